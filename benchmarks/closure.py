@@ -3,7 +3,7 @@
 import timeit
 from functools import partial
 
-from edgesat.theory.closure import solve_closure
+from edgesat.paper.theory.closure import solve_closure
 
 
 def edge_count(n):

@@ -6,11 +6,11 @@ import warnings
 import numpy as np
 import powerlaw
 
-from edgesat.inference.history import fit_history
-from edgesat.inference.power_law import fit_power_law
-from edgesat.inference.tail_rivals import compare_rivals
-from edgesat.simulate.grow import grow
-from edgesat.simulate.rewire import rewire
+from edgesat.engine.grow import grow
+from edgesat.engine.rewire import rewire
+from edgesat.evidence.power_law import fit_power_law
+from edgesat.evidence.tail_rivals import compare_rivals
+from edgesat.history.paper_rule import fit_history
 
 
 def seconds(task):

@@ -11,7 +11,7 @@ import numpy as np
 
 import edgesat as es
 from benchmarks.timing import in_fresh_process, peak_bytes, seconds, take_turns
-from edgesat.simulate._primitives import draw_below, prefetch
+from edgesat.engine._primitives import draw_below, prefetch
 
 P, M = 1 / 24, 2
 

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from edgesat.simulate.grow import grow
+from edgesat.engine.grow import grow
 
 
 def step_times(network, m):

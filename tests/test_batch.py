@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 import edgesat as es
-from edgesat import batch
-from edgesat.batch import fit_many
+from edgesat.api import batch
+from edgesat.api.batch import fit_many
 from edgesat.io.output import write_table
 from tests.commands import QUICK, write_networks
 

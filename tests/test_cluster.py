@@ -11,10 +11,10 @@ import matplotlib
 import pytest
 
 import edgesat as es
-from edgesat.batch import fit_many
+from edgesat.api.batch import fit_many
 from edgesat.cli.main import run
 from edgesat.cluster import ClusterError, connect
-from edgesat.inference.sweep import sweep
+from edgesat.paper.sweep import sweep
 from tests.commands import PATIENCE, QUICK, QUICK_FLAGS, started, wait_until, write_networks
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -3,9 +3,9 @@
 import numpy as np
 
 import edgesat as es
-from edgesat.api import REPLICATES
-from edgesat.inference.analysis import fit_models
-from edgesat.inference.families import choose_families
+from edgesat.api.analysis import fit_models
+from edgesat.api.fit import REPLICATES
+from edgesat.fitting.families import choose_families
 
 
 def fit_degrees(network, seed, models=None):

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from edgesat.inference.history import fit_history
+from edgesat.engine.grow import grow
+from edgesat.history.paper_rule import fit_history
 from edgesat.io.reader import read
-from edgesat.simulate.grow import grow
 from tests.histories import grow_with_change, stamped
 
 NODES = 300

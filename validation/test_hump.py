@@ -6,12 +6,12 @@ import networkx
 import numpy as np
 import pytest
 
-from edgesat.inference.hump import assess_hump, ensemble_hump
+from edgesat.engine.ensemble import ensemble
+from edgesat.engine.grow import grow
+from edgesat.evidence.hump import assess_hump, ensemble_hump
+from edgesat.models.catalogue import RandomGraph
 from edgesat.network import Degrees, Values
 from edgesat.parallel import Runner
-from edgesat.simulate.ensemble import ensemble
-from edgesat.simulate.grow import grow
-from edgesat.simulate.models import RandomGraph
 
 N = 1000
 MEAN_DEGREE = 28  # That of p = 1/24 and m = 2.

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from edgesat.inference.superposition import fit_superposition
+from edgesat.engine.grow import grow
+from edgesat.evidence.superposition import fit_superposition
 from edgesat.network import Degrees, Values
 from edgesat.parallel import Runner
-from edgesat.simulate.grow import grow
 
 
 def planted(parts, generator, *, continuous):

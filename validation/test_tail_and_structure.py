@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from edgesat.inference.structure import compare_structure
-from edgesat.inference.tail import TAIL_LEVEL, fit_tail
+from edgesat.engine.grow import grow
+from edgesat.evidence.tail import TAIL_LEVEL, fit_tail
+from edgesat.fitting.structure import compare_structure
 from edgesat.measure.structure import MEASURES
+from edgesat.models.catalogue import RandomGraph, Saturation
 from edgesat.network import Degrees
 from edgesat.parallel import Runner
-from edgesat.simulate.grow import grow
-from edgesat.simulate.models import RandomGraph, Saturation
 
 SAMPLES = 400
 

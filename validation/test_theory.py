@@ -5,15 +5,15 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 from scipy.signal import argrelmax
 
+from edgesat.engine.ensemble import ensemble, measure_replicates
+from edgesat.models.catalogue import WordWeb
+from edgesat.paper.theory.broken_power_law import fit_broken_power_law
+from edgesat.paper.theory.closure import solve_closure
+from edgesat.paper.theory.continuity import distribution_gap, solve_continuity
+from edgesat.paper.theory.growth_record import record_growth
+from edgesat.paper.theory.rate_equation import solve_rate_equation
+from edgesat.paper.theory.word_web import word_web_degree
 from edgesat.parallel import Runner
-from edgesat.simulate.ensemble import ensemble, measure_replicates
-from edgesat.simulate.models import WordWeb
-from edgesat.theory.broken_power_law import fit_broken_power_law
-from edgesat.theory.closure import solve_closure
-from edgesat.theory.continuity import distribution_gap, solve_continuity
-from edgesat.theory.growth_record import record_growth
-from edgesat.theory.rate_equation import solve_rate_equation
-from edgesat.theory.word_web import word_web_degree
 
 CASE = {"p": 1 / 24, "m": 2}
 JOINED = [21, 41, 81, 161, 321]

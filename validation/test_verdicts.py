@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import edgesat as es
-from edgesat.inference.verdict import are_inside_edges_needed, best_model, does_saturation_matter
+from edgesat.fitting.verdict import are_inside_edges_needed, best_model, does_saturation_matter
 from validation.planted import fit_degrees, log_uniform, share
 
 

@@ -1,7 +1,9 @@
 """The one way in which kernels are compiled."""
 
+import hashlib
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,11 +12,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    """Compile a serial kernel that releases the GIL, cached on disk where that is possible.
-
-    Numba's cache misses edits to a callee in another file, so kernels that call
-    each other belong in one file.
-    """
+    """Compile a serial kernel that releases the GIL, cached on disk where that is possible."""
     return _compile(function)
 
 
@@ -27,13 +25,36 @@ def lean_kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a helper into the kernels that call it."""
+    """Compile a small helper into the kernels that call it."""
     return cast(Function, numba.njit(function, inline="always", error_model="numpy"))
 
 
+def part(function: Function) -> Function:
+    """Compile a part of a kernel, which allocates nothing and cannot be called from Python.
+
+    It is typed once and then inlined by LLVM, which is far quicker to compile than `inlined`.
+    """
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(function, _nrt=False, error_model="numpy", **options))
+
+
 def _compile(function: Function, **options: bool) -> Function:
+    # Numba's cache misses edits to a callee in another file, so its name says what they held.
+    digests = sorted(map(_digest, _source_files(function)))
+    function.__qualname__ += "_" + hashlib.sha256(b"".join(digests)).hexdigest()[:8]
     compile_with = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
     try:
         return cast(Function, compile_with(cache=True))
     except RuntimeError:  # A read-only install with no writable cache folder.
         return cast(Function, compile_with())
+
+
+def _source_files(function: Callable[..., Any]) -> set[str]:
+    named = (function.__globals__.get(name) for name in function.__code__.co_names)
+    callees = [each.py_func for each in named if isinstance(each, numba.core.dispatcher.Dispatcher)]
+    return {function.__code__.co_filename}.union(*map(_source_files, callees))
+
+
+@cache
+def _digest(file: str) -> bytes:
+    return hashlib.sha256(Path(file).read_bytes()).digest()

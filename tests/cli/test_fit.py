@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import edgesat as es
-from edgesat import batch
+from edgesat.api import batch
 from edgesat.cli.main import run
 from tests.commands import QUICK, QUICK_FLAGS, started, wait_until, write_networks
 
@@ -87,8 +87,8 @@ def test_a_bad_request_is_refused_before_any_work(options, message, tmp_path, mo
     Path("n-1.csv").write_text("1\n2\n1\n")
     Path("book.xlsx").write_text("sheets")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    monkeypatch.delattr("edgesat.api.analyse")
-    monkeypatch.delattr("edgesat.batch.analyse")
+    monkeypatch.delattr("edgesat.api.fit.analyse")
+    monkeypatch.delattr("edgesat.api.batch.analyse")
     assert fit(options) == 2
     out, err = capsys.readouterr()
     assert out == ""
@@ -128,7 +128,7 @@ def test_the_same_command_resumes_with_the_seed_it_drew(blow, tmp_path, cache, m
 
     fitted, analyse = [], batch.analyse
     monkeypatch.setattr(
-        "edgesat.batch.analyse", lambda *args, **kw: fitted.append(1) or analyse(*args, **kw)
+        "edgesat.api.batch.analyse", lambda *args, **kw: fitted.append(1) or analyse(*args, **kw)
     )
     assert run(command) == 0
     out, err = capsys.readouterr()
@@ -146,6 +146,6 @@ def test_work_outlives_a_failure_to_write_the_outputs(tmp_path, monkeypatch, cap
         patch.setattr("edgesat.cli.fit_outputs.write_table", full_disk)
         assert fit("net0.csv net1.csv --table t.csv") == 2
     printed = capsys.readouterr().out
-    monkeypatch.delattr("edgesat.batch.analyse")
+    monkeypatch.delattr("edgesat.api.batch.analyse")
     assert fit("net0.csv net1.csv --table elsewhere.csv --workers 1") == 0
     assert capsys.readouterr().out == printed

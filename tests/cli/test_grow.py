@@ -7,7 +7,7 @@ import pytest
 import edgesat as es
 from edgesat.cli.main import run
 from edgesat.io.writer import FORMATS
-from edgesat.simulate.models import MODELS
+from edgesat.models.catalogue import MODELS
 
 CASES = {
     "random": ("--edges 400", es.RandomGraph(edges=400)),

@@ -6,11 +6,11 @@ import time
 import polars as pl
 import pytest
 
-from edgesat.api import fit
+from edgesat.api.fit import fit
 from edgesat.cli.main import run
-from edgesat.inference.sweep import load_sweep, sweep
-from edgesat.simulate.grow import grow
-from edgesat.simulate.models import RandomGraph
+from edgesat.engine.grow import grow
+from edgesat.models.catalogue import RandomGraph
+from edgesat.paper.sweep import load_sweep, sweep
 
 SMALL = ["sweep", "--p", "1 / 12, 0.5", "--m", "1-2,4", "-n", "200", "--replicates", "20"]
 

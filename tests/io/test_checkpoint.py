@@ -1,7 +1,7 @@
 import pytest
 
 from edgesat.errors import OutputError
-from edgesat.inference.estimate import Estimate
+from edgesat.estimate import Estimate
 from edgesat.io.checkpoint import Checkpoint
 
 PIECE = Estimate(estimate=1 / 3, low=1e-300, high=0.1 + 0.2)

@@ -1,8 +1,8 @@
 import networkx as nx
 import pytest
 
+from edgesat.engine.grow import grow
 from edgesat.measure.structure import measure_structure, saturated_core
-from edgesat.simulate.grow import grow
 from tests.awkward_networks import AWKWARD, network_of
 
 

@@ -2,13 +2,13 @@ import dataclasses
 
 import pytest
 
-from edgesat.inference.history import fit_history
-from edgesat.inference.structure import compare_structure
-from edgesat.inference.tail import fit_tail
+from edgesat.engine.grow import grow
+from edgesat.evidence.tail import fit_tail
+from edgesat.fitting.structure import compare_structure
+from edgesat.history.paper_rule import fit_history
+from edgesat.models.catalogue import Saturation
 from edgesat.report.evidence_plots import plot_history, plot_saturation, plot_structure, plot_tail
 from edgesat.report.style import new_figure
-from edgesat.simulate.grow import grow
-from edgesat.simulate.models import Saturation
 from tests.awkward_networks import AWKWARD
 
 MODEL = Saturation(p=0.3, m=2)

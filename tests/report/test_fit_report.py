@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import edgesat as es
-from edgesat.inference.findings import Observed
+from edgesat.findings import Observed
 from edgesat.report.comparison import Row, comparison_table, render_comparison
 from edgesat.report.degree_plots import plot_distribution, plot_survival
 from edgesat.report.page import render_report

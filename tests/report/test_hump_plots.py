@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edgesat.api import FitResult, fit
-from edgesat.inference.hump import assess_hump
-from edgesat.inference.superposition import fit_superposition
-from edgesat.inference.sweep import sweep
+from edgesat.api.fit import FitResult, fit
+from edgesat.engine.grow import grow
+from edgesat.evidence.hump import assess_hump
+from edgesat.evidence.superposition import fit_superposition
 from edgesat.network import Degrees
+from edgesat.paper.phase_diagram import draw_phase_diagrams, plot_phase_diagram
+from edgesat.paper.sweep import sweep
 from edgesat.report.hump_plots import plot_hump, plot_superposition
-from edgesat.report.phase_diagram import draw_phase_diagrams, plot_phase_diagram
 from edgesat.report.style import new_figure
-from edgesat.simulate.grow import grow
 
 
 @pytest.fixture

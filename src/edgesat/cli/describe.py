@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from edgesat.cli.options import ColumnsOption, FormatOption, JsonOption, TimeOption
-from edgesat.cli.progress import note
-from edgesat.report.text import printable
+from edgesat.progress import note
+from edgesat.text import printable
 
 
 def describe(

@@ -26,12 +26,12 @@ from edgesat.cli.options import (
     open_runner,
     option,
 )
-from edgesat.cli.progress import note
 from edgesat.errors import InputError, ParameterError
 from edgesat.parallel import Runner
+from edgesat.progress import note
 
 if TYPE_CHECKING:
-    from edgesat.inference.findings import Findings
+    from edgesat.findings import Findings
 
 
 def fit(
@@ -104,9 +104,9 @@ def fit(
     )
     outputs.check(files)
 
-    from edgesat import api
-    from edgesat.batch import fit_many
-    from edgesat.inference.families import choose_families
+    from edgesat.api import fit as api
+    from edgesat.api.batch import fit_many
+    from edgesat.fitting.families import choose_families
     from edgesat.io.convert import as_data
     from edgesat.io.examples import example as example_network
     from edgesat.seeds import resolve_seed

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from edgesat.checks import whole_number
 from edgesat.cli.options import check_outputs
-from edgesat.cli.progress import note
 from edgesat.errors import OutputError, ParameterError
 from edgesat.io.output import whole_file, write_table
-from edgesat.report.text import counted
+from edgesat.progress import note
+from edgesat.text import counted
 
 if TYPE_CHECKING:
-    from edgesat.api import FitResult
-    from edgesat.batch import Comparison
+    from edgesat.api.batch import Comparison
+    from edgesat.api.fit import FitResult
     from edgesat.network import Data
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
@@ -56,7 +56,7 @@ class Outputs:
 
     def check_data(self, data: Data) -> None:
         """Refuse outputs that these data cannot give."""
-        from edgesat.inference.cautions import why_not_judged
+        from edgesat.fitting.cautions import why_not_judged
         from edgesat.network import Network, Values
 
         if self.core is not None and not (isinstance(data, Network) and data.n_edges):

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from edgesat.cli.options import SeedOption, check_outputs, option
-from edgesat.cli.progress import note, show_progress
 from edgesat.errors import ParameterError
-from edgesat.report.text import counted
+from edgesat.progress import note, show_progress
+from edgesat.text import counted
 
 if TYPE_CHECKING:
-    from edgesat.simulate.models import Model
+    from edgesat.models.catalogue import Model
 
 _VARIETY = ("m_spread", "a", "fitness_spread")
 # For each model, the options that it needs and those that it may take.
@@ -76,10 +76,10 @@ def grow(
 
     For example: edgesat grow --nodes 1000 --p 1/24 --m 2 --seed 1 -o net.csv
     """
+    from edgesat.engine.grow import grow as grow_network
     from edgesat.io.reader import read
     from edgesat.io.writer import output_format, write
     from edgesat.seeds import resolve_seed
-    from edgesat.simulate.grow import grow as grow_network
 
     if m is not None and m.is_integer():
         m = int(m)
@@ -114,7 +114,7 @@ def _file_or_stdout(output: Path | None) -> Iterator[Path]:
 
 
 def _build_model(name: str, given: dict[str, Any]) -> Model:
-    from edgesat.simulate.models import MODELS
+    from edgesat.models.catalogue import MODELS
 
     name = name.lower().replace("-", "_")
     if name not in _OPTIONS:

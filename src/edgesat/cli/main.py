@@ -13,13 +13,15 @@ from typing import Annotated, NoReturn
 import typer
 
 from edgesat._version import __version__
+from edgesat.cli.compare import compare
 from edgesat.cli.describe import describe
 from edgesat.cli.fit import fit
+from edgesat.cli.forecast import forecast
 from edgesat.cli.grow import grow
-from edgesat.cli.progress import note
 from edgesat.cli.reproduce import reproduce
 from edgesat.cli.sweep import sweep
 from edgesat.errors import EdgesatError
+from edgesat.progress import note
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -36,7 +38,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="To begin: edgesat fit --example karate --report karate.html",
 )
-for _command in (fit, describe, grow, sweep, reproduce):
+for _command in (fit, compare, forecast, describe, grow, sweep, reproduce):
     app.command()(_command)
 
 

@@ -11,10 +11,10 @@ from typing import Annotated, Any
 
 import typer
 
-from edgesat.cli.progress import note, show_progress
 from edgesat.errors import OutputError
 from edgesat.io.output import check_output
 from edgesat.parallel import Runner
+from edgesat.progress import note, show_progress
 
 
 def option(flags: str, metavar: str, text: str) -> Any:

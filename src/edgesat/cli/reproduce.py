@@ -49,7 +49,7 @@ def reproduce(
     """
     from edgesat.io.reader import read
     from edgesat.paper import reproduction
-    from edgesat.report.text import printable
+    from edgesat.text import printable
 
     if fly is None and (fly_format or fly_columns):
         raise ParameterError("--fly-format and --fly-columns need --fly FILE")

@@ -14,9 +14,9 @@ from edgesat.cli.options import (
     open_runner,
     option,
 )
-from edgesat.cli.progress import note
 from edgesat.errors import OutputError, ParameterError
-from edgesat.report.text import counted
+from edgesat.progress import note
+from edgesat.text import counted
 
 _OUTPUTS = ("sweep.json", "sweep.csv", "phase_diagram.png", "phase_diagram.pdf")
 
@@ -48,11 +48,11 @@ def sweep(
     Writes sweep.csv, sweep.json and phase_diagram.png and .pdf. If it is interrupted, the same
     command resumes. For example: edgesat sweep --p 1/48,1/12,1/3,1 --m 1-5 -o maps
     """
-    from edgesat.api import load
-    from edgesat.inference.sweep import load_sweep
-    from edgesat.inference.sweep import sweep as run_sweep
+    from edgesat.api.fit import load
     from edgesat.io.output import whole_file, write_table
-    from edgesat.report.phase_diagram import draw_phase_diagrams, why_unmarked
+    from edgesat.paper.phase_diagram import draw_phase_diagrams, why_unmarked
+    from edgesat.paper.sweep import load_sweep
+    from edgesat.paper.sweep import sweep as run_sweep
 
     given = {
         "n": nodes,

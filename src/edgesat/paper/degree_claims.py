@@ -5,14 +5,14 @@ import math
 import networkx
 import numpy as np
 
-from edgesat.inference.hump import ensemble_hump
+from edgesat.evidence.hump import ensemble_hump
 from edgesat.io.convert import as_network
 from edgesat.measure.log_bins import LogBins
+from edgesat.models.catalogue import Saturation
 from edgesat.network import FloatArray
 from edgesat.paper.claim import Claim, falls, judge_claim, rises, within
 from edgesat.paper.study import MS, NODES, PS, SMALL_PS, M, P, Study, p_label
-from edgesat.simulate.models import Saturation
-from edgesat.theory.continuity import distribution_gap
+from edgesat.paper.theory.continuity import distribution_gap
 
 _SIZES = (100, 1000, 10_000, 100_000)
 _CLIQUE_NODES = 30

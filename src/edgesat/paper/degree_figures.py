@@ -3,13 +3,13 @@
 import numpy as np
 import polars as pl
 
-from edgesat.inference.sweep import DEFAULT_M, DEFAULT_P, sweep
 from edgesat.measure.hump import DOMAIN_THRESHOLDS
 from edgesat.paper.example_figures import draw_network_distribution
 from edgesat.paper.examples import Examples
+from edgesat.paper.phase_diagram import draw_phase_diagrams
 from edgesat.paper.plate import Plate, distribution_table, draw_distribution, title_panel
 from edgesat.paper.study import MS, NODES, PS, M, Study, p_label
-from edgesat.report.phase_diagram import draw_phase_diagrams
+from edgesat.paper.sweep import DEFAULT_M, DEFAULT_P, sweep
 from edgesat.report.style import DATA, MUTED, SERIES, new_figure, plain_log_ticks
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
-from edgesat.inference.superposition import Superposition
+from edgesat.evidence.superposition import Superposition
 from edgesat.network import Network
 from edgesat.paper.examples import INTERMEDIATE_COUPLING, Examples
 from edgesat.paper.plate import Plate, title_panel
@@ -23,7 +23,7 @@ from edgesat.report.style import (
     new_figure,
     plain_log_ticks,
 )
-from edgesat.report.text import number
+from edgesat.text import number
 
 _MOST_NODES_IN_INSET = 150
 

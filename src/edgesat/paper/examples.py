@@ -7,15 +7,15 @@ import networkx
 import numpy as np
 
 from edgesat.errors import InputError
-from edgesat.inference.model_fit import ModelFit
-from edgesat.inference.saturation_fit import fit_saturation
-from edgesat.inference.superposition import Superposition, fit_superposition
-from edgesat.inference.target import Target, affordable
+from edgesat.evidence.superposition import Superposition, fit_superposition
+from edgesat.fitting.model_fit import ModelFit
+from edgesat.fitting.saturation_fit import fit_saturation
+from edgesat.fitting.target import Target, affordable
 from edgesat.io.convert import as_data
 from edgesat.io.examples import example
 from edgesat.network import Data, Degrees, IntArray, Network, Values
+from edgesat.paper.oscillators import Oscillators, simulate_oscillators
 from edgesat.paper.study import NODES, Study
-from edgesat.simulate.oscillators import Oscillators, simulate_oscillators
 
 INTERMEDIATE_COUPLING, STRONG_COUPLING = 1.5, 5.0
 

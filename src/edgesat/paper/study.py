@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from edgesat.inference.hump import ensemble_hump
+from edgesat.engine.ensemble import Ensemble, run_ensemble
+from edgesat.evidence.hump import ensemble_hump
 from edgesat.measure.hump import Hump, measure_hump
+from edgesat.models.catalogue import Saturation
 from edgesat.network import FloatArray, Network
+from edgesat.paper.theory.broken_power_law import BrokenPowerLaw, fit_broken_power_law
+from edgesat.paper.theory.closure import solve_closure
+from edgesat.paper.theory.continuity import solve_continuity
+from edgesat.paper.theory.growth_record import GrowthRecord, record_growth
+from edgesat.paper.theory.rate_equation import Trajectories, solve_rate_equation
 from edgesat.parallel import Runner
 from edgesat.seeds import derive_seed
-from edgesat.simulate.ensemble import Ensemble, run_ensemble
-from edgesat.simulate.models import Saturation
-from edgesat.theory.broken_power_law import BrokenPowerLaw, fit_broken_power_law
-from edgesat.theory.closure import solve_closure
-from edgesat.theory.continuity import solve_continuity
-from edgesat.theory.growth_record import GrowthRecord, record_growth
-from edgesat.theory.rate_equation import Trajectories, solve_rate_equation
 
 NODES = 1000
 P, M = 1 / 24, 2

@@ -7,8 +7,8 @@ import numpy as np
 from edgesat.measure.hump import measure_hump
 from edgesat.paper.claim import Claim, judge_claim, rises, within
 from edgesat.paper.study import JOINED, TIMES, M, P, Study, p_label
-from edgesat.theory.continuity import distribution_gap
-from edgesat.theory.growth_record import record_growth
+from edgesat.paper.theory.continuity import distribution_gap
+from edgesat.paper.theory.growth_record import record_growth
 
 _FEWEST_NODES_COMPARED = 30
 _EARLY_TIMES = (5, 10, 15, 20, 25)

@@ -7,6 +7,7 @@ from matplotlib.colors import to_hex
 
 from edgesat.paper.plate import Plate, distribution_table, draw_distribution, title_panel
 from edgesat.paper.study import NODES, TIMES, Study
+from edgesat.paper.theory.continuity import distribution_gap
 from edgesat.report.style import (
     ACCENT,
     DATA,
@@ -17,7 +18,6 @@ from edgesat.report.style import (
     new_figure,
     plain_log_ticks,
 )
-from edgesat.theory.continuity import distribution_gap
 
 _FEWEST_NODES_AVERAGED = 5
 

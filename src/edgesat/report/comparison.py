@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from edgesat.inference.findings import Findings
+from edgesat.findings import Findings
 from edgesat.report import wording
 from edgesat.report.degree_plots import plot_survival
 from edgesat.report.html import embed_plot, render
 from edgesat.report.terminal import align
-from edgesat.report.text import number, printable
+from edgesat.text import number, printable
 
 HEADINGS = (
     "File",

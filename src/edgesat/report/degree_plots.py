@@ -23,8 +23,8 @@ from edgesat.report.wording import direction
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from edgesat.inference.findings import Findings
-    from edgesat.inference.model_fit import ModelFit
+    from edgesat.findings import Findings
+    from edgesat.fitting.model_fit import ModelFit
 
 _BINS_PER_DECADE = 8
 

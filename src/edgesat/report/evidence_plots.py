@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from edgesat.inference.history import HistoryFit
-from edgesat.inference.power_law import PowerLaw, share_at_least
-from edgesat.inference.structure import MeasureCheck, StructureCheck
-from edgesat.inference.tail import TailFit
+from edgesat.evidence.power_law import PowerLaw, share_at_least
+from edgesat.evidence.tail import TailFit
+from edgesat.fitting.structure import MeasureCheck, StructureCheck
+from edgesat.history.paper_rule import HistoryFit
 from edgesat.measure.structure import CORE_SATURATION
 from edgesat.report.style import (
     ACCENT,
@@ -22,7 +22,7 @@ from edgesat.report.style import (
     axes_or_new,
     plain_log_ticks,
 )
-from edgesat.report.text import number
+from edgesat.text import number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,7 +11,7 @@ import jinja2
 
 from edgesat._version import __version__
 from edgesat.report.style import PANEL_INCHES, new_figure
-from edgesat.report.text import counted, number, printable
+from edgesat.text import counted, number, printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from edgesat.inference.hump import HumpTest
-from edgesat.inference.superposition import Superposition
+from edgesat.evidence.hump import HumpTest
+from edgesat.evidence.superposition import Superposition
 from edgesat.report.style import (
     ACCENT,
     DATA,

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from edgesat.inference.findings import Findings
+from edgesat.findings import Findings
 from edgesat.report import wording
 from edgesat.report.degree_plots import plot_distribution, plot_survival
 from edgesat.report.evidence_plots import plot_history, plot_saturation, plot_structure, plot_tail

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from edgesat.report.text import printable
+from edgesat.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

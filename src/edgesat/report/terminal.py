@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from edgesat.inference.findings import Findings
+from edgesat.findings import Findings
 from edgesat.report import wording
-from edgesat.report.text import counted, number, printable
+from edgesat.text import counted, number, printable
 
 WIDTH = 100
 _LABEL_WIDTH = 11

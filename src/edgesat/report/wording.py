@@ -1,11 +1,11 @@
 """The phrases that the terminal summary, the report and the comparison share."""
 
-from edgesat.inference.estimate import Estimate
-from edgesat.inference.findings import Findings
-from edgesat.inference.history import HistoryFit
-from edgesat.inference.model_fit import Miss
+from edgesat.estimate import Estimate
+from edgesat.findings import Findings
+from edgesat.fitting.model_fit import Miss
+from edgesat.history.paper_rule import HistoryFit
 from edgesat.measure.description import Description
-from edgesat.report.text import counted, number
+from edgesat.text import counted, number
 
 ANSWERS = {"yes": "yes", "no": "no", "unknown": "cannot tell"}
 

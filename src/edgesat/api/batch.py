@@ -1,0 +1,230 @@
+"""Fit many inputs with the same settings, and compare them."""
+
+import dataclasses
+import hashlib
+import json
+import os
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from edgesat.api.analysis import analyse
+from edgesat.api.fit import FitResult, check_replicates
+from edgesat.errors import InputError, ParameterError
+from edgesat.findings import SCHEMA, Findings
+from edgesat.fitting.families import choose_families
+from edgesat.io.checkpoint import Checkpoint
+from edgesat.io.convert import as_data
+from edgesat.io.output import PathLike, whole_file
+from edgesat.io.reader import Columns, parse_format
+from edgesat.network import Data
+from edgesat.parallel import Progress, Runner
+from edgesat.report.comparison import Row, comparison_table, render_comparison, summarise_comparison
+from edgesat.seeds import RNGLike
+
+# On a cluster, so many inputs or more are a task each. Fewer take turns on all of the workers.
+_WHOLE_FITS_FROM = 8
+# What fails one row. Anything else, such as a lost cluster or a full disk, stops the run.
+_OWN_FAULTS = (InputError, ParameterError, MemoryError)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The fits of many inputs, with a row for each, in the order given."""
+
+    rows: tuple[Row, ...]
+    seed: int
+
+    @property
+    def results(self) -> dict[str, FitResult]:
+        """The result for each input that did not fail, by name."""
+        return {row.name: FitResult(findings=row.findings) for row in self.rows if row.findings}
+
+    @property
+    def errors(self) -> dict[str, str]:
+        """Why each of the other inputs failed, by name."""
+        return {row.name: row.error for row in self.rows if row.error}
+
+    def table(self) -> pl.DataFrame:
+        """One row an input: its size, best model, answers, and the parameters that are findings."""
+        return comparison_table(self.rows)
+
+    def summary(self) -> str:
+        """The comparison as plain text."""
+        return summarise_comparison(self.rows, self.seed)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``--json`` prints: under ``fits``, each input's own JSON, ``file`` and ``error``."""
+        fits = [
+            {"file": row.name, "error": row.error}
+            | (FitResult(findings=row.findings).to_dict() if row.findings else {})
+            for row in self.rows
+        ]
+        return {"schema": SCHEMA, "seed": self.seed, "fits": fits}
+
+    def to_json(self) -> str:
+        """`to_dict` as strict JSON."""
+        return json.dumps(self.to_dict(), allow_nan=False)
+
+    def save(self, path: PathLike) -> None:
+        """Write `to_json` to a file."""
+        with whole_file(path) as draft:
+            draft.write_text(self.to_json() + "\n", encoding="utf-8")
+
+    def report(self, path: PathLike) -> None:
+        """Write a self-contained HTML page."""
+        with whole_file(path) as draft:
+            draft.write_text(render_comparison(self.rows, self.seed), encoding="utf-8")
+
+
+def fit_many(
+    inputs: Iterable[object] | Mapping[str, object],
+    *,
+    format: str | None = None,
+    columns: Columns = None,
+    time: str | int | None = None,
+    models: Iterable[str] | str | None = None,
+    replicates: int | None = None,
+    rng: RNGLike = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    checkpoint: PathLike | None = None,
+) -> Comparison:
+    """Fit each input as `fit` would with the same seed. A bad input fails only its own row.
+
+    Parameters
+    ----------
+    inputs : iterable or mapping
+        Paths, or anything else that `fit` takes. A mapping gives the rows their names.
+        Files are read in this process, so a cluster's workers need no shared disk.
+    format, columns, time
+        As for `read`; they apply to every input.
+    models, replicates, rng, workers, executor, progress
+        As for `fit`.
+    checkpoint : path, optional
+        A folder in which each finished fit is saved. A later call takes from it the fits of
+        the same data, settings and version; and the seed, if neither call gave one.
+
+    Raises
+    ------
+    ParameterError
+        For a bad setting, before any input is read.
+    """
+    named = _name_inputs(inputs)
+    runner = Runner(workers=workers, executor=executor, progress=progress)
+    load = partial(as_data, format=parse_format(format), columns=columns, time=time)
+    families, replicates = choose_families(models), check_replicates(replicates)
+    store = Checkpoint(checkpoint, {"models": families, "replicates": replicates}, rng=rng)
+    fit_job = partial(_fit_job, models=families, replicates=replicates, seed=store.seed)
+    rows: dict[int, Row] = {}
+    fitted = 0
+
+    def report_progress() -> None:
+        # Saved and unreadable inputs take no time, and would spoil the estimate of time left.
+        if progress is not None:
+            progress("files", fitted, fitted + len(named) - len(rows))
+
+    def unfinished() -> Iterator[_Job]:
+        for index, (name, source) in enumerate(named):
+            try:
+                data = load(source)
+            except _OWN_FAULTS as error:
+                rows[index] = _failed(name, error, source)
+                continue
+            key = _fingerprint(data)
+            if saved := store.load(key, Findings):
+                rows[index] = Row(name=name, findings=saved)
+            else:
+                yield _Job(index=index, name=name, key=key, data=data)
+
+    report_progress()
+    finished: Generator[tuple[_Job, Row]]
+    if executor is not None and len(named) >= _WHOLE_FITS_FROM:
+        jobs = list(unfinished())
+        task = partial(fit_job, runner=Runner(workers=1))
+        done = Runner(executor=executor).as_finished(task, jobs, "files")
+        finished = ((jobs[position], row) for position, row in done)
+    else:
+        finished = ((job, fit_job(job, runner=runner)) for job in unfinished())
+    with closing(finished):
+        for job, row in finished:
+            rows[job.index] = row
+            fitted += 1
+            if row.findings is not None:
+                store.save(job.key, row.findings)
+            report_progress()
+    report_progress()
+    return Comparison(rows=tuple(rows[index] for index in range(len(named))), seed=store.seed)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Job:
+    index: int
+    name: str
+    key: str
+    data: Data
+
+
+def _fit_job(job: _Job, *, models: list[str], replicates: int, seed: int, runner: Runner) -> Row:
+    try:
+        findings = analyse(job.data, models, replicates=replicates, seed=seed, runner=runner)
+    except _OWN_FAULTS as error:
+        return _failed(job.name, error)
+    return Row(name=job.name, findings=findings)
+
+
+def _failed(name: str, error: Exception, source: object = None) -> Row:
+    cause = "not enough memory" if isinstance(error, MemoryError) else str(error)
+    if isinstance(source, str | os.PathLike):
+        cause = cause.replace(f"cannot read {source}:", "cannot read it:")
+    return Row(name=name, error=_as_text(cause).removeprefix(f"{Path(name).name}: "))
+
+
+def _name_inputs(inputs: Iterable[object] | Mapping[str, object]) -> list[tuple[str, object]]:
+    if isinstance(inputs, str | os.PathLike) or not isinstance(inputs, Iterable):
+        raise ParameterError("fit_many takes a list or a mapping of inputs; for one, use fit")
+    if isinstance(inputs, Mapping):
+        names, sources = list(map(str, inputs)), list(inputs.values())
+    else:
+        sources = list(inputs)
+        paths = [
+            Path(source if isinstance(source, str | os.PathLike) else f"input {position}")
+            for position, source in enumerate(sources, start=1)
+        ]
+        names = _short_names(paths)
+    if not sources:
+        raise ParameterError("there are no inputs to fit")
+    return list(zip(map(_as_text, names), sources, strict=True))
+
+
+def _short_names(paths: list[Path]) -> list[str]:
+    """Keep only as many folders as tell the files apart, since reports are sent to others."""
+    depth = 1
+    while len({path.parts[-depth:] for path in paths}) < len(set(paths)):
+        depth += 1
+    return [str(Path(*path.parts[-depth:])) for path in paths]
+
+
+def _as_text(text: str) -> str:
+    """A file's name need not be valid text, but JSON must be."""
+    return text.encode(errors="replace").decode()
+
+
+def _fingerprint(data: Data) -> str:
+    """Digest all that a fit can see of the data, which covers the way it was read."""
+    digest = hashlib.sha256(type(data).__name__.encode())
+    for field in dataclasses.fields(data):
+        value = getattr(data, field.name)
+        if isinstance(value, np.ndarray):
+            digest.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
+        else:
+            digest.update(ascii(list(value) if isinstance(value, Iterable) else value).encode())
+    return digest.hexdigest()

@@ -1,0 +1,6 @@
+"""`edgesat compare`."""
+
+
+def compare() -> None:
+    """Not built yet."""
+    raise NotImplementedError

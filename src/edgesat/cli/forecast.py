@@ -1,0 +1,6 @@
+"""`edgesat forecast`."""
+
+
+def forecast() -> None:
+    """Not built yet."""
+    raise NotImplementedError

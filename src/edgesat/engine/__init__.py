@@ -1,0 +1,1 @@
+"""Kernels, workspaces and ensembles."""

@@ -1,0 +1,208 @@
+"""The extended model's kernel: attachment in proportion to fitness times degree**a.
+
+Draws take constant time. A node holds its weight, rounded up to whole units, as tickets
+in one array. A uniform ticket is accepted with the node's weight over its tickets' worth.
+Weights only grow, so tickets are only appended; too many are dealt again in larger units.
+"""
+
+import math
+
+import numpy as np
+
+from edgesat.engine._primitives import (
+    WORK_PER_CALL,
+    Array,
+    Word,
+    as_fraction,
+    attempt_scale,
+    draw_attempts,
+    draw_uniform,
+    draw_word,
+    high_product,
+    link,
+)
+from edgesat.jit import inlined, lean_kernel
+
+NODE = np.dtype(
+    [
+        ("fitness", np.float64),  # In tickets for each unit of degree**a.
+        ("weight", np.float64),  # In tickets.
+        ("tickets", np.int32),
+        ("degree", np.int32),
+        ("chosen_by", np.int32),  # The last newcomer to pick it.
+        ("brings", np.int32),
+    ]
+)
+TICKETS_PER_NODE = 24
+# After a deal a node has this many tickets on average, so that most draws are accepted.
+_DEALT_PER_NODE = 6
+# Below this spread, rounding would swamp the gamma sampler's test.
+_NO_SPREAD = 1e-6
+
+
+@lean_kernel
+def _draw_normal(stream: Word) -> tuple[Word, float]:
+    stream, radius = draw_uniform(stream)
+    stream, turn = draw_uniform(stream)
+    return stream, math.sqrt(-2 * math.log(radius)) * math.cos(2 * math.pi * turn)
+
+
+@lean_kernel
+def _draw_gamma(stream: Word, shape: float) -> tuple[Word, float]:
+    """Draw with mean 1, by the method of Marsaglia and Tsang (2000)."""
+    centre, factor = shape - 1 / 3, 1 / shape
+    if shape < 1:
+        stream, uniform = draw_uniform(stream)
+        centre, factor = centre + 1, factor * uniform ** (1 / shape)
+    while True:
+        stream, normal = _draw_normal(stream)
+        stream, uniform = draw_uniform(stream)
+        cube = (1 + normal / math.sqrt(9 * centre)) ** 3
+        if cube > 0 and math.log(uniform) < normal**2 / 2 + centre * (1 - cube + math.log(cube)):
+            return stream, factor * centre * cube
+
+
+@lean_kernel
+def draw_nodes(
+    state: Array, ends: Array, table: Array, m: float, m_spread: float, fitness_spread: float
+) -> None:
+    """Give each node its fitness, and the number of edges that it will bring."""
+    stream = state[0].stream
+    for position in range(state[0].length):
+        table[ends[position]].degree += 1
+    for node in range(len(table)):
+        normal, factor = 0.0, 1.0
+        if fitness_spread > 0:
+            stream, normal = _draw_normal(stream)
+        if m_spread > _NO_SPREAD:
+            stream, factor = _draw_gamma(stream, m_spread**-2)
+        stream, uniform = draw_uniform(stream)
+        table[node].fitness = math.exp(fitness_spread * normal)
+        table[node].brings = 1 + int(min((m - 1) * factor + uniform, node - 1))
+    state[0].stream = stream
+
+
+@inlined
+def _draw_node(stream: Word, tickets: Array, listed: int, table: Array) -> tuple[Word, Word]:
+    while True:
+        stream, word = draw_word(stream)
+        node = tickets[high_product(word, np.uint64(listed))]
+        # The product's low half is uniform too, and independent of the ticket.
+        if as_fraction(word * np.uint64(listed)) * table[node].tickets < table[node].weight:
+            return stream, node
+
+
+@lean_kernel
+def _deal(tickets: Array, table: Array, nodes: int, powers: Array) -> int:
+    total = 0.0
+    for node in range(nodes):
+        total += table[node].fitness * powers[table[node].degree]
+    rescale = _DEALT_PER_NODE * nodes / total
+    for node in range(len(table)):
+        table[node].fitness *= rescale
+    listed = 0
+    for node in range(nodes):
+        entry = table[node]
+        entry.weight = entry.fitness * powers[entry.degree]
+        entry.tickets = math.ceil(entry.weight)
+        for _ in range(entry.tickets):
+            tickets[listed] = node
+            listed += 1
+    return listed
+
+
+@inlined
+def _gain(node: Word, by: int, tickets: Array, listed: int, table: Array, powers: Array) -> int:
+    """Raise a node's degree. A result past the end of `tickets` calls for a new deal."""
+    entry = table[node]
+    entry.degree += by
+    entry.weight = entry.fitness * powers[np.uint32(entry.degree)]
+    if entry.weight > entry.tickets:
+        if listed + entry.weight - entry.tickets >= len(tickets):
+            return len(tickets) + 1
+        while entry.weight > entry.tickets:
+            tickets[np.uint64(listed)] = node
+            entry.tickets += 1
+            listed += 1
+    return listed
+
+
+@lean_kernel
+def _scan_for_target(table: Array, newcomer: int, uniform: float) -> int:
+    """Draw among the nodes not yet chosen, for when the chosen hold nearly all the weight."""
+    total = 0.0
+    for node in range(newcomer):
+        if table[node].chosen_by != newcomer:
+            total += table[node].weight
+    remaining, target = uniform * total, 0
+    for node in range(newcomer):
+        if table[node].chosen_by != newcomer:
+            remaining, target = remaining - table[node].weight, node
+            if remaining < 0:
+                break
+    return target
+
+
+@lean_kernel
+def grow_extended(
+    state: Array,
+    ends: Array,
+    links: Array,
+    side: int,
+    table: Array,
+    tickets: Array,
+    powers: Array,
+    p: float,
+    first_attempts_at: int,
+) -> None:
+    """Grow until every node of `table` has joined."""
+    now = state[0]
+    nodes, length, pending, stream = now.nodes, now.length, now.pending, now.stream
+    listed, scale, steps, gains, work = now.listed, attempt_scale(p), 0, 0, 0
+    while nodes < len(table) and work < WORK_PER_CALL:
+        if length + 2 * table[nodes].brings > len(ends):
+            break
+        if listed == 0 or listed > TICKETS_PER_NODE * nodes:
+            listed = _deal(tickets, table, nodes, powers)
+        if pending < 0 and nodes >= first_attempts_at:
+            stream, pending = draw_attempts(stream, scale)
+        if pending > 0 and length == nodes * (nodes - 1):  # A complete graph loses them all.
+            now.steps += pending
+            pending = 0
+        steps, work = steps + 1, work + 1
+        if pending > 0:
+            pending -= 1
+            stream, one = _draw_node(stream, tickets, listed, table)
+            stream, other = _draw_node(stream, tickets, listed, table)
+            if link(links, side, one, other):
+                ends[np.uint64(length)], ends[np.uint64(length + 1)] = one, other
+                length, gains = length + 2, gains + 1
+                listed = _gain(one, 1, tickets, listed, table, powers)
+                listed = _gain(other, 1, tickets, listed, table, powers)
+            continue
+
+        before = length
+        for _ in range(table[nodes].brings):
+            stream, target = _draw_node(stream, tickets, listed, table)
+            repeats = 0
+            while table[target].chosen_by == nodes:
+                repeats += 1
+                if 4 * repeats > nodes:
+                    stream, uniform = draw_uniform(stream)
+                    target = np.uint32(_scan_for_target(table, nodes, uniform))
+                else:
+                    stream, target = _draw_node(stream, tickets, listed, table)
+            table[target].chosen_by = nodes
+            ends[length], ends[length + 1] = nodes, target
+            length, work = length + 2, work + 1 + repeats
+        # Weights change only now: targets are drawn by degree as it stood before the arrival.
+        for position in range(before + 1, length, 2):
+            if p < 1.0:
+                link(links, side, ends[position], nodes)
+            listed = _gain(np.uint32(ends[position]), 1, tickets, listed, table, powers)
+        listed = _gain(np.uint32(nodes), table[nodes].brings, tickets, listed, table, powers)
+        nodes, pending, gains = nodes + 1, -1, gains + 1
+    now.steps += steps
+    now.gains += gains
+    now.nodes, now.length, now.pending, now.stream = nodes, length, pending, stream
+    now.listed = listed

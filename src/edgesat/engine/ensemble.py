@@ -1,0 +1,220 @@
+"""Many networks from one model, kept only as their degree histograms."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TypeVar
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import ArrayLike, NDArray
+
+from edgesat.checks import whole_number
+from edgesat.engine._primitives import Array
+from edgesat.engine.grow import grow_from_key
+from edgesat.engine.model import require_memory
+from edgesat.jit import kernel
+from edgesat.models.catalogue import Model, choose_model
+from edgesat.network import FloatArray, IntArray, Network
+from edgesat.parallel import Progress, Runner, stop_if_abandoned
+from edgesat.seeds import RNGLike, derive_seed, resolve_seed
+
+Measurement = TypeVar("Measurement")
+Keys = NDArray[np.uint64]
+_Job = tuple[Model, Keys]
+_Rows = tuple[NDArray[np.int32], NDArray[np.int32], IntArray, FloatArray]
+
+# Draws in one task: a few milliseconds on threads, and more where tasks cross a network.
+_WORK_PER_LOCAL_TASK = 1 << 20
+_WORK_PER_REMOTE_TASK = 1 << 23
+_WORK_PER_CALL_FROM_PYTHON = 2000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Ensemble:
+    """The degrees of many simulated networks.
+
+    Attributes
+    ----------
+    histograms : sparse array of shape (replicates, largest degree + 1)
+        How many nodes of each network have each degree.
+    lost_shares : ndarray
+        The share of each network's steps that fell on one node twice, or on a linked pair.
+    seed : int
+        Passed as `rng`, gives this ensemble again.
+    """
+
+    n_nodes: int
+    seed: int
+    histograms: "scipy.sparse.csr_array[np.int32]" = field(repr=False)
+    lost_shares: FloatArray = field(repr=False)
+
+    @property
+    def replicates(self) -> int:
+        return len(self.lost_shares)
+
+    @cached_property
+    def edge_counts(self) -> IntArray:
+        """Each network's number of edges."""
+        ends = self.histograms.data * self.histograms.indices.astype(np.int64)
+        return np.add.reduceat(ends, self.histograms.indptr[:-1]) // 2
+
+    @cached_property
+    def max_degrees(self) -> IntArray:
+        """Each network's largest degree."""
+        return np.asarray(self.histograms.indices[self.histograms.indptr[1:] - 1], np.int64)
+
+    @cached_property
+    def degree_distribution(self) -> FloatArray:
+        """The mean P(k), indexed by k."""
+        totals = np.bincount(self.histograms.indices, weights=self.histograms.data)
+        return totals / (self.replicates * self.n_nodes)
+
+    @cached_property
+    def mean_survival(self) -> FloatArray:
+        """The mean share of nodes with a degree above k, indexed by k."""
+        return np.append(np.cumsum(self.degree_distribution[:0:-1])[::-1], 0.0)
+
+    def survival(self, quantiles: ArrayLike = (0.05, 0.5, 0.95)) -> FloatArray:
+        """Quantiles over networks of SF(k) = 1 - CDF(k): a row a quantile, indexed by k."""
+        by_degree = self.histograms.tocsc()
+        at_most, blocks = np.zeros((self.replicates, 1)), []
+        width = max(1, (1 << 22) // self.replicates)
+        for first in range(0, by_degree.shape[1], width):
+            block = by_degree[:, first : first + width].toarray()
+            at_most = at_most[:, -1:] + np.cumsum(block, axis=1)
+            blocks.append(np.quantile(1 - at_most / self.n_nodes, np.asarray(quantiles), axis=0))
+        return np.concatenate(blocks, axis=-1)
+
+
+def ensemble(
+    n: int,
+    *,
+    p: float | str | None = None,
+    m: int | None = None,
+    start: object = None,
+    model: Model | None = None,
+    replicates: int = 1000,
+    rng: RNGLike = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Ensemble:
+    """Grow many networks in parallel, and keep their degree histograms.
+
+    `n`, `p`, `m`, `start`, `model` and `rng` are as in `grow`; `workers`, `executor` and
+    `progress` are as in `Runner`. Each replicate has its own random stream, so one seed
+    gives the same ensemble on any number of workers.
+
+    Examples
+    --------
+    >>> ensemble(100, p=1, m=2, replicates=3, rng=1).edge_counts
+    array([197, 197, 197])
+    """
+    return run_ensemble(
+        choose_model(p, m, start, model),
+        n,
+        replicates=replicates,
+        seed=resolve_seed(rng),
+        runner=Runner(workers=workers, executor=executor, progress=progress),
+    )
+
+
+def run_ensemble(
+    model: Model, n: int, *, replicates: int, seed: int, runner: Runner, label: str = "growing"
+) -> Ensemble:
+    """Grow `replicates` networks from one model."""
+    return run_design([model], n, replicates=replicates, seed=seed, runner=runner, label=label)
+
+
+def run_design(
+    models: Sequence[Model], n: int, *, replicates: int, seed: int, runner: Runner, label: str
+) -> Ensemble:
+    """Grow `replicates` networks from each model in turn, into one ensemble."""
+    n, tasks = _plan(models, n, replicates, seed, runner)
+    parts = runner.map(partial(_histogram_rows, n), tasks, label, _sizes(tasks))
+    degrees, counts, sizes, lost = (np.concatenate(column) for column in zip(*parts, strict=True))
+    histograms = scipy.sparse.csr_array((counts, degrees, np.append(0, np.cumsum(sizes))))
+    return Ensemble(n_nodes=n, seed=seed, histograms=histograms, lost_shares=lost)
+
+
+def measure_replicates(
+    model: Model,
+    n: int,
+    measure: Callable[[Network], Measurement],
+    *,
+    replicates: int,
+    seed: int,
+    runner: Runner,
+    label: str = "growing",
+) -> list[Measurement]:
+    """Apply a picklable `measure` to each network of an ensemble, without keeping them."""
+    # A measurement usually costs far more than the growth.
+    n, tasks = _plan([model], n, replicates, seed, runner, slowdown=16)
+    parts = runner.map(partial(_measure_each, n, measure), tasks, label, _sizes(tasks))
+    return [measurement for part in parts for measurement in part]
+
+
+def _plan(
+    models: Sequence[Model], n: int, replicates: int, seed: int, runner: Runner, slowdown: int = 1
+) -> tuple[int, list[list[_Job]]]:
+    """Check the request, give each replicate its key, and pack them into even tasks."""
+    replicates = whole_number("replicates", replicates, least=1)
+    total = replicates * len(models)
+    n = models[0].check_size(n, at_once=0 if runner.executor else min(runner.threads, total))
+    distinct_degrees = min(n, (2 * models[0].expected_edges(n)) ** 0.5)
+    require_memory(total * (64 + 24 * distinct_degrees), f"{total:,} replicates")
+    keys = np.random.PCG64(derive_seed(seed, "replicates")).random_raw(total)
+    budget = _WORK_PER_REMOTE_TASK if runner.executor else _WORK_PER_LOCAL_TASK
+    tasks: list[list[_Job]] = []
+    load = float(budget)
+    for model, own_keys in zip(models, keys.reshape(len(models), -1), strict=True):
+        work = slowdown * (model.expected_work(n) + _WORK_PER_CALL_FROM_PYTHON)
+        size = int(budget / work) + 1
+        for first in range(0, replicates, size):
+            if load >= budget:
+                tasks.append([])
+                load = 0
+            tasks[-1].append((model, own_keys[first : first + size]))
+            load += work * len(tasks[-1][-1][1])
+    return n, tasks
+
+
+def _sizes(tasks: list[list[_Job]]) -> list[int]:
+    return [sum(len(keys) for _, keys in task) for task in tasks]
+
+
+def _histogram_rows(n: int, task: list[_Job]) -> _Rows:
+    batches = [model.simulate_degrees(n, keys) for model, keys in task]
+    degrees, lost = (np.concatenate(column) for column in zip(*batches, strict=True))
+    values, counts = np.empty((2, degrees.size), np.int32)
+    sizes = np.zeros(len(degrees), np.int64)
+    used = _tally(degrees, values, counts, sizes)
+    return values[:used].copy(), counts[:used].copy(), sizes, lost
+
+
+def _measure_each(
+    n: int, measure: Callable[[Network], Measurement], task: list[_Job]
+) -> list[Measurement]:
+    measurements = []
+    for model, keys in task:
+        for key in keys.tolist():
+            stop_if_abandoned()
+            measurements.append(measure(grow_from_key(model, n, key)))
+    return measurements
+
+
+@kernel
+def _tally(degrees: Array, values: Array, counts: Array, sizes: Array) -> int:
+    """Write each row's distinct degrees and their counts, one row after another."""
+    used, tally = 0, np.zeros(degrees.shape[1], np.int32)
+    for row in range(len(degrees)):
+        for degree in degrees[row]:
+            tally[degree] += 1
+        for degree in range(len(tally)):
+            if tally[degree]:
+                values[used], counts[used], tally[degree] = degree, tally[degree], 0
+                sizes[row] += 1
+                used += 1
+    return used

@@ -1,0 +1,77 @@
+"""Grow one network."""
+
+import numpy as np
+
+from edgesat.models.catalogue import Model, RandomGraph, choose_model
+from edgesat.network import Network, Origin
+from edgesat.parallel import Progress
+from edgesat.seeds import RNGLike, derive_seed, resolve_seed
+
+
+def grow(
+    n: int,
+    *,
+    p: float | str | None = None,
+    m: int | None = None,
+    start: object = None,
+    model: Model | None = None,
+    rng: RNGLike = None,
+    progress: Progress | None = None,
+) -> Network:
+    """Grow a network by preferential attachment with edge saturation, or by another model.
+
+    Time is in proportion to the steps, about n / p, and memory to the edges.
+
+    Parameters
+    ----------
+    n : int
+        The final number of nodes. Growth stops as the last one joins.
+    p : float or str
+        The chance that a step adds a newcomer, in (0, 1]; may be written ``"1/24"``.
+    m : int
+        The edges that each newcomer brings.
+    start : graph, optional
+        Any connected graph; its nodes come first. By default complete, on m + 1 nodes.
+    model : Model, optional
+        Instead of `p` and `m`.
+    rng : int, SeedSequence or Generator, optional
+        By default a seed is drawn. It is recorded as ``origin.seed``.
+    progress : callable, optional
+        Called as ``progress(label, done, total)``.
+
+    Returns
+    -------
+    Network
+        Nodes are numbered by arrival, and edges are in order of creation.
+
+    Raises
+    ------
+    ParameterError
+        For a parameter out of range, a disconnected start, or a network too large for memory.
+
+    Examples
+    --------
+    >>> grow(100, p=1, m=2, rng=1).n_edges
+    197
+    """
+    model = choose_model(p, m, start, model)
+    n, seed = model.check_size(n), resolve_seed(rng)
+    return grow_from_key(model, n, derive_seed(seed, "grow"), seed=seed, progress=progress)
+
+
+def grow_from_key(
+    model: Model, n: int, key: int, *, seed: int | None = None, progress: Progress | None = None
+) -> Network:
+    """Grow the network that a 64-bit key stands for, without checking its size."""
+    settings = ", ".join(f"{name}={value:g}" for name, value in model.parameters.items())
+    reading = f"grown by {type(model).__name__}({settings})"
+    edges, start = model.simulate(n, key, progress).edges, getattr(model, "start", None)
+    # A given start's edges share time 0, so that no fit of the history reads them as growth.
+    times = start and np.maximum(np.arange(1.0, len(edges) + 1) - start.n_edges, 0)
+    return Network(
+        n_nodes=n,
+        edges=edges,
+        times=times,
+        ordered=not isinstance(model, RandomGraph),
+        origin=Origin(source="grown network", reading=reading, seed=seed),
+    )

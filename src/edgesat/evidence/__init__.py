@@ -1,0 +1,1 @@
+"""The hump, the tail and superposition."""

@@ -1,0 +1,1 @@
+"""Fits and tests of one snapshot of a network."""

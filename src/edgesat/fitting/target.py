@@ -1,0 +1,68 @@
+"""The degrees that a model must explain, and the means to simulate against them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import scipy.sparse
+
+from edgesat.engine.ensemble import Ensemble, run_design
+from edgesat.engine.model import Model
+from edgesat.network import IntArray
+from edgesat.parallel import Runner
+from edgesat.seeds import derive_seed
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Target:
+    """One network's degrees, with the seed and effort to spend on them.
+
+    Attributes
+    ----------
+    degrees : ndarray
+        Of the linked nodes only: no growth model leaves a node isolated.
+    replicates : int
+        The networks simulated for each model's test.
+    """
+
+    degrees: IntArray
+    replicates: int
+    seed: int
+    runner: Runner
+
+    @property
+    def n(self) -> int:
+        return len(self.degrees)
+
+    @cached_property
+    def edges(self) -> int:
+        return int(self.degrees.sum()) // 2
+
+    @cached_property
+    def histogram(self) -> "scipy.sparse.csr_array[np.int32]":
+        """The degrees as one row like those of an ensemble."""
+        return scipy.sparse.csr_array(np.bincount(self.degrees)[np.newaxis].astype(np.int32))
+
+    def branch(self, *purpose: str | int) -> Self:
+        """The same target with an independent seed."""
+        return replace(self, seed=derive_seed(self.seed, *purpose))
+
+    def simulate(
+        self, models: Sequence[Model], replicates: int, *, nodes: int | None = None
+    ) -> Ensemble:
+        """Grow `replicates` networks of the target's size from each model."""
+        return run_design(
+            models,
+            nodes or self.n,
+            replicates=replicates,
+            seed=self.seed,
+            runner=self.runner,
+            label="simulating",
+        )
+
+
+def affordable(edges: int, *, most: int, fewest: int) -> int:
+    """Scale a number of simulations down from `most` as networks pass 30,000 edges."""
+    return int(np.clip(most * (30_000 / max(edges, 1)) ** 0.5, fewest, most))

@@ -1,1 +1,0 @@
-"""Fits, calibrated tests and model comparison."""

@@ -1,0 +1,1 @@
+"""A file for each model or mechanism."""

@@ -1,0 +1,161 @@
+"""The two maps of a sweep, with users' fits marked on them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import cycle
+from typing import TYPE_CHECKING, Literal, Protocol
+
+import numpy as np
+
+from edgesat.errors import ParameterError
+from edgesat.findings import Findings
+from edgesat.measure.hump import DOMAIN_NAMES, DOMAIN_THRESHOLDS, EXPONENT_THRESHOLDS
+from edgesat.paper.sweep import Sweep
+from edgesat.report.style import DATA, axes_or_new, literal, new_figure
+from edgesat.text import number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Quantity = Literal["exponent", "humpiness"]
+
+_BANDS = {
+    "exponent": (
+        EXPONENT_THRESHOLDS,
+        ("#6baed6", "#bdd7e7", "#eff3ff"),
+        ("below 2", "2 to 2.5", "above 2.5"),
+    ),
+    "humpiness": (
+        DOMAIN_THRESHOLDS,
+        ("#fff5eb", "#fdd9b4", "#fdae6b", "#f1833c"),
+        tuple(f"{domain}\n{name}" for domain, name in DOMAIN_NAMES.items()),
+    ),
+}
+_UNDEFINED = "#d9dce1"
+_MOST_LABELS = 12
+
+
+class HoldsFindings(Protocol):
+    """A result of `fit` or `load`."""
+
+    @property
+    def findings(self) -> Findings: ...
+
+
+def plot_phase_diagram(
+    sweep: Sweep,
+    quantity: Quantity = "humpiness",
+    ax: Axes | None = None,
+    *,
+    fits: Iterable[HoldsFindings] = (),
+) -> Axes:
+    """Map the exponent or the humpiness over p and m, a square for each cell.
+
+    Each of `fits` is marked at its saturation model's p and m, with their intervals,
+    unless `why_unmarked` has a reason against it; the legend then gives that reason.
+    """
+    from matplotlib.colors import ListedColormap
+
+    if quantity not in _BANDS:
+        raise ParameterError(f"quantity must be exponent or humpiness, got {quantity}")
+    ax = axes_or_new(ax)
+    p_values, m_values = sweep.p_values, sweep.m_values
+    grid = np.full((len(m_values), len(p_values)), np.nan)
+    for cell in sweep.cells:
+        grid[m_values.index(cell.m), p_values.index(cell.p)] = getattr(cell.hump, quantity)
+
+    thresholds, colours, names = _BANDS[quantity]
+    bands = np.ma.masked_array(np.digitize(grid, thresholds), np.isnan(grid))
+    image = ax.pcolormesh(
+        np.arange(len(p_values) + 1) - 0.5,
+        np.arange(len(m_values) + 1) - 0.5,
+        bands,
+        cmap=ListedColormap(colours).with_extremes(bad=_UNDEFINED),
+        vmin=-0.5,
+        vmax=len(colours) - 0.5,
+    )
+    key = ax.figure.colorbar(image, ax=ax)
+    key.set_ticks(range(len(names)), labels=names, fontsize="small")
+    if max(grid.shape) <= _MOST_LABELS:
+        for (row, column), value in np.ndenumerate(grid):
+            text = "–" if np.isnan(value) else f"{value:.2f}" if value < 10 else number(value, 2)
+            # Above the middle, where a mark would hide it.
+            ax.text(
+                column, row + 0.27, text, ha="center", va="center", color=DATA, fontsize="x-small"
+            )
+    for axis, labels in ((ax.xaxis, map(_fraction, p_values)), (ax.yaxis, map(str, m_values))):
+        names = tuple(labels)
+        stride = -(-len(names) // _MOST_LABELS)
+        axis.set_ticks(range(0, len(names), stride), names[::stride])
+    undefined = "; grey: no power-law part" if np.isnan(grid).any() else ""
+    ax.set(xlabel="p", ylabel="m", xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    title = f"{quantity.capitalize()} at {sweep.nodes:,} nodes{undefined}"
+    if quantity == "humpiness" and any(cell.p == 1 and cell.hump.position for cell in sweep.cells):
+        title += "\nHumps at p = 1 are the start graph's m + 1 nodes"
+    ax.set_title(title, fontsize="medium")
+    _mark(ax, sweep, [fit.findings for fit in fits])
+    return ax
+
+
+def draw_phase_diagrams(sweep: Sweep, *, fits: Iterable[HoldsFindings] = ()) -> Figure:
+    """Draw both maps side by side, on a figure that is ready for ``savefig``."""
+    fits = list(fits)
+    figure = new_figure(1, 2, panel=(5.6, 4.2 + 0.2 * len(fits)))
+    left, right = figure.axes
+    plot_phase_diagram(sweep, "exponent", left, fits=fits)
+    plot_phase_diagram(sweep, "humpiness", right, fits=fits)
+    return figure
+
+
+def why_unmarked(findings: Findings, sweep: Sweep) -> str | None:
+    """Say why a fit has no place on the maps, or return None if it has one."""
+    fit = findings.models.get("saturation")
+    if fit is None:
+        return "the saturation model was not fitted"
+    if fit.rejected:
+        return "the saturation model is rejected"
+    for name, values in (("p", sweep.p_values), ("m", sweep.m_values)):
+        if not fit.parameters[name].determined:
+            return f"the data leave {name} open"
+        if not values[0] <= (value := fit.parameters[name].estimate) <= values[-1]:
+            return f"{name} = {number(value)} is off the map"
+    return None
+
+
+def _mark(ax: Axes, sweep: Sweep, fits: list[Findings]) -> None:
+    from matplotlib.lines import Line2D
+
+    handles = []
+    for findings, marker in zip(fits, cycle("oD^sv*")):
+        name = literal(findings.data.source)
+        if reason := why_unmarked(findings, sweep):
+            handles.append(Line2D([], [], linestyle="", label=f"Not marked: {name} ({reason})"))
+            continue
+        fit = findings.models["saturation"]
+        p, m = fit.parameters["p"], fit.parameters["m"]
+        columns, rows = np.arange(len(sweep.p_values)), np.arange(len(sweep.m_values))
+        x = np.interp(np.log([p.estimate, p.low, p.high]), np.log(sweep.p_values), columns)
+        y = np.interp([m.estimate, m.low, m.high], sweep.m_values, rows)
+        ax.plot(x[1:], [y[0]] * 2, "|-", [x[0]] * 2, y[1:], "_-", color="black", linewidth=1)
+        label = (
+            f"Fit of {name}, {fit.nodes:,} nodes: p = {number(p.estimate, 2)}, m = {m.estimate:g}"
+        )
+        handles += ax.plot(x[0], y[0], marker, mfc="white", mec="black", ms=5.5, label=label)
+    if handles:
+        ax.legend(
+            handles=handles,
+            loc="upper left",
+            bbox_to_anchor=(0, -0.14),
+            frameon=False,
+            fontsize="small",
+            borderaxespad=0,
+        )
+
+
+def _fraction(p: float) -> str:
+    simple = Fraction(p).limit_denominator(999)
+    is_plainer = float(simple) == p and (simple.numerator == 1 or simple.denominator < 10)
+    return str(simple) if is_plainer else number(p, 2)

@@ -1,0 +1,203 @@
+"""The phase diagram: exponent and hump over a grid of p and m (the paper's Fig. 3)."""
+
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from edgesat._version import __version__
+from edgesat.checks import newcomer_probability, whole_number
+from edgesat.engine.ensemble import run_ensemble
+from edgesat.errors import InputError, ParameterError
+from edgesat.evidence.hump import ensemble_hump
+from edgesat.io.checkpoint import Checkpoint
+from edgesat.io.output import PathLike, whole_file
+from edgesat.measure.hump import Hump
+from edgesat.models.catalogue import Saturation
+from edgesat.parallel import Progress, Runner
+from edgesat.seeds import RNGLike, derive_seed
+
+SWEEP_FORMAT = 1
+MOST_CELLS = 10_000
+
+DEFAULT_P = (1 / 96, 1 / 48, 1 / 24, 1 / 12, 1 / 6, 1 / 3, 1 / 2, 3 / 4, 1.0)
+DEFAULT_M = tuple(range(1, 11))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell:
+    """The ensemble at one p and m."""
+
+    p: float
+    m: int
+    mean_edges: float
+    mean_max_degree: float
+    hump: Hump
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sweep:
+    """A grid of ensembles, by increasing p and then m.
+
+    Attributes
+    ----------
+    sweep_format : int
+        The version of the layout in which `save` stores it.
+    version, seed
+        Passed as `rng`, the seed gives the same cells in this version of edgesat, on any grid.
+    """
+
+    sweep_format: int = SWEEP_FORMAT
+    version: str = __version__
+    nodes: int
+    replicates: int
+    seed: int
+    cells: tuple[Cell, ...] = field(repr=False)
+
+    @property
+    def p_values(self) -> list[float]:
+        return sorted({cell.p for cell in self.cells})
+
+    @property
+    def m_values(self) -> list[int]:
+        return sorted({cell.m for cell in self.cells})
+
+    def table(self) -> pl.DataFrame:
+        """Return a row for each cell. What a cell leaves undefined is null."""
+        cells, humps = self.cells, [cell.hump for cell in self.cells]
+        windows = [hump.window or (None, None) for hump in humps]
+        return pl.DataFrame(
+            [
+                pl.Series("p", [cell.p for cell in cells], pl.Float64),
+                pl.Series("m", [cell.m for cell in cells], pl.Int64),
+                pl.Series("exponent", [hump.exponent for hump in humps], pl.Float64),
+                pl.Series("humpiness", [hump.humpiness for hump in humps], pl.Float64),
+                pl.Series("position", [hump.position for hump in humps], pl.Int64),
+                pl.Series("domain", [hump.domain for hump in humps], pl.String),
+                pl.Series("window_low", [low for low, _ in windows], pl.Int64),
+                pl.Series("window_high", [high for _, high in windows], pl.Int64),
+                pl.Series("mean_edges", [cell.mean_edges for cell in cells]),
+                pl.Series("mean_max_degree", [cell.mean_max_degree for cell in cells]),
+                pl.Series("nodes", [self.nodes] * len(cells)),
+                pl.Series("replicates", [self.replicates] * len(cells)),
+            ]
+        )
+
+    def save(self, path: PathLike) -> None:
+        """Store the sweep as JSON, for `load_sweep`."""
+        with whole_file(path) as draft:
+            draft.write_bytes(msgspec.json.format(msgspec.json.encode(self)))
+
+
+@dataclass(frozen=True)
+class _Stamp:
+    sweep_format: int
+
+
+def load_sweep(path: PathLike) -> Sweep:
+    """Read a sweep that `Sweep.save` or ``edgesat sweep`` stored."""
+    try:
+        stored = Path(path).expanduser().read_bytes()
+        found = msgspec.json.decode(stored, type=_Stamp).sweep_format
+        loaded = msgspec.json.decode(stored, type=Sweep) if found == SWEEP_FORMAT else None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not a stored sweep: {error}") from error
+    if loaded is None:
+        raise InputError(
+            f"{path} holds a sweep in format {found}, and this edgesat reads format {SWEEP_FORMAT}"
+        )
+    if not loaded.cells:
+        raise InputError(f"{path} holds a sweep with no cells")
+    return loaded
+
+
+def sweep(
+    n: int = 1000,
+    *,
+    p: Iterable[float | str] | float | str = DEFAULT_P,
+    m: Iterable[int] | int = DEFAULT_M,
+    replicates: int = 1000,
+    rng: RNGLike = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    checkpoint: PathLike | None = None,
+) -> Sweep:
+    """Measure the exponent and hump of an ensemble at every combination of `p` and `m`.
+
+    Parameters
+    ----------
+    n : int
+        Nodes in each network.
+    p, m : iterable or one value
+        A p may be text such as ``"1/24"``. At most 10,000 combinations.
+    replicates : int
+        Networks for each combination.
+    rng : int, SeedSequence or Generator, optional
+    workers, executor, progress
+        As in `Runner`. Each combination is one task.
+    checkpoint : path, optional
+        A folder for the finished cells, and for the seed if none is given. The same call
+        then resumes, with the same result.
+
+    Examples
+    --------
+    >>> grid = sweep(p=["1/24", 1], m=2, replicates=100, rng=1)
+    >>> grid.table()["domain"].to_list()
+    ['IV', 'I']
+    """
+    runner = Runner(workers=workers, executor=executor, progress=progress)
+    p_values = sorted({newcomer_probability(each) for each in _listed("p", p)})
+    m_values = sorted({whole_number("m", each, least=1) for each in _listed("m", m)})
+    if (size := len(p_values) * len(m_values)) > MOST_CELLS:
+        raise ParameterError(f"a sweep has at most {MOST_CELLS:,} cells, got {size:,}")
+    replicates = whole_number("replicates", replicates, least=1)
+    largest = Saturation(p=p_values[0], m=m_values[-1])
+    n = largest.check_size(n, at_once=0 if executor else min(runner.threads, size))
+
+    settings = {"sweep_format": SWEEP_FORMAT, "nodes": n, "replicates": replicates}
+    store = Checkpoint(checkpoint, settings, rng=rng)
+    grid = [(one_p, one_m) for one_p in p_values for one_m in m_values]
+    cells = {point: cell for point in grid if (cell := store.load(point, Cell))}
+    missing = [point for point in grid if point not in cells]
+    measure = partial(_measure_cell, n, replicates, store.seed)
+    for index, cell in runner.as_finished(measure, missing, "sweeping"):
+        store.save(missing[index], cell)
+        cells[missing[index]] = cell
+    return Sweep(
+        nodes=n, replicates=replicates, seed=store.seed, cells=tuple(cells[point] for point in grid)
+    )
+
+
+def _listed(name: str, given: object) -> list[object]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [given]
+    values = list(islice(given, MOST_CELLS + 1))
+    if not 0 < len(values) <= MOST_CELLS:
+        raise ParameterError(f"a sweep takes from 1 to {MOST_CELLS:,} values of {name}")
+    return values
+
+
+def _measure_cell(n: int, replicates: int, seed: int, point: tuple[float, int]) -> Cell:
+    p, m = point
+    runs = run_ensemble(
+        Saturation(p=p, m=m),
+        n,
+        replicates=replicates,
+        seed=derive_seed(seed, "cell", repr(p), m),
+        runner=Runner(workers=1),
+    )
+    return Cell(
+        p=p,
+        m=m,
+        mean_edges=float(runs.edge_counts.mean()),
+        mean_max_degree=float(runs.max_degrees.mean()),
+        hump=ensemble_hump(runs, m=m),
+    )

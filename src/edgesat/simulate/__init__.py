@@ -1,1 +1,0 @@
-"""Growth models, their kernels and ensembles."""
