@@ -1,11 +1,12 @@
-from edgesat.progress import ProgressLines
+from edgesat.progress import COMPILING, LogLines
 
 
 def play(events, capsys):
+    """An event is a time with a report, or with the start (+1) or end (−1) of a compilation."""
     now = 0
-    progress = ProgressLines(lambda: now)
+    display = LogLines(lambda: now)
     for now, *event in events:  # noqa: B007
-        progress(*event)
+        (display if len(event) == 3 else display.compiling)(*event)
     return capsys.readouterr().err.splitlines()
 
 
@@ -13,16 +14,29 @@ def test_short_work_is_silent(capsys):
     assert play([(done / 100, "growing", done, 100) for done in range(101)], capsys) == []
 
 
-def test_long_work_gets_a_line_every_half_minute(capsys):
+def test_long_work_gets_a_line_every_half_minute_and_no_early_guess(capsys):
     assert play([(done, "growing", done, 100) for done in range(101)], capsys) == [
-        "growing: 5%, about 2 min left",
+        "growing: 5%",
         "growing: 35%, about 65 s left",
         "growing: 65%, about 35 s left",
         "growing: 95%, about 5 s left",
     ]
 
 
+def test_hours_of_work_get_a_time_left_before_a_fifth_is_done(capsys):
+    lines = play([(10 * done, "growing", done, 1000) for done in range(11)], capsys)
+    assert lines == ["growing: 0%", "growing: 0%", "growing: 1%", "growing: 1%, about 2.8 h left"]
+
+
+def test_compiling_is_said_once_and_left_out_of_the_pace(capsys):
+    events = [(0, "fit", 0, 4), (1, +1), (2, +1), (9, -1), (21, -1), (22, +1), (32, -1)]
+    assert play([*events, (36, "fit", 1, 4)], capsys) == [
+        f"{COMPILING}.",
+        "fit: 25%, about 18 s left",
+    ]
+
+
 def test_a_line_gives_every_open_stage_at_its_own_pace(capsys):
-    events = [(0, "files", 0, 10), (0, "fit", 0, 2), (4, "fit", 2, 2), (4, "files", 1, 10)]
+    events = [(0, "files", 0, 5), (0, "fit", 0, 2), (4, "fit", 2, 2), (4, "files", 1, 5)]
     events += [(4, "fit", 0, 2), (7, "fit", 1, 2)]
-    assert play(events, capsys) == ["files: 10%, about 36 s left; fit: 50%, about 3 s left"]
+    assert play(events, capsys) == ["files: 20%, about 16 s left; fit: 50%, about 3 s left"]

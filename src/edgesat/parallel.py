@@ -1,15 +1,16 @@
 """The one seam for parallel work: threads by default, any Executor on request."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 from edgesat.checks import whole_number
+from edgesat.errors import ParameterError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -54,11 +55,12 @@ serial_blas = _SerialBlas()
 """A context in which rounding in linear algebra does not depend on the number of cores."""
 
 
+@cache
 def available_cores() -> int:
-    """Count the cores that this process may use, which a batch system may have narrowed."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """Count the cores that this process may use, which a batch system or container may narrow."""
+    import joblib
+
+    return int(joblib.cpu_count())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +83,17 @@ class Runner:
 
     def __post_init__(self) -> None:
         if self.workers is not None:
-            whole_number("workers", self.workers, least=1)
+            object.__setattr__(self, "workers", whole_number("workers", self.workers, least=1))
+        if self.executor is not None and not isinstance(self.executor, Executor):
+            raise ParameterError(
+                "executor must be a concurrent.futures.Executor, such as Dask's "
+                f"client.get_executor(), got {type(self.executor).__name__}"
+            )
+        if self.progress is not None and not callable(self.progress):
+            raise ParameterError(
+                "progress must be a function of (label, done, total), or True in a call "
+                f"such as fit(data, progress=True), got {self.progress!r}"
+            )
 
     @property
     def threads(self) -> int:
@@ -109,13 +121,14 @@ class Runner:
         """Yield each task's index and result as it finishes. Progress adds up their `sizes`."""
         sizes = sizes or [1] * len(tasks)
         done, total = 0, sum(sizes)
-        self._report(label, done, total)
+        self.report(label, done, total)
         for index, result in self._run(function, tasks):
             done += sizes[index]
-            self._report(label, done, total)
+            self.report(label, done, total)
             yield index, result
 
-    def _report(self, label: str, done: int, total: int) -> None:
+    def report(self, label: str, done: int, total: int) -> None:
+        """Tell `progress`, if there is one. A stage begins at 0 and ends at `total`."""
         if self.progress is not None:
             self.progress(label, done, total)
 

@@ -5,7 +5,6 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 import msgspec
 import polars as pl
@@ -21,6 +20,7 @@ from edgesat.measure.hump import Hump
 from edgesat.models.catalogue import Saturation
 from edgesat.parallel import Progress, Runner
 from edgesat.seeds import RNGLike, derive_seed
+from edgesat.stored import load_stored
 
 SWEEP_FORMAT = 1
 MOST_CELLS = 10_000
@@ -94,25 +94,9 @@ class Sweep:
             draft.write_bytes(msgspec.json.format(msgspec.json.encode(self)))
 
 
-@dataclass(frozen=True)
-class _Stamp:
-    sweep_format: int
-
-
 def load_sweep(path: PathLike) -> Sweep:
     """Read a sweep that `Sweep.save` or ``edgesat sweep`` stored."""
-    try:
-        stored = Path(path).expanduser().read_bytes()
-        found = msgspec.json.decode(stored, type=_Stamp).sweep_format
-        loaded = msgspec.json.decode(stored, type=Sweep) if found == SWEEP_FORMAT else None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
-    except ValueError as error:
-        raise InputError(f"{path} is not a stored sweep: {error}") from error
-    if loaded is None:
-        raise InputError(
-            f"{path} holds a sweep in format {found}, and this edgesat reads format {SWEEP_FORMAT}"
-        )
+    loaded = load_stored(path, Sweep, key="sweep_format", noun="stored sweep")
     if not loaded.cells:
         raise InputError(f"{path} holds a sweep with no cells")
     return loaded
