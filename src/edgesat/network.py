@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import copy
+import numbers
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from edgesat.errors import InputError
 
 if TYPE_CHECKING:
     import igraph
@@ -58,12 +62,25 @@ class Network:
     ----------
     edges : ndarray of shape (K, 2)
         In order of creation or first appearance. A grown network numbers its nodes by arrival.
+        Any list of pairs may be given, without loops or repeats.
     names : sequence of str or None
         The nodes' labels, where they have any.
     ordered : bool
         Whether the order of `edges` is the order in which they formed.
     times : ndarray or None
         For time-stamped data, when each edge first appeared; never decreasing.
+    contacts : ndarray of shape (R, 2) or None
+        For time-stamped data and sequences, every record between two different nodes, in order
+        and with its repeats. `contact_times` holds their times, where there are any.
+    sequences : tuple of ndarray or None
+        For sequences, the nodes of each bout as they were read, with immediate repeats.
+    two_mode : bool
+        Whether the nodes are of two kinds, such as plants and pollinators, with edges only between.
+
+    Raises
+    ------
+    InputError
+        If `edges` are not those of such a graph. `as_network` takes any list of pairs.
     """
 
     n_nodes: int
@@ -71,7 +88,29 @@ class Network:
     names: Sequence[str] | None = field(default=None, repr=False)
     ordered: bool = False
     times: FloatArray | None = field(default=None, repr=False)
+    contacts: EdgeArray | None = field(default=None, repr=False)
+    contact_times: FloatArray | None = field(default=None, repr=False)
+    sequences: tuple[NDArray[np.int32], ...] | None = field(default=None, repr=False)
+    two_mode: bool = False
     origin: Origin = Origin()
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.n_nodes, numbers.Integral) and 0 <= self.n_nodes < 2**31):
+            raise InputError(f"n_nodes must be a whole number of at least 0, got {self.n_nodes}")
+        vars(self).update(n_nodes=int(self.n_nodes), edges=_simple_edges(self.edges, self.n_nodes))
+        if self.names is not None and len(self.names) != self.n_nodes:
+            raise InputError(f"there are {len(self.names)} names for {self.n_nodes} nodes")
+        if self.times is not None:
+            vars(self)["times"] = times = np.asarray(self.times, dtype=np.float64)
+            if times.shape != (self.n_edges,) or not (np.diff(times) >= 0).all():
+                raise InputError("times must hold one number for each edge, and never decrease")
+
+    @classmethod
+    def trusted(cls, *, n_nodes: int, edges: EdgeArray, **fields: Any) -> Network:
+        """Make a network without any check, of edges that are simple by construction."""
+        network = object.__new__(cls)
+        vars(network).update(fields, n_nodes=n_nodes, edges=edges)
+        return network
 
     @property
     def n_edges(self) -> int:
@@ -144,3 +183,39 @@ class Values:
 
 
 Data = Network | Degrees | Values
+SomeData = TypeVar("SomeData", bound=Data)
+
+
+def with_origin(data: SomeData, **changes: Any) -> SomeData:
+    """The same data with some fields of its origin changed, and without checking it again."""
+    changed = copy.copy(data)
+    vars(changed)["origin"] = replace(data.origin, **changes)
+    return changed
+
+
+def pair_keys(edges: NDArray[Any]) -> IntArray:
+    """One number for each pair of nodes, whichever of them comes first."""
+    keys: IntArray = np.minimum(edges[:, 0], edges[:, 1]).astype(np.int64)
+    keys <<= 32
+    keys |= np.maximum(edges[:, 0], edges[:, 1])
+    return keys
+
+
+def _simple_edges(pairs: Any, n_nodes: int) -> EdgeArray:
+    try:
+        edges = np.asarray(pairs if hasattr(pairs, "__array__") else list(pairs))
+    except (TypeError, ValueError):
+        edges = np.array([None])
+    if not edges.size:
+        return np.empty((0, 2), np.int32)
+    advice = "as_network takes any list of pairs"
+    if edges.shape[1:] != (2,) or edges.dtype.kind not in "iu":
+        raise InputError(f"edges must be pairs of whole numbers; {advice}")
+    if edges.min() < 0 or edges.max() >= n_nodes:
+        stray = edges[((edges < 0) | (edges >= n_nodes)).any(axis=1)][0].tolist()
+        raise InputError(f"the edge {stray} is not between nodes 0 to {n_nodes - 1}; {advice}")
+    edges = np.ascontiguousarray(edges, dtype=np.int32)
+    keys = np.sort(pair_keys(edges))
+    if (edges[:, 0] == edges[:, 1]).any() or (keys[1:] == keys[:-1]).any():
+        raise InputError(f"edges must hold no loop and no pair twice; {advice}")
+    return edges

@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -22,8 +22,8 @@ from edgesat.findings import SCHEMA, Findings
 from edgesat.fitting.families import choose_families
 from edgesat.io.checkpoint import Checkpoint
 from edgesat.io.convert import as_data
-from edgesat.io.output import PathLike, whole_file
-from edgesat.io.reader import Columns, parse_format
+from edgesat.io.options import ReadOptions, parse_options
+from edgesat.io.output import FIT, REPORT, PathLike, write_result
 from edgesat.network import Data
 from edgesat.parallel import Progress, Runner
 from edgesat.report.comparison import Row, comparison_table, render_comparison, summarise_comparison
@@ -73,23 +73,18 @@ class Comparison:
         """`to_dict` as strict JSON."""
         return json.dumps(self.to_dict(), allow_nan=False)
 
-    def save(self, path: PathLike) -> None:
-        """Write `to_json` to a file."""
-        with whole_file(path) as draft:
-            draft.write_text(self.to_json() + "\n", encoding="utf-8")
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write `to_json` to a file. Only a saved fit is replaced, unless by `force`."""
+        write_result(path, self.to_json() + "\n", FIT, force=force)
 
-    def report(self, path: PathLike) -> None:
-        """Write a self-contained HTML page."""
-        with whole_file(path) as draft:
-            draft.write_text(render_comparison(self.rows, self.seed), encoding="utf-8")
+    def report(self, path: PathLike, *, force: bool = False) -> None:
+        """Write a self-contained HTML page. Only a report is replaced, unless by `force`."""
+        write_result(path, render_comparison(self.rows, self.seed), REPORT, force=force)
 
 
 def fit_many(
     inputs: Iterable[object] | Mapping[str, object],
     *,
-    format: str | None = None,
-    columns: Columns = None,
-    time: str | int | None = None,
     models: Iterable[str] | str | None = None,
     replicates: int | None = None,
     rng: RNGLike = None,
@@ -97,6 +92,7 @@ def fit_many(
     executor: Executor | None = None,
     progress: Progress | None = None,
     checkpoint: PathLike | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> Comparison:
     """Fit each input as `fit` would with the same seed. A bad input fails only its own row.
 
@@ -105,8 +101,8 @@ def fit_many(
     inputs : iterable or mapping
         Paths, or anything else that `fit` takes. A mapping gives the rows their names.
         Files are read in this process, so a cluster's workers need no shared disk.
-    format, columns, time
-        As for `read`; they apply to every input.
+    **reading
+        The keywords of `read`; they apply to every input.
     models, replicates, rng, workers, executor, progress
         As for `fit`.
     checkpoint : path, optional
@@ -120,7 +116,7 @@ def fit_many(
     """
     named = _name_inputs(inputs)
     runner = Runner(workers=workers, executor=executor, progress=progress)
-    load = partial(as_data, format=parse_format(format), columns=columns, time=time)
+    parse_options(**reading)
     families, replicates = choose_families(models), check_replicates(replicates)
     store = Checkpoint(checkpoint, {"models": families, "replicates": replicates}, rng=rng)
     fit_job = partial(_fit_job, models=families, replicates=replicates, seed=store.seed)
@@ -135,7 +131,7 @@ def fit_many(
     def unfinished() -> Iterator[_Job]:
         for index, (name, source) in enumerate(named):
             try:
-                data = load(source)
+                data = as_data(source, **reading)
             except _OWN_FAULTS as error:
                 rows[index] = _failed(name, error, source)
                 continue
@@ -223,8 +219,9 @@ def _fingerprint(data: Data) -> str:
     digest = hashlib.sha256(type(data).__name__.encode())
     for field in dataclasses.fields(data):
         value = getattr(data, field.name)
-        if isinstance(value, np.ndarray):
-            digest.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
+        if isinstance(value, np.ndarray) or (field.name == "sequences" and value):
+            for array in value if isinstance(value, tuple) else [value]:
+                digest.update(f"{array.dtype}{array.shape}".encode() + array.tobytes())
         else:
             digest.update(ascii(list(value) if isinstance(value, Iterable) else value).encode())
     return digest.hexdigest()

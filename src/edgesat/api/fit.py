@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,13 +15,13 @@ from edgesat.api.analysis import analyse
 from edgesat.checks import whole_number
 from edgesat.engine.grow import grow
 from edgesat.engine.model import Model
-from edgesat.errors import InputError, OutputError, ParameterError
+from edgesat.errors import InputError, ParameterError
 from edgesat.findings import SCHEMA, Findings
 from edgesat.fitting.families import choose_families, fitted_model
 from edgesat.fitting.model_fit import ModelFit
 from edgesat.io.convert import as_data
-from edgesat.io.output import whole_file
-from edgesat.network import Network
+from edgesat.io.output import FIT, REPORT, write_result
+from edgesat.network import Network, with_origin
 from edgesat.parallel import Progress, Runner
 from edgesat.report.degree_plots import plot_survival
 from edgesat.report.terminal import summarise
@@ -74,15 +73,15 @@ class FitResult:
         """The same as `to_json`, as dictionaries and lists."""
         return msgspec.json.decode(self.to_json(), type=dict[str, Any])
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the JSON, which `load` reads."""
-        self._write(path, self.to_json() + "\n")
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the JSON, which `load` reads. Only a saved fit is replaced, unless by `force`."""
+        write_result(path, self.to_json() + "\n", FIT, force=force)
 
-    def report(self, path: str | os.PathLike[str]) -> None:
-        """Write the self-contained HTML report."""
+    def report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the self-contained HTML report. Only a report is replaced, unless by `force`."""
         from edgesat.report.page import render_report
 
-        self._write(path, render_report(self.findings))
+        write_result(path, render_report(self.findings), REPORT, force=force)
 
     def plot(self, ax: Axes | None = None, *, model: str | None = None) -> Axes:
         """Draw the survival function in the band of `model`: the best, or else the closest."""
@@ -108,19 +107,7 @@ class FitResult:
             grow(fit.nodes, model=grower, rng=derive_seed(seed, "surrogate", index))
             for index in range(count)
         )
-        return [replace(one, origin=replace(one.origin, notes=notes)) for one in networks]
-
-    def _write(self, path: str | os.PathLike[str], text: str) -> None:
-        existing = Path(path).expanduser()
-        with whole_file(path) as draft:
-            if existing.is_file():
-                with existing.open("rb") as file:
-                    checksum = hashlib.file_digest(file, "sha256").hexdigest()
-                if checksum == self.findings.provenance.checksum:
-                    raise OutputError(
-                        f"{path} holds the data that were fitted: choose another name"
-                    )
-            draft.write_text(text, encoding="utf-8")
+        return [with_origin(one, notes=notes) for one in networks]
 
     def _name(self, model: str | None) -> str:
         name = model or self.findings.shown_model

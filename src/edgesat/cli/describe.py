@@ -6,23 +6,23 @@ from typing import Annotated
 
 import typer
 
-from edgesat.cli.options import ColumnsOption, FormatOption, JsonOption, TimeOption
+from edgesat.cli.options import JsonOption, reads_data
+from edgesat.io.options import ReadOptions
 from edgesat.progress import note
 from edgesat.text import printable
 
 
+@reads_data
 def describe(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A data file, or - for stdin.")],
-    format: FormatOption = None,
-    columns: ColumnsOption = None,
-    time: TimeOption = None,
+    reading: ReadOptions,
     json: JsonOption = False,
 ) -> None:
     """Count a file's nodes and edges, and say how it was read."""
     from edgesat.io.reader import read
     from edgesat.measure import description
 
-    found = description.describe(read(file, format=format, columns=columns, time=time))
+    found = description.describe(read(file, **reading))
     note(f"Read {found.source}: {found.reading}.")
     for sentence in found.notes:
         note(sentence)

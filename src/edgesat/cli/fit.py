@@ -15,18 +15,18 @@ import typer
 from edgesat.cli.fit_outputs import Outputs
 from edgesat.cli.options import (
     CheckpointOption,
-    ColumnsOption,
-    FormatOption,
+    ForceOption,
     JsonOption,
     SchedulerOption,
     SeedOption,
-    TimeOption,
     WorkersOption,
     checkpoint_folder,
     open_runner,
     option,
+    reads_data,
 )
 from edgesat.errors import InputError, ParameterError
+from edgesat.io.options import ReadOptions
 from edgesat.parallel import Runner
 from edgesat.progress import note
 
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from edgesat.findings import Findings
 
 
+@reads_data
 def fit(
     files: Annotated[
         list[str] | None,
@@ -42,9 +43,8 @@ def fit(
     example: Annotated[
         str | None, option("--example", "NAME", "Instead of a file: karate, lesmis or florentine.")
     ] = None,
-    format: FormatOption = None,
-    columns: ColumnsOption = None,
-    time: TimeOption = None,
+    *,
+    reading: ReadOptions,
     models: Annotated[
         str | None,
         option(
@@ -76,6 +76,7 @@ def fit(
         option("--surrogates", "OUT.csv", "Grow networks from the fit, as OUT-1.csv and so on."),
     ] = None,
     surrogate_count: Annotated[int, option("--surrogate-count", "N", "How many.")] = 10,
+    force: ForceOption = False,
     seed: SeedOption = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
@@ -101,6 +102,7 @@ def fit(
         core=core,
         surrogates=surrogates,
         surrogate_count=surrogate_count,
+        force=force,
     )
     outputs.check(files)
 
@@ -111,7 +113,6 @@ def fit(
     from edgesat.io.examples import example as example_network
     from edgesat.seeds import resolve_seed
 
-    reading: dict[str, Any] = {"format": format, "columns": columns, "time": time}
     settings: dict[str, Any] = {
         "models": choose_families(models),
         "replicates": api.check_replicates(replicates),

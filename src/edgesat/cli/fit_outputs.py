@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edgesat.checks import whole_number
 from edgesat.cli.options import check_outputs
-from edgesat.errors import OutputError, ParameterError
-from edgesat.io.output import whole_file, write_table
+from edgesat.errors import ParameterError
+from edgesat.io.output import FIT, PLOT, REPORT, UNASKED, Kind, table_kind, write_each, write_result
 from edgesat.progress import note
 from edgesat.text import counted
 
 if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.figure import Figure
+
     from edgesat.api.batch import Comparison
     from edgesat.api.fit import FitResult
     from edgesat.network import Data
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 _IMAGE_SUFFIXES = (".png", ".pdf", ".svg")
 _MOST_SURROGATES = 10_000
+_FIT_TABLE = table_kind("table of fits", "file", "nodes", "edges")
+_CORE_TABLE = table_kind("table of a core", "name", "degree", "saturation")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +41,7 @@ class Outputs:
     core: Path | None
     surrogates: Path | None
     surrogate_count: int
+    force: bool
 
     def check(self, files: Sequence[str]) -> None:
         """Refuse what could not be written, or would destroy something."""
@@ -43,16 +49,13 @@ class Outputs:
         for flag, path in single.items():
             if path is not None and len(files) > 1:
                 raise ParameterError(f"{flag} applies to one file, but {len(files)} were given")
-        paths = [self.report, self.save, self.table, self.plot, self.core]
-        check_outputs([*paths, *self._surrogate_paths()], files)
         _require_suffix("--table", self.table, _TABLE_SUFFIXES)
         _require_suffix("--core", self.core, _TABLE_SUFFIXES)
         _require_suffix("--plot", self.plot, _IMAGE_SUFFIXES)
-        # In `--report *.csv` the shell makes a data file the output.
-        _spare_other_kinds("--report", self.report, (".html", ".htm"))
-        _spare_other_kinds("--save", self.save, (".json",))
-        _spare_other_tables("--table", self.table, ["file", "nodes", "edges"])
-        _spare_other_tables("--core", self.core, ["name", "degree", "saturation"])
+        typed = [(self.report, REPORT), (self.save, FIT), (self.plot, PLOT)]
+        typed += [(self.table, _FIT_TABLE), (self.core, _CORE_TABLE)]
+        numbered = [(path, UNASKED) for path in self._surrogate_paths()]
+        check_outputs(typed + numbered, files, self.force)
 
     def check_data(self, data: Data) -> None:
         """Refuse outputs that these data cannot give."""
@@ -70,36 +73,62 @@ class Outputs:
 
     def write_comparison(self, comparison: Comparison) -> None:
         """Write the files for several inputs."""
-        self._write_documents(comparison)
-        if self.table is not None:
-            write_table(comparison.table(), self.table)
-            note(f"Wrote {self.table}.")
+        write_each(*self._documents(comparison, comparison.table))
 
     def write_fit(self, result: FitResult) -> None:
         """Write the files for one input."""
         from edgesat.report.comparison import Row, comparison_table
 
         findings = result.findings
-        self._write_documents(result)
-        if self.table is not None:
-            write_table(
-                comparison_table([Row(name=findings.data.source, findings=findings)]), self.table
-            )
-            note(f"Wrote {self.table}.")
-        if self.plot is not None:
-            _save_plot(result, self.plot)
-            note(f"Wrote {self.plot}.")
-        if self.core is not None and findings.structure is not None:
-            write_table(findings.structure.core_table(), self.core)
-            note(f"Wrote {self.core}, with {counted(len(findings.structure.core), 'node')}.")
-        if self.surrogates is not None:
-            _save_surrogates(result, self._surrogate_paths())
+        row = Row(name=findings.data.source, findings=findings)
+        write_each(
+            *self._documents(result, lambda: comparison_table([row])),
+            partial(self._write, self.plot, PLOT, lambda: _figure(result)),
+            partial(self._write_core, result),
+            partial(self._write_surrogates, result),
+        )
 
-    def _write_documents(self, result: FitResult | Comparison) -> None:
-        for path, write in ((self.save, result.save), (self.report, result.report)):
+    def _documents(
+        self, result: FitResult | Comparison, table: Callable[[], pl.DataFrame]
+    ) -> list[Callable[[], None]]:
+        def call(method: Callable[..., None], path: Path | None) -> None:
             if path is not None:
-                write(path)
+                method(path, force=self.force)
                 note(f"Wrote {path}.")
+
+        return [
+            partial(call, result.save, self.save),
+            partial(call, result.report, self.report),
+            partial(self._write, self.table, _FIT_TABLE, table),
+        ]
+
+    def _write(
+        self, path: Path | None, kind: Kind, make: Callable[[], pl.DataFrame | Figure]
+    ) -> None:
+        if path is not None:
+            write_result(path, make(), kind, force=self.force)
+            note(f"Wrote {path}.")
+
+    def _write_core(self, result: FitResult) -> None:
+        if self.core is not None and (structure := result.findings.structure) is not None:
+            write_result(self.core, structure.core_table(), _CORE_TABLE, force=self.force)
+            note(f"Wrote {self.core}, with {counted(len(structure.core), 'node')}.")
+
+    def _write_surrogates(self, result: FitResult) -> None:
+        from edgesat.io.writer import write
+
+        if not (paths := self._surrogate_paths()):
+            return
+        name = result.findings.shown_model
+        networks = result.sample(len(paths))
+        for network, path in zip(networks, paths, strict=True):
+            check_outputs([(path, UNASKED)], force=self.force)  # It may have appeared since.
+            write(network, path, drop_isolated=True, force=True)
+        note(f"Wrote {counted(len(paths), 'network')} of the {name} model, from {paths[0]} on.")
+        for sentence in networks[0].origin.notes:
+            note(sentence)
+        if not all(network.degrees.all() for network in networks):
+            note("Some have isolated nodes, which CSV and TSV files do not show.")
 
     def _surrogate_paths(self) -> list[Path]:
         if self.surrogates is None:
@@ -121,48 +150,11 @@ def _require_suffix(flag: str, path: Path | None, suffixes: Sequence[str]) -> No
         raise ParameterError(f"{flag} takes a name that ends in {', '.join(suffixes)}, got {path}")
 
 
-def _spare_other_kinds(flag: str, path: Path | None, suffixes: Sequence[str]) -> None:
-    if path is not None and path.expanduser().exists() and path.suffix.lower() not in suffixes:
-        raise OutputError(f"{flag} would replace {path}, which is not a {suffixes[0]} file")
-
-
-def _spare_other_tables(flag: str, path: Path | None, headings: list[str]) -> None:
-    if path is None or not (file := path.expanduser()).exists() or not file.stat().st_size:
-        return
-    import polars as pl
-
-    try:
-        if path.suffix.lower() == ".parquet":
-            found = list(pl.read_parquet_schema(file))
-        else:
-            with file.open(encoding="utf-8-sig", errors="replace") as lines:
-                found = re.findall(r"\w+", lines.read(100))
-    except pl.exceptions.PolarsError:
-        found = []
-    if found[: len(headings)] != headings:
-        raise OutputError(f"{flag} would replace {path}, which is not such a table")
-
-
-def _save_plot(result: FitResult, path: Path) -> None:
+def _figure(result: FitResult) -> Figure:
     from edgesat.report.degree_plots import plot_distribution, plot_survival
     from edgesat.report.style import new_figure
 
     figure = new_figure(1, 2)
     plot_survival(result.findings, ax=figure.axes[0])
     plot_distribution(result.findings, ax=figure.axes[1])
-    with whole_file(path) as draft:
-        figure.savefig(draft, dpi=200)
-
-
-def _save_surrogates(result: FitResult, paths: Sequence[Path]) -> None:
-    from edgesat.io.writer import write
-
-    name = result.findings.shown_model
-    networks = result.sample(len(paths))
-    for network, path in zip(networks, paths, strict=True):
-        write(network, path, drop_isolated=True)
-    note(f"Wrote {counted(len(paths), 'network')} of the {name} model, from {paths[0]} on.")
-    for sentence in networks[0].origin.notes:
-        note(sentence)
-    if not all(network.degrees.all() for network in networks):
-        note("Some have isolated nodes, which CSV and TSV files do not show.")
+    return figure

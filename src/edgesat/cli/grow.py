@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import shutil
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from edgesat.cli.options import SeedOption, check_outputs, option
+from edgesat.cli.options import ForceOption, SeedOption, as_flag, check_outputs, option
 from edgesat.errors import ParameterError
+from edgesat.keywords import spelled_by
 from edgesat.progress import note, show_progress
 from edgesat.text import counted
 
@@ -70,6 +68,7 @@ def grow(
     drop_isolated: Annotated[
         bool, typer.Option("--drop-isolated", help="Let CSV and TSV leave out isolated nodes.")
     ] = False,
+    force: ForceOption = False,
     seed: SeedOption = None,
 ) -> None:
     """Grow one network, and save its edges in order of creation.
@@ -78,7 +77,7 @@ def grow(
     """
     from edgesat.engine.grow import grow as grow_network
     from edgesat.io.reader import read
-    from edgesat.io.writer import output_format, write
+    from edgesat.io.writer import NETWORK, output_format, write
     from edgesat.seeds import resolve_seed
 
     if m is not None and m.is_integer():
@@ -90,27 +89,16 @@ def grow(
         raise ParameterError("--start-format and --start-columns need --start FILE")
     if output == Path("-"):
         output = None
-    check_outputs([output], [] if start is None else [start])
+    check_outputs([(output, NETWORK)], [] if start is None else [start], force)
     format = output_format(output or "stdout.csv", format)
     seed = resolve_seed(seed)
 
-    first = None if start is None else read(start, format=start_format, columns=start_columns)
-    with _file_or_stdout(output) as path, show_progress() as progress:
+    with spelled_by(partial(as_flag, prefix="start-")):
+        first = None if start is None else read(start, format=start_format, columns=start_columns)
+    with show_progress() as progress:
         network = grow_network(nodes, model=rule, start=first, rng=seed, progress=progress)
-        write(network, path, format, drop_isolated=drop_isolated)
+    write(network, output or sys.stdout.buffer, format, drop_isolated=drop_isolated, force=force)
     note(f"Grew {counted(nodes, 'node')} and {counted(network.n_edges, 'edge')} with seed {seed}.")
-
-
-@contextmanager
-def _file_or_stdout(output: Path | None) -> Iterator[Path]:
-    if output is not None:
-        yield output
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        yield Path(folder, "stdout")
-        with Path(folder, "stdout").open("rb") as written:
-            shutil.copyfileobj(written, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
 
 
 def _build_model(name: str, given: dict[str, Any]) -> Model:

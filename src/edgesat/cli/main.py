@@ -18,9 +18,11 @@ from edgesat.cli.describe import describe
 from edgesat.cli.fit import fit
 from edgesat.cli.forecast import forecast
 from edgesat.cli.grow import grow
+from edgesat.cli.options import as_flag
 from edgesat.cli.reproduce import reproduce
 from edgesat.cli.sweep import sweep
 from edgesat.errors import EdgesatError
+from edgesat.keywords import spelled_by
 from edgesat.progress import note
 
 BAD_INPUT = 2
@@ -64,7 +66,8 @@ def _program(
 def run(arguments: list[str] | None = None) -> int:
     """Run one command in this process, and return its exit code."""
     try:
-        app(arguments, prog_name="edgesat")
+        with spelled_by(as_flag):
+            app(arguments, prog_name="edgesat")
     except SystemExit as ending:
         return int(ending.code or 0)
     except (EdgesatError, OSError) as error:

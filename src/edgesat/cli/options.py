@@ -1,18 +1,22 @@
 """The options that several commands share, and what they open."""
 
+import functools
 import hashlib
+import inspect
 import os
+import shlex
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
+import platformdirs
 import typer
 
 from edgesat.errors import OutputError
-from edgesat.io.output import check_output
+from edgesat.io.output import Kind, check_output
 from edgesat.parallel import Runner
 from edgesat.progress import note, show_progress
 
@@ -22,20 +26,56 @@ def option(flags: str, metavar: str, text: str) -> Any:
     return typer.Option(*flags.split(), metavar=metavar, help=text)
 
 
-FormatOption = Annotated[
-    str | None,
-    option(
-        "--format",
+def as_flag(name: str, value: object, prefix: str = "") -> str:
+    """Spell a keyword of the library as an option of the command."""
+    flag = f"--{prefix}{name.replace('_', '-')}"
+    return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
+
+
+_READING_OPTIONS = {
+    "format": (
+        str,
         "NAME",
-        "A file format, or what the file holds: edges, matrix, degrees, histogram, values, "
-        "sequence, characters or text.",
+        "A file format, or what the file holds: edges, matrix, adjlist, degrees, histogram, "
+        "values, sequence, characters or text.",
     ),
-]
-ColumnsOption = Annotated[
-    str | None, option("--columns", "A,B", "The columns to read: headers, or positions from 1.")
-]
-TimeOption = Annotated[
-    str | None, option("--time", "C", "The column of time stamps: a header, or a position from 1.")
+    "columns": (str, "A,B", "The columns to read: headers, positions from 1, or a range like 4-."),
+    "time": (str, "C", "The column of time stamps: a header, or a position from 1."),
+    "min_weight": (float, "X", "Keep only the edges of at least this weight."),
+    "two_mode": (bool, "", "The two ends of an edge are different kinds of node."),
+    "project": (str, "C", "Link the nodes of this column that share a partner in the other."),
+    "encoding": (str, "NAME", "The text's encoding, such as cp1252 or shift_jis."),
+}
+
+
+def reads_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command every reading option, in place of its parameter ``reading: ReadOptions``."""
+    keyword = functools.partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+    options = [
+        keyword(
+            name,
+            default=False if kind is bool else None,
+            annotation=Annotated[kind | None, option(as_flag(name, None), metavar, text)],
+        )
+        for name, (kind, metavar, text) in _READING_OPTIONS.items()
+    ]
+    parameters = []
+    for own in inspect.signature(command, eval_str=True).parameters.values():
+        kept = own.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        parameters += options if own.name == "reading" else [kept]
+
+    @functools.wraps(command)
+    def gather(**given: Any) -> None:
+        reading = {name: given.pop(name) for name in _READING_OPTIONS}
+        command(reading=reading, **given)
+
+    vars(gather)["__signature__"] = inspect.Signature(parameters)
+    gather.__annotations__ = {each.name: each.annotation for each in parameters}
+    return gather
+
+
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Replace files that are not such results of edgesat's.")
 ]
 SeedOption = Annotated[
     int | None, option("--seed", "N", "Repeats a run. Drawn and shown if absent.")
@@ -57,14 +97,16 @@ CheckpointOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a summary.")]
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Sequence[str] = ()) -> None:
-    """Refuse, before any work, outputs that are unwritable, are inputs or share one name."""
-    # "-" may be a redirected file, and "book.xlsx#Edges" is part of one.
-    files = ["/dev/stdin" if name == "-" else name for name in inputs]
-    files += [name.rpartition("#")[0] for name in inputs if not os.path.lexists(name)]
+def check_outputs(
+    outputs: Iterable[tuple[Path | None, Kind]], inputs: Sequence[str] = (), force: bool = False
+) -> None:
+    """Refuse, before any work, outputs that cannot or must not be written, or share one name."""
+    files = ["/dev/stdin" if name == "-" else name for name in inputs]  # It may be redirected.
     seen = set()
-    for output in filter(None, outputs):
-        check_output(output, files)
+    for output, kind in outputs:
+        if output is None:
+            continue
+        check_output(output, files, kind, force)
         if (real := os.path.realpath(output.expanduser())) in seen:
             raise OutputError(f"cannot write two outputs to {output}")
         seen.add(real)
@@ -96,14 +138,13 @@ def checkpoint_folder(given: Path | None, *job: object) -> Iterator[Path | None]
     if given is not None:
         yield given
         return
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
     name = hashlib.sha256(repr(job).encode()).hexdigest()[:16]
     try:
-        folder = cache.expanduser() / "edgesat" / name
+        folder = platformdirs.user_cache_path("edgesat") / name
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except (OSError, RuntimeError):  # The second means that there is no home folder.
-        note(f"Cannot write in {cache}, so this run cannot be resumed without --checkpoint DIR.")
+        note("Cannot write in your cache, so this run cannot be resumed without --checkpoint DIR.")
         yield None
         return
     if any(folder.iterdir()):

@@ -49,7 +49,7 @@ def sweep(
     command resumes. For example: edgesat sweep --p 1/48,1/12,1/3,1 --m 1-5 -o maps
     """
     from edgesat.api.fit import load
-    from edgesat.io.output import whole_file, write_table
+    from edgesat.io.output import SWEEP, whole_file, write_table
     from edgesat.paper.phase_diagram import draw_phase_diagrams, why_unmarked
     from edgesat.paper.sweep import load_sweep
     from edgesat.paper.sweep import sweep as run_sweep
@@ -73,7 +73,7 @@ def sweep(
     except OSError as error:
         raise OutputError(f"cannot make the folder {output}: {error.strerror}") from error
     record, table, *images = (folder / name for name in _OUTPUTS)
-    check_outputs([record, table, *images], marks)
+    check_outputs([(path, SWEEP) for path in (record, table, *images)], marks, True)
 
     with checkpoint_folder(checkpoint, "sweep", settings) as pieces:
         with open_runner(workers, scheduler) as runner:

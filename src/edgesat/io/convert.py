@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -12,15 +12,14 @@ from numpy.typing import NDArray
 
 from edgesat.errors import InputError
 from edgesat.io.matrix import from_dense, from_entries
-from edgesat.io.reader import Columns, parse_columns, parse_format, read, read_table
+from edgesat.io.options import ReadOptions, parse_options
+from edgesat.io.reader import read, read_table
 from edgesat.io.simplify import distinct_names, simple_graph
-from edgesat.io.table import Column, Table, frame_table
+from edgesat.io.table import Table, frame_table
 from edgesat.network import Data, Network
 
 
-def as_data(
-    data: object, *, format: str | None = None, columns: Columns = None, time: Column | None = None
-) -> Data:
+def as_data(data: object, **options: Unpack[ReadOptions]) -> Data:
     """Convert whatever describes a network, its degrees or a sample of values.
 
     Parameters
@@ -41,10 +40,11 @@ def as_data(
     2
     """
     if isinstance(data, str | os.PathLike):
-        return read(data, format=format, columns=columns, time=time)
+        return read(data, **options)
     if hasattr(data, "read"):
-        return read(data, format=format, columns=columns, time=time)  # type: ignore[arg-type]
-    format, wanted = parse_format(format), parse_columns(columns)
+        return read(data, **options)  # type: ignore[arg-type]
+    request = parse_options(**options)
+    format, wanted, time = request.format, list(request.columns), request.time
     graph = data if isinstance(data, Data) else _from_graph(data)
     if graph is not None:
         if isinstance(graph, Network) and not graph.n_nodes:
@@ -62,9 +62,9 @@ def as_data(
     return _named(read_table(table, format, wanted, time), "data in memory")
 
 
-def as_network(data: object) -> Network:
+def as_network(data: object, **options: Unpack[ReadOptions]) -> Network:
     """Convert as `as_data` does, but refuse data that has no edges to show."""
-    network = as_data(data)
+    network = as_data(data, **options)
     if not isinstance(network, Network):
         raise InputError(f"a network is needed, got only {type(network).__name__.lower()}")
     return network

@@ -70,6 +70,7 @@ def read_edges(
         links,
         names=[*names.to_list(), *isolated],
         times=times,
+        two_mode=_konect_kind(table) == "bip",
         reading=reading,
         directed=len(links) if _konect_kind(table) == "asym" else 0,
         weighted=len(links) if weighted else 0,

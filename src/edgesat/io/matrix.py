@@ -65,6 +65,7 @@ def from_entries(
         n_nodes,
         links,
         names=names,
+        two_mode=shape[0] != shape[1],
         reading=reading,
         directed=0 if one_sided else len(links),
         weighted=len(links) if (values != 1).any() else 0,

@@ -1,54 +1,170 @@
-"""Write files whole or not at all, and never over an input."""
+"""Write results whole or not at all, and only over edgesat's own result of the same kind."""
 
 from __future__ import annotations
 
+import gzip
+import io
 import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
+from edgesat._version import __version__
 from edgesat.errors import OutputError
+from edgesat.keywords import spell
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.figure import Figure
 
 PathLike = str | os.PathLike[str]
 
 # Apostrophes are part of the pattern so that adding one can always be undone.
 _FORMULA = r"^'*[=+\-@\t\r]"
 _PLAIN_NUMBER = r"^-\d+(\.\d+)?$"
+_GLANCE = 1 << 16
+_drafts: set[Path] = set()
 
 
-def split_sheet(source: PathLike) -> tuple[PathLike, str | None]:
-    """Split an input such as ``book.xlsx#Edges`` into its file and its sheet."""
-    parts = re.fullmatch(r"(?i)(.*\.xls[xm])#([^/\\]+)", os.fspath(source))
-    return (parts[1], parts[2]) if parts and not Path(source).exists() else (source, None)
+@dataclass(frozen=True)
+class Kind:
+    """A kind of result: its name in messages, and a test of whether a file is one."""
+
+    noun: str
+    matches: Callable[[Path], object]
 
 
-def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Raise OutputError now, before any long work, if `path` cannot or must not be written."""
+def json_kind(noun: str, *keys: str) -> Kind:
+    """JSON objects that have all of `keys`, or all those of one of several `"a b c"`."""
+
+    def matches(file: Path) -> bool:
+        import msgspec
+
+        found = msgspec.json.decode(file.read_bytes(), type=dict[str, msgspec.Raw])
+        return any(set(each.split()) <= set(found) for each in keys)
+
+    return Kind(noun, matches)
+
+
+def table_kind(noun: str, *headings: str) -> Kind:
+    """Tables whose first columns have these headings."""
+
+    def matches(file: Path) -> bool:
+        import polars as pl
+
+        found = re.split(r"[,\t\r\n]", glance(file).decode("utf-8-sig", errors="replace"))
+        if found[0].startswith("PAR1"):
+            with suppress(pl.exceptions.PolarsError):
+                found = list(pl.read_parquet_schema(file))
+        return tuple(found[: len(headings)]) == headings
+
+    return Kind(noun, matches)
+
+
+def glance(file: Path) -> bytes:
+    """The start of a file, unpacked if its name ends in ``.gz``."""
+    with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
+        return stream.read(_GLANCE)
+
+
+_MAKER = re.compile(rb"(Software\0|/Creator \(|<dc:title>)edgesat \d")
+FIT = json_kind("saved fit", "schema verdict models provenance", "schema seed fits")
+SWEEP = json_kind("sweep", "sweep_format cells")
+REPORT = Kind("report", lambda file: "· edgesat</title>".encode() in glance(file))
+PLOT = Kind("plot", lambda file: _MAKER.search(file.read_bytes()))
+# For a name that the user did not type: whatever has that name is kept.
+UNASKED = Kind("", lambda _: False)
+
+
+def write_result(
+    path: PathLike,
+    content: str | bytes | pl.DataFrame | Figure | Callable[[IO[bytes]], object],
+    kind: Kind,
+    *,
+    force: bool = False,
+) -> None:
+    """Write text, a table, a figure, or what a function writes to a stream.
+
+    A table is Parquet (``.parquet``), TSV (``.tsv``, ``.txt``) or else CSV, where text that a
+    spreadsheet would run as a formula gets a leading apostrophe.
+
+    Raises
+    ------
+    OutputError
+        If it cannot be written or, without `force`, would replace a file of another kind.
+    """
+    check_output(path, kind=kind, force=force)
+    suffix = Path(path).suffix.lower()
+    with whole_file(path) as draft, draft.open("wb") as stream:
+        if isinstance(content, str | bytes):
+            stream.write(content.encode() if isinstance(content, str) else content)
+        elif callable(content):
+            content(stream)
+        elif hasattr(content, "savefig"):
+            maker = {"Software" if suffix == ".png" else "Creator": f"edgesat {__version__}"}
+            content.savefig(stream, format=suffix[1:], dpi=200, metadata=maker)
+        else:
+            stream.write(_table_bytes(content, suffix))
+
+
+def write_each(*writes: Callable[[], object]) -> None:
+    """Make every write, even after one has failed; then raise for those that did."""
+    failures: list[Exception] = []
+    for write in writes:
+        try:
+            write()
+        except Exception as error:
+            failures.append(error)
+    if len(failures) > 1 and all(isinstance(error, OutputError) for error in failures):
+        raise OutputError("; ".join(map(str, failures)))
+    if failures:
+        raise failures[0]
+
+
+def check_output(
+    path: PathLike, inputs: Iterable[PathLike] = (), kind: Kind | None = None, force: bool = False
+) -> None:
+    """Raise OutputError now, before any long work, if `path` cannot or must not be written.
+
+    `force` allows a file of another kind to be replaced, but never one of the `inputs`.
+    """
     target = Path(os.path.realpath(Path(path).expanduser()))
-    try:
+    with _as_output_error(path):
         if target.is_dir():
             raise IsADirectoryError("it is a folder")
         if not target.parent.is_dir():
             raise FileNotFoundError(f"there is no folder {Path(path).parent}")
-        if target.exists():
-            sources = (Path(split_sheet(source)[0]).expanduser() for source in inputs)
-            if any(source.exists() and target.samefile(source) for source in sources):
-                raise FileExistsError("it is an input; choose another name")
-            if not target.is_file():
-                raise OSError("it is not a regular file")
-            if not os.access(target, os.W_OK):
-                raise PermissionError("it is read-only")
         if not os.access(target.parent, os.W_OK | os.X_OK):
             raise PermissionError("its folder is read-only")
+        if not target.exists():
+            return
+        sources = (Path(split_sheet(source)[0]).expanduser() for source in inputs)
+        if any(source.exists() and target.samefile(source) for source in sources):
+            raise FileExistsError("it is an input; choose another name")
+        if not target.is_file():
+            raise OSError("it is not a regular file")
+        if not os.access(target, os.W_OK):
+            raise PermissionError("it is read-only")
+        if kind and not force and target.stat().st_size and not _is_of_kind(target, kind):
+            what = f", and is not a {kind.noun} that edgesat wrote" if kind.noun else ""
+            raise FileExistsError(
+                f"it exists{what}; choose another name, or replace it with {spell('force', True)}"
+            )
+
+
+def make_folder(folder: PathLike) -> Path:
+    """Make a folder for results, if it is missing."""
+    try:
+        (made := Path(folder).expanduser()).mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
+    return made
 
 
 @contextmanager
@@ -57,35 +173,34 @@ def whole_file(path: PathLike) -> Iterator[Path]:
     check_output(path)
     target = Path(os.path.realpath(Path(path).expanduser()))
     draft = target.with_name(f".edgesat-{secrets.token_hex(6)}{Path(path).suffix}")
+    _drafts.add(draft)
     try:
-        draft.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, draft)
-        yield draft
-        draft.replace(target)
-    except OutputError:
-        raise
-    except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+        with _as_output_error(path):
+            draft.touch(exist_ok=False)
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield draft
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+        _drafts.discard(draft)
+
+
+def discard_drafts() -> None:
+    """Remove every half-written file, as a process must that ends without unwinding."""
+    for draft in list(_drafts):
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_table(frame: pl.DataFrame, path: PathLike) -> None:
-    """Write a table as Parquet (``.parquet``), TSV (``.tsv``, ``.txt``) or else CSV.
+    write_result(path, frame, UNASKED, force=True)
 
-    Text that a spreadsheet would run as a formula gets a leading apostrophe in CSV and TSV.
-    """
-    import polars as pl
 
-    suffix = Path(path).suffix.lower()
-    with whole_file(path) as draft:
-        if suffix == ".parquet":
-            frame.write_parquet(draft)
-            return
-        text = frame.select(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String))
-        safe = frame.with_columns(shield_formulas(column) for column in text)
-        safe.write_csv(draft, separator="\t" if suffix in (".tsv", ".txt") else ",")
+def split_sheet(source: PathLike) -> tuple[PathLike, str | None]:
+    """Split ``book.xlsx#Edges`` or ``data.zip#edges.csv`` into the file and its part."""
+    parts = re.fullmatch(r"(?i)(.*?\.(?:xls[xm]|zip|tar|t?gz|bz2|xz))#(.+)", os.fspath(source))
+    return (parts[1], parts[2]) if parts and not os.path.lexists(source) else (source, None)
 
 
 def shield_formulas(text: pl.Series) -> pl.Series:
@@ -102,3 +217,32 @@ def unshield_formulas(text: pl.Series) -> pl.Series:
 
 def _is_formula(text: pl.Series) -> pl.Series:
     return (text.str.contains(_FORMULA) & ~text.str.contains(_PLAIN_NUMBER)).fill_null(False)
+
+
+def _table_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
+    import polars as pl
+
+    # By way of memory, since Polars reports a full disk in errors of its own.
+    if suffix == ".parquet":
+        frame.write_parquet(buffer := io.BytesIO())
+        return buffer.getvalue()
+    text = frame.select(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String))
+    safe = frame.with_columns(shield_formulas(column) for column in text)
+    return safe.write_csv(separator="\t" if suffix in (".tsv", ".txt") else ",").encode()
+
+
+def _is_of_kind(file: Path, kind: Kind) -> bool:
+    try:
+        return bool(kind.matches(file))
+    except (OSError, ValueError, EOFError, RecursionError, zlib.error):
+        return False
+
+
+@contextmanager
+def _as_output_error(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OutputError:
+        raise
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error

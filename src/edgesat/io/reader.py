@@ -9,15 +9,16 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, Unpack
 
 import polars as pl
 
-from edgesat.errors import InputError, ParameterError
+from edgesat.errors import InputError
 from edgesat.io import distributions, graph_files, limits, sequences
 from edgesat.io.edges import read_edges
 from edgesat.io.layout import find_table
 from edgesat.io.matrix import is_matrix, read_matrix
+from edgesat.io.options import ReadOptions, parse_options
 from edgesat.io.output import PathLike, split_sheet
 from edgesat.io.pajek import read_pajek
 from edgesat.io.rows import Rows, split_rows
@@ -67,13 +68,7 @@ _ALIASES = {"net": "pajek", "paj": "pajek", "matrixmarket": "mtx", "edgelist": "
 FORMATS = (*_TABLES, "adjlist", *_TEXT_READERS, "graphml", "gexf", *_CONTAINERS)
 
 
-def read(
-    source: PathLike | IO[Any],
-    *,
-    format: str | None = None,
-    columns: Columns = None,
-    time: Column | None = None,
-) -> Data:
+def read(source: PathLike | IO[Any], **options: Unpack[ReadOptions]) -> Data:
     """Read a network, a list of degrees or a sample of values from a file.
 
     Networks are reduced to simple undirected graphs. The result's ``origin`` says how the
@@ -106,7 +101,9 @@ def read(
     >>> read(io.StringIO("from,to\\na,b\\nb,c\\nb,a\\n")).degrees
     array([1, 2, 1])
     """
-    format, wanted = parse_format(format), parse_columns(columns)
+    request = parse_options(**options)
+    request.refuse("this version", "min_weight", "two_mode", "project", "encoding")
+    format, wanted, time = request.format, list(request.columns), request.time
     sheet = None
     if isinstance(source, str | os.PathLike):
         source, sheet = split_sheet(source)
@@ -125,22 +122,27 @@ def read(
     return replace(data, origin=origin)
 
 
-def parse_format(format: str | None) -> str | None:
-    """Return the usual name of a format."""
-    if format is None:
-        return None
-    name = re.sub(r"[\W_]", "", str(format).lower())
-    name = _ALIASES.get(name, name)
-    if name not in FORMATS:
-        raise ParameterError(f"format must be one of {', '.join(FORMATS)}, got {format}")
-    return name
-
-
-def parse_columns(columns: Columns) -> list[Column]:
-    """Return a list of columns, from one, several or text such as ``"from,to"``."""
-    if isinstance(columns, str):
-        return list(columns.split(","))
-    return [] if columns is None else [columns] if isinstance(columns, int) else list(columns)
+def read_units(
+    source: PathLike, by: Sequence[Column], **options: Unpack[ReadOptions]
+) -> dict[tuple[str, ...], Data]:
+    """Read one long table as a data set for each combination of values in the columns `by`."""
+    request = parse_options(**options)
+    name = _name(source)
+    rows = split_rows(decode(unpack(_load(source), name, ())[0]))
+    table = find_table(rows, [*by, *request.columns])
+    keys = [table.find(column) for column in by]
+    frame = pl.DataFrame({str(i): table.labels(key, "unit") for i, key in enumerate(keys)})
+    units = {}
+    for key, part in frame.with_row_index().group_by(frame.columns, maintain_order=True):
+        kept = [i for i in range(len(table.columns)) if i not in keys]
+        unit = replace(
+            table,
+            columns=[table.columns[i].gather(part["index"]) for i in kept],
+            header=table.header and [table.header[i] for i in kept],
+            lines=table.lines.gather(part["index"]),
+        )
+        units[key] = read_table(unit, request.format, request.columns, request.time)
+    return units
 
 
 def read_table(

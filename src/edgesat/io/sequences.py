@@ -123,6 +123,7 @@ def _transitions(
         numbers[steps, 0],
         names=names.to_list(),
         ordered=True,
+        sequences=tuple(np.split(numbers[by_bout, 0], np.flatnonzero(~follows) + 1)),
         times=None if times is None else times[steps[:, 1]],
         reading=f"{reading}; {size}",
         directed=len(steps),

@@ -25,6 +25,8 @@ def simple_graph(
     names: Sequence[str] | None = None,
     times: FloatArray | None = None,
     ordered: bool = False,
+    sequences: tuple[NDArray[np.int32], ...] | None = None,
+    two_mode: bool = False,
     directed: int = 0,
     weighted: int = 0,
     notes: Iterable[str] = (),
@@ -59,11 +61,16 @@ def simple_graph(
     if weighted:
         said.append(f"Weights ignored on {counted(weighted, 'link')}.")
     edges = np.compress(keep, ends, axis=0)
-    return Network(
+    in_order = ordered or times is not None
+    return Network.trusted(
         n_nodes=n_nodes,
         edges=edges,
         names=names,
-        ordered=ordered or times is not None,
+        ordered=in_order,
+        contacts=ends[left != right] if in_order else None,
+        contact_times=None if times is None else times[left != right],
+        sequences=sequences,
+        two_mode=two_mode,
         times=None if times is None else times[keep],
         origin=Origin(
             reading=reading,

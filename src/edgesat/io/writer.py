@@ -2,8 +2,10 @@
 
 import gzip
 import json
+import os
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, cast
 from xml.sax.saxutils import quoteattr
@@ -13,7 +15,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from edgesat.errors import OutputError, ParameterError
-from edgesat.io.output import PathLike, shield_formulas, whole_file
+from edgesat.io.output import Kind, PathLike, shield_formulas, write_result
 from edgesat.network import Network
 
 FORMATS = ("csv", "tsv", "parquet", "graphml", "gml", "mtx")
@@ -21,6 +23,9 @@ ISOLATED_KEY = "edgesat.isolated_nodes"
 
 # Edges are converted a block at a time, which bounds memory and lets Ctrl-C land.
 _BLOCK = 1 << 20
+
+
+NETWORK = Kind("network", lambda _: True)
 
 
 def output_format(path: PathLike, format: str | None = None) -> str:
@@ -34,7 +39,12 @@ def output_format(path: PathLike, format: str | None = None) -> str:
 
 
 def write(
-    network: Network, path: PathLike, format: str | None = None, *, drop_isolated: bool = False
+    network: Network,
+    path: PathLike | IO[bytes],
+    format: str | None = None,
+    *,
+    drop_isolated: bool = False,
+    force: bool = False,
 ) -> None:
     """Save a network, whole or not at all, with its edges in their order.
 
@@ -52,20 +62,23 @@ def write(
     OutputError
         If the file cannot be written, or the format cannot hold the network.
     """
-    format = output_format(path, format)
+    name = path if isinstance(path, str | os.PathLike) else "the network"
+    format = output_format(name, format)
     if not isinstance(network, Network):
         raise ParameterError(f"only a Network can be saved, got {type(network).__name__}")
     if format in ("csv", "tsv") and not drop_isolated and not network.degrees.all():
         raise OutputError(
-            f"cannot write {path}: {format.upper()} would lose the isolated nodes "
+            f"cannot write {name}: {format.upper()} would lose the isolated nodes "
             f"({np.sum(network.degrees == 0):,}); use .parquet, .graphml, .gml or .mtx"
         )
     names = None if network.names is None else pl.Series(network.names, dtype=pl.String)
-    _check_names(names, format, path)
-    packed = str(path).lower().endswith(".gz")
-    with whole_file(path) as draft, draft.open("wb") as file:
-        opened = gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else file
-        with cast("IO[bytes]", opened) as stream:
+    _check_names(names, format, name)
+
+    def emit(file: IO[bytes]) -> None:
+        packed = str(name).lower().endswith(".gz")
+        opened = gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file)
+        with opened as stream:
+            stream = cast("IO[bytes]", stream)
             if format == "parquet":
                 _write_parquet(network, names, stream)
             elif format in ("csv", "tsv"):
@@ -73,6 +86,12 @@ def write(
             else:
                 pieces = {"graphml": _graphml, "gml": _gml, "mtx": _matrix_market}[format]
                 stream.writelines(piece.encode() for piece in pieces(network))
+        file.flush()
+
+    if isinstance(path, str | os.PathLike):
+        write_result(path, emit, NETWORK, force=force)
+    else:
+        emit(path)
 
 
 def _check_names(names: pl.Series | None, format: str, path: PathLike) -> None:
