@@ -45,6 +45,7 @@ from .models.catalogue import Model as Model
 from .models.catalogue import RandomGraph as RandomGraph
 from .models.catalogue import Saturation as Saturation
 from .models.catalogue import WordWeb as WordWeb
+from .models.composed.model import Composed as Composed
 from .network import Degrees as Degrees
 from .network import Network as Network
 from .network import Values as Values
@@ -68,3 +69,4 @@ from .report.degree_plots import plot_distribution as plot_distribution
 from .report.degree_plots import plot_survival as plot_survival
 from .report.hump_plots import plot_hump as plot_hump
 from .report.hump_plots import plot_superposition as plot_superposition
+from .report.tail_plots import plot_tail as plot_tail

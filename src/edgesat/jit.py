@@ -10,6 +10,10 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# Inside kernels, where NumPy's static types do not describe what Numba does.
+Array = Any
+Word = Any
+
 
 def kernel(function: Function) -> Function:
     """Compile a serial kernel that releases the GIL, cached on disk where that is possible."""
@@ -50,9 +54,13 @@ def _compile(function: Function, **options: bool) -> Function:
 
 
 def _source_files(function: Callable[..., Any]) -> set[str]:
-    named = (function.__globals__.get(name) for name in function.__code__.co_names)
-    callees = [each.py_func for each in named if isinstance(each, numba.core.dispatcher.Dispatcher)]
-    return {function.__code__.co_filename}.union(*map(_source_files, callees))
+    found = [function]
+    for caller in found:
+        for name in caller.__code__.co_names:
+            named = caller.__globals__.get(name)
+            if isinstance(named, numba.core.dispatcher.Dispatcher) and named.py_func not in found:
+                found.append(named.py_func)
+    return {each.__code__.co_filename for each in found}
 
 
 @cache

@@ -11,17 +11,17 @@ import numpy as np
 
 from edgesat.engine._primitives import (
     WORK_PER_CALL,
-    Array,
-    Word,
     as_fraction,
     attempt_scale,
     draw_attempts,
+    draw_gamma,
+    draw_normal,
     draw_uniform,
     draw_word,
     high_product,
     link,
 )
-from edgesat.jit import inlined, lean_kernel
+from edgesat.jit import Array, Word, inlined, lean_kernel
 
 NODE = np.dtype(
     [
@@ -36,30 +36,6 @@ NODE = np.dtype(
 TICKETS_PER_NODE = 24
 # After a deal a node has this many tickets on average, so that most draws are accepted.
 _DEALT_PER_NODE = 6
-# Below this spread, rounding would swamp the gamma sampler's test.
-_NO_SPREAD = 1e-6
-
-
-@lean_kernel
-def _draw_normal(stream: Word) -> tuple[Word, float]:
-    stream, radius = draw_uniform(stream)
-    stream, turn = draw_uniform(stream)
-    return stream, math.sqrt(-2 * math.log(radius)) * math.cos(2 * math.pi * turn)
-
-
-@lean_kernel
-def _draw_gamma(stream: Word, shape: float) -> tuple[Word, float]:
-    """Draw with mean 1, by the method of Marsaglia and Tsang (2000)."""
-    centre, factor = shape - 1 / 3, 1 / shape
-    if shape < 1:
-        stream, uniform = draw_uniform(stream)
-        centre, factor = centre + 1, factor * uniform ** (1 / shape)
-    while True:
-        stream, normal = _draw_normal(stream)
-        stream, uniform = draw_uniform(stream)
-        cube = (1 + normal / math.sqrt(9 * centre)) ** 3
-        if cube > 0 and math.log(uniform) < normal**2 / 2 + centre * (1 - cube + math.log(cube)):
-            return stream, factor * centre * cube
 
 
 @lean_kernel
@@ -71,11 +47,10 @@ def draw_nodes(
     for position in range(state[0].length):
         table[ends[position]].degree += 1
     for node in range(len(table)):
-        normal, factor = 0.0, 1.0
+        normal = 0.0
         if fitness_spread > 0:
-            stream, normal = _draw_normal(stream)
-        if m_spread > _NO_SPREAD:
-            stream, factor = _draw_gamma(stream, m_spread**-2)
+            stream, normal = draw_normal(stream)
+        stream, factor = draw_gamma(stream, m_spread)
         stream, uniform = draw_uniform(stream)
         table[node].fitness = math.exp(fitness_spread * normal)
         table[node].brings = 1 + int(min((m - 1) * factor + uniform, node - 1))

@@ -13,11 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from edgesat.jit import inlined
-
-# Inside kernels, where NumPy's static types do not describe what Numba does.
-Array = Any
-Word = Any
+from edgesat.jit import Array, Word, part
 
 STATE = np.dtype(
     [
@@ -88,7 +84,7 @@ place_in_bucket = intrinsic(_place_in_bucket)
 prefetch = intrinsic(_prefetch)
 
 
-@inlined
+@part
 def draw_word(stream: Word) -> tuple[Word, Word]:
     stream += _GOLDEN
     word = (stream ^ (stream >> np.uint64(30))) * _MIX_1
@@ -96,31 +92,56 @@ def draw_word(stream: Word) -> tuple[Word, Word]:
     return stream, word ^ (word >> np.uint64(31))
 
 
-@inlined
+@part
 def draw_below(stream: Word, bound: Word) -> tuple[Word, Word]:
     """Draw a whole number under `bound`; each chance is right to within 2**-64."""
     stream, word = draw_word(stream)
     return stream, high_product(word, np.uint64(bound))
 
 
-@inlined
+@part
 def as_fraction(word: Word) -> float:
     """Map a word to the open interval (0, 1)."""
     return (float(np.int64(word >> np.uint64(12))) + 0.5) * 2.0**-52
 
 
-@inlined
+@part
 def draw_uniform(stream: Word) -> tuple[Word, float]:
     stream, word = draw_word(stream)
     return stream, as_fraction(word)
 
 
-@inlined
+@part
+def draw_normal(stream: Word) -> tuple[Word, float]:
+    stream, radius = draw_uniform(stream)
+    stream, turn = draw_uniform(stream)
+    return stream, math.sqrt(-2 * math.log(radius)) * math.cos(2 * math.pi * turn)
+
+
+@part
+def draw_gamma(stream: Word, spread: float) -> tuple[Word, float]:
+    """Draw with mean 1 and deviation `spread`, by the method of Marsaglia and Tsang (2000)."""
+    if spread < 1e-6:  # Rounding would swamp the test below.
+        return stream, 1.0
+    shape = 1 / (spread * spread)
+    centre, factor = shape - 1 / 3, 1 / shape
+    if shape < 1:
+        stream, uniform = draw_uniform(stream)
+        centre, factor = centre + 1, factor * uniform ** (1 / shape)
+    while True:
+        stream, normal = draw_normal(stream)
+        stream, uniform = draw_uniform(stream)
+        cube = (1 + normal / math.sqrt(9 * centre)) ** 3
+        if cube > 0 and math.log(uniform) < normal**2 / 2 + centre * (1 - cube + math.log(cube)):
+            return stream, factor * centre * cube
+
+
+@part
 def attempt_scale(p: float) -> float:
     return 1.0 / math.log1p(-p) if p < 1.0 else 0.0
 
 
-@inlined
+@part
 def draw_attempts(stream: Word, scale: float) -> tuple[Word, int]:
     """Draw the geometric number of inside attempts before a newcomer; see `attempt_scale`."""
     if scale == 0.0:
@@ -129,7 +150,7 @@ def draw_attempts(stream: Word, scale: float) -> tuple[Word, int]:
     return stream, int(min(math.log(uniform) * scale, 2.0**62))
 
 
-@inlined
+@part
 def set_bit(links: Array, side: Word, one: Word, other: Word) -> Word:
     """Mark a pair in a bit matrix with rows of `side` bits; return 1 if it was free."""
     index = np.uint64(min(one, other)) * np.uint64(side) + np.uint64(max(one, other))
@@ -138,35 +159,51 @@ def set_bit(links: Array, side: Word, one: Word, other: Word) -> Word:
     return ~(word >> shift) & ONE
 
 
-@inlined
+@part
 def pair_key(one: Word, other: Word) -> Word:
     """Pack a pair into a word, which for two different nodes is never 0."""
     return np.uint64(min(one, other)) << np.uint64(32) | np.uint64(max(one, other))
 
 
-@inlined
+@part
 def home_slot(links: Array, key: Word) -> Word:
     mixed = key * _GOLDEN
     slot = high_product((mixed ^ (mixed >> np.uint64(32))) * _MIX_1, np.uint64(len(links)))
     return slot & ~np.uint64(BUCKET - 1)
 
 
-@inlined
-def insert_key(links: Array, key: Word, slot: Word) -> bool:
-    """Put a key in an open-addressed table, from its home slot; return whether it is new."""
+@part
+def find_slot(links: Array, key: Word, slot: Word) -> Word:
+    """Search an open-addressed table, from a key's home slot, for it or for an empty slot."""
     while True:
         place = place_in_bucket(links, slot, key)
         slot += place
         if place < BUCKET:
-            break
+            return slot
         if slot == np.uint64(len(links)):
             slot = np.uint64(0)
+
+
+@part
+def insert_key(links: Array, key: Word, slot: Word) -> bool:
+    """Put a key in the table, from its home slot; return whether it is new."""
+    slot = find_slot(links, key, slot)
     is_new: bool = links[slot] == 0
     links[slot] = key
     return is_new
 
 
-@inlined
+@part
+def is_linked(links: Array, side: int, one: Word, other: Word) -> bool:
+    """Look up a pair of different nodes that `link` may have recorded."""
+    if side:
+        index = np.uint64(min(one, other)) * np.uint64(side) + np.uint64(max(one, other))
+        return bool((links[index >> np.uint64(6)] >> (index & np.uint64(63))) & ONE)
+    key = pair_key(one, other)
+    return bool(links[find_slot(links, key, home_slot(links, key))])
+
+
+@part
 def link(links: Array, side: int, one: Word, other: Word) -> bool:
     """Record a link in a bit matrix or, where `side` is 0, a table; return whether it is new."""
     if one == other:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from edgesat.engine._primitives import WORK_PER_CALL, Array, draw_below, draw_uniform, link
-from edgesat.jit import kernel
+from edgesat.engine._primitives import WORK_PER_CALL, draw_below, draw_uniform, link
+from edgesat.jit import Array, kernel
 
 
 @kernel

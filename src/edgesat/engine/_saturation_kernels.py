@@ -10,8 +10,6 @@ import numpy as np
 from edgesat.engine._primitives import (
     ONE,
     WORK_PER_CALL,
-    Array,
-    Word,
     attempt_scale,
     draw_attempts,
     draw_below,
@@ -21,7 +19,7 @@ from edgesat.engine._primitives import (
     prefetch,
     set_bit,
 )
-from edgesat.jit import inlined, kernel, lean_kernel
+from edgesat.jit import Array, Word, inlined, kernel, lean_kernel
 
 LOOKAHEAD = 64
 """How many links are drawn before they are made. `ends` needs this much spare room."""

@@ -11,17 +11,16 @@ import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
 from edgesat.checks import whole_number
-from edgesat.engine._primitives import Array
 from edgesat.engine.grow import grow_from_key
-from edgesat.engine.model import require_memory
-from edgesat.jit import kernel
-from edgesat.models.catalogue import Model, choose_model
+from edgesat.engine.model import Keys, Model
+from edgesat.jit import Array, kernel
+from edgesat.memory import require_memory
+from edgesat.models.catalogue import choose_model
 from edgesat.network import FloatArray, IntArray, Network
 from edgesat.parallel import Progress, Runner, stop_if_abandoned
 from edgesat.seeds import RNGLike, derive_seed, resolve_seed
 
 Measurement = TypeVar("Measurement")
-Keys = NDArray[np.uint64]
 _Job = tuple[Model, Keys]
 _Rows = tuple[NDArray[np.int32], NDArray[np.int32], IntArray, FloatArray]
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from edgesat.models.catalogue import Model, RandomGraph, choose_model
+from edgesat.engine.model import Model
+from edgesat.models.catalogue import choose_model
 from edgesat.network import Network, Origin
 from edgesat.parallel import Progress
 from edgesat.seeds import RNGLike, derive_seed, resolve_seed
@@ -68,10 +69,10 @@ def grow_from_key(
     edges, start = model.simulate(n, key, progress).edges, getattr(model, "start", None)
     # A given start's edges share time 0, so that no fit of the history reads them as growth.
     times = start and np.maximum(np.arange(1.0, len(edges) + 1) - start.n_edges, 0)
-    return Network(
+    return Network.trusted(
         n_nodes=n,
         edges=edges,
         times=times,
-        ordered=not isinstance(model, RandomGraph),
+        ordered=model.is_ordered,
         origin=Origin(source="grown network", reading=reading, seed=seed),
     )

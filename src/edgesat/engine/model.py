@@ -1,36 +1,101 @@
 """What every growth model offers to ensembles, fits and reports."""
 
 import dataclasses
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any, Self
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
-from edgesat.checks import whole_number
-from edgesat.engine._primitives import Array
+from edgesat.checks import real_number, whole_number
 from edgesat.engine.workspace import Growth, LinkStore, choose_link_store, workspace_bytes
 from edgesat.errors import ParameterError
-from edgesat.jit import kernel
-from edgesat.network import FloatArray, Network
+from edgesat.jit import Array, kernel
+from edgesat.memory import require_memory
+from edgesat.network import FloatArray, IntArray, Network
 from edgesat.parallel import Progress, stop_if_abandoned
 
 MAX_NODES = 2**31 - 1
-# Below this many bytes, asking the system for its free memory costs more than it could save.
-_ALWAYS_FITS = 1 << 26
+
+Keys = NDArray[np.uint64]
+"""A 64-bit random key for each network."""
+
+
+def parameter(
+    meaning: str,
+    default: Any = dataclasses.MISSING,
+    *,
+    least: float = 0,
+    most: float = math.inf,
+    whole: bool = False,
+    check: Callable[[object], float] | None = None,
+) -> Any:
+    """Declare a model's number, with its meaning and its range, or a `check` of its own."""
+
+    def checked(name: str, value: object) -> float:
+        if check is not None:
+            return check(value)
+        if whole:
+            whole_number(name, value, least=int(least))
+        number = real_number(name, value, least=least, most=most)
+        return int(number) if whole else number
+
+    return dataclasses.field(default=default, metadata={"meaning": meaning, "check": checked})
+
+
+@cache
+def _declared(kind: "type[Model]") -> "list[dataclasses.Field[Any]]":
+    return [field for field in dataclasses.fields(kind) if field.metadata]
+
+
+def meanings(kind: "type[Model]") -> dict[str, str]:
+    """A phrase for each of a model's parameters."""
+    return {field.name: field.metadata["meaning"] for field in _declared(kind)}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Batch:
+    """Many networks' edge ends in one array, cut at `bounds`, and what their growth did."""
+
+    ends: NDArray[np.int32]
+    bounds: IntArray
+    effects: dict[str, FloatArray]
+
+    @classmethod
+    def of(cls, growths: Iterable[Growth]) -> Self:
+        edges, lost = zip(*((growth.edges, growth.lost_share) for growth in growths), strict=True)
+        bounds = 2 * np.cumsum([0, *map(len, edges)])
+        return cls(
+            ends=np.concatenate(edges).ravel(),
+            bounds=bounds,
+            effects={"lost_share": np.array(lost)},
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Model(ABC):
     """A rule that makes networks: a small frozen value that can simulate itself."""
 
+    def __post_init__(self) -> None:
+        for field in _declared(type(self)):
+            if (value := getattr(self, field.name)) is not None or field.default is not None:
+                object.__setattr__(self, field.name, field.metadata["check"](field.name, value))
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether edges come in an order of growth."""
+        return True
+
     @property
     def parameters(self) -> dict[str, int | float]:
         """The model's numbers, by name."""
         names = (field.name for field in dataclasses.fields(self) if field.init)
-        return {name: getattr(self, name) for name in names if name != "start"}
+        values = {name: getattr(self, name) for name in names}
+        return {name: value for name, value in values.items() if isinstance(value, int | float)}
 
     @property
     @abstractmethod
@@ -88,19 +153,11 @@ class Model(ABC):
         return n
 
 
-def require_memory(needed: float, what: str) -> None:
-    """Refuse work that needs more bytes than are free."""
-    if needed > _ALWAYS_FITS and needed > (free := psutil.virtual_memory().available):
-        raise ParameterError(
-            f"{what} would need about {needed / 1e9:,.1f} GB of memory, "
-            f"and {free / 1e9:,.1f} GB is free"
-        )
-
-
 @lru_cache(maxsize=8)
 def complete_graph(n: int) -> Network:
     """The complete graph, with each node's edges to earlier nodes in turn."""
-    return Network(n_nodes=n, edges=np.column_stack(np.tril_indices(n, -1)).astype(np.int32))
+    edges = np.ascontiguousarray(np.column_stack(np.tril_indices(n, -1)), np.int32)
+    return Network.trusted(n_nodes=n, edges=edges)
 
 
 def check_start(start: Network | None, fewest: int) -> None:

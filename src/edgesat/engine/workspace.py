@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from edgesat.engine._primitives import BUCKET, STATE, WORK_PER_CALL, Array, link
-from edgesat.jit import kernel
+from edgesat.engine._primitives import BUCKET, STATE, WORK_PER_CALL, link
+from edgesat.jit import Array, kernel
 from edgesat.network import EdgeArray, IntArray, Network
 from edgesat.parallel import Progress, stop_if_abandoned
 
@@ -89,7 +89,7 @@ class Workspace:
         if self.store == "free_pairs":
             self._list_free_pairs(live)
         elif self.store != "none":
-            self.links = _empty_matrix(self.n) if self.side else _empty_table(len(self.ends) // 2)
+            self.links = empty_links(self.side, len(self.ends) // 2)
             for first in range(0, length, WORK_PER_CALL):
                 _link_all(self.links, self.side, self.ends[first:length][:WORK_PER_CALL])
 
@@ -106,12 +106,10 @@ class Workspace:
         return np.bincount(self.ends[: self.state["length"][0]], minlength=self.n)
 
 
-def _empty_matrix(n: int) -> Array:
-    return np.zeros(n**2 // 64 + 1, np.uint64)
-
-
-def _empty_table(edges: int) -> Array:
-    """Whole buckets with room for `edges` keys, each bucket on one cache line."""
+def empty_links(side: int, edges: int) -> Array:
+    """A bit matrix or, where `side` is 0, a table for `edges` keys with a bucket a cache line."""
+    if side:
+        return np.zeros(side**2 // 64 + 1, np.uint64)
     slots = BUCKET * (int(_SLOTS_PER_EDGE * edges) // BUCKET + 1)
     padded = np.zeros(slots + BUCKET, np.uint64)
     return padded[-padded.ctypes.data // padded.itemsize % BUCKET :][:slots]

@@ -8,7 +8,8 @@ from edgesat.fitting.edge_match import EdgeMatch
 from edgesat.fitting.goodness import judge
 from edgesat.fitting.model_fit import ModelFit
 from edgesat.fitting.target import Target
-from edgesat.models.rivals import RandomGraph, WordWeb
+from edgesat.models.random_graph import RandomGraph
+from edgesat.models.word_web import WordWeb
 
 
 def fit_word_web(target: Target) -> ModelFit:

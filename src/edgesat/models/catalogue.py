@@ -7,8 +7,9 @@ from edgesat.checks import newcomer_probability
 from edgesat.engine.model import Model
 from edgesat.errors import ParameterError
 from edgesat.models.extended import Extended
-from edgesat.models.rivals import RandomGraph, WordWeb
+from edgesat.models.random_graph import RandomGraph
 from edgesat.models.saturation import BarabasiAlbert, Saturation
+from edgesat.models.word_web import WordWeb
 
 __all__ = [
     "MODELS",

@@ -1,14 +1,15 @@
 """The paper's rule with a random m, non-linear attachment and node fitness."""
 
-import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from edgesat.checks import newcomer_probability, real_number
+from edgesat.checks import newcomer_probability
 from edgesat.engine._extended_kernels import NODE, TICKETS_PER_NODE, draw_nodes, grow_extended
-from edgesat.engine.model import Model, check_start, complete_graph
+from edgesat.engine.model import Model, check_start, complete_graph, meanings, parameter
 from edgesat.engine.workspace import Growth, LinkStore, Workspace, pair_count
+from edgesat.models.family import Columns, Family, Knots, Size, Unknown
 from edgesat.models.saturation import rough_inside_edges
 from edgesat.network import Network
 from edgesat.parallel import Progress
@@ -41,19 +42,15 @@ class Extended(Model):
         m nodes; for a constant m that builds the paper's complete graph on m + 1 nodes.
     """
 
-    p: float
-    m: float
-    m_spread: float = 0.0
-    a: float = 1.0
-    fitness_spread: float = 0.0
+    p: float = parameter("the chance that a step adds a node", check=newcomer_probability)
+    m: float = parameter("the edges that a newcomer brings, on average", least=1)
+    m_spread: float = parameter("how much the edges of a newcomer vary", 0.0, most=10)
+    a: float = parameter("the power of degree in a node's weight", 1.0, most=3)
+    fitness_spread: float = parameter("the standard deviation of log fitness", 0.0, most=5)
     start: Network | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "p", newcomer_probability(self.p))
-        bounds = {"m": (1, math.inf), "m_spread": (0, 10), "a": (0, 3), "fitness_spread": (0, 5)}
-        for name, (least, most) in bounds.items():
-            value = real_number(name, getattr(self, name), least=least, most=most)
-            object.__setattr__(self, name, value)
+        super().__post_init__()
         check_start(self.start, 2)
 
     @property
@@ -86,3 +83,53 @@ class Extended(Model):
             grow_extended(*links, table, tickets, powers, self.p, first_attempts_at)
 
         return work.run(advance, progress)
+
+
+_MOST_ATTEMPTS_PER_EDGE = 60
+
+
+def _unknowns(size: Size, *, inside_edges: bool) -> dict[str, Unknown]:
+    """The edge count ties p to m. So the unknowns are how it is split, and by what it is missed."""
+    unknowns = {
+        "excess": Unknown(Knots(-1.2, -0.25, -0.05, 0.05, 0.25, 0.7, 2)),
+        "m_spread": Unknown(Knots(0.05, 0.6, 1.2, 2.2, 6), chance=0.7),
+        "a": Unknown(Knots(0, 0.6, 1, 1.8)),
+        "fitness_spread": Unknown(Knots(0.02, 0.5, 1.1, 2.5), chance=0.7),
+    }
+    return unknowns | ({"inside": Unknown(Knots(0, 1.05), chance=0.9)} if inside_edges else {})
+
+
+def _settings(values: Columns, size: Size) -> Columns:
+    per_node, excess = max(size.edges / (size.nodes - 1), 1.0), np.exp(values["excess"])
+    varied = {name: values[name] for name in ("m_spread", "a", "fitness_spread")}
+    if "inside" not in values:
+        return {"m": np.maximum(per_node * excess, 1)} | varied
+    m = per_node ** (1 - np.minimum(values["inside"], 1))
+    rates = np.append(0, np.geomspace(1e-2, _MOST_ATTEMPTS_PER_EDGE * per_node, 100))
+    made = [rough_inside_edges(size.nodes, 1 / (1 + rate)) / size.nodes for rate in rates]
+    # The excess goes to whichever makes the edges, so that m stays sharp where it is small.
+    attempts = np.interp(per_node - m, made, rates) * excess**2
+    m = np.maximum(m * excess ** ((m / per_node) ** 2), 1)
+    return {"p": 1 / (1 + np.minimum(attempts, rates[-1])), "m": m} | varied
+
+
+ATTACHMENT = Family(
+    name="attachment",
+    phrase="attachment by varied newcomers, without inside edges",
+    build=partial(Extended, p=1),
+    meanings={name: text for name, text in meanings(Extended).items() if name != "p"},
+    required=("m",),
+    unknowns=partial(_unknowns, inside_edges=False),
+    settings=_settings,
+    uses=frozenset({"preference", "fitness"}),
+)
+EXTENDED = Family(
+    name="extended",
+    phrase="attachment by varied newcomers, with inside edges",
+    build=Extended,
+    meanings=meanings(Extended),
+    required=("p", "m"),
+    unknowns=partial(_unknowns, inside_edges=True),
+    settings=_settings,
+    uses=frozenset({"preference", "fitness", "inside"}),
+)

@@ -1,15 +1,17 @@
 """The paper's model, and its limit without inside edges."""
 
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edgesat.checks import newcomer_probability, whole_number
+from edgesat.checks import newcomer_probability
 from edgesat.engine import _crowded_kernels, _saturation_kernels
 from edgesat.engine._primitives import STATE, WORK_PER_CALL
 from edgesat.engine._saturation_kernels import LOOKAHEAD, empty_plan
-from edgesat.engine.model import Model, check_start, complete_graph
+from edgesat.engine.model import Model, check_start, complete_graph, meanings, parameter
 from edgesat.engine.workspace import (
     Growth,
     LinkStore,
@@ -18,6 +20,7 @@ from edgesat.engine.workspace import (
     lost_share,
     pair_count,
 )
+from edgesat.models.family import Family
 from edgesat.network import FloatArray, Network
 from edgesat.parallel import Progress
 
@@ -52,13 +55,12 @@ class Saturation(Model):
         Connected, with at least `m` nodes. By default the complete graph on m + 1 nodes.
     """
 
-    p: float
-    m: int
+    p: float = parameter("the chance that a step adds a node", check=newcomer_probability)
+    m: int = parameter("the edges that a newcomer brings", least=1, whole=True)
     start: Network | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "p", newcomer_probability(self.p))
-        object.__setattr__(self, "m", whole_number("m", self.m, least=1))
+        super().__post_init__()
         check_start(self.start, max(self.m, 2))
 
     @property
@@ -130,3 +132,35 @@ class BarabasiAlbert(Saturation):
     """Preferential attachment alone: `Saturation` with p = 1."""
 
     p: float = field(default=1.0, init=False, repr=False)
+
+
+def thinned_start(m: int, start_edges: int) -> Network | None:
+    """A connected graph on m + 1 nodes, from the star to the default, which is None."""
+    if start_edges >= pair_count(m + 1):
+        return None
+    edges = complete_graph(m + 1).edges
+    hub_first = edges[np.argsort(edges[:, 1], kind="stable")]
+    return Network.trusted(n_nodes=m + 1, edges=hub_first[:start_edges])
+
+
+def _build(kind: type[Saturation], start_edges: int | None = None, **settings: Any) -> Saturation:
+    start = None if start_edges is None else thinned_start(settings["m"], start_edges)
+    return kind(start=start, **settings)
+
+
+BARABASI_ALBERT = Family(
+    name="barabasi_albert",
+    phrase="plain preferential attachment (Barabási–Albert)",
+    build=partial(_build, BarabasiAlbert),
+    meanings=meanings(BarabasiAlbert),
+    required=("m",),
+    uses=frozenset({"preference"}),
+)
+SATURATION = Family(
+    name="saturation",
+    phrase="preferential attachment with edge saturation",
+    build=partial(_build, Saturation),
+    meanings=meanings(Saturation),
+    required=("p", "m"),
+    uses=frozenset({"preference", "inside"}),
+)

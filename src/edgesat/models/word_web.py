@@ -1,20 +1,16 @@
-"""Two models to set against the paper's: the word web and the uniform random graph."""
+"""The word web."""
 
-import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from edgesat.checks import real_number, whole_number
 from edgesat.engine import _crowded_kernels, _rival_kernels
-from edgesat.engine.model import Model, check_start, complete_graph
+from edgesat.engine.model import Model, check_start, complete_graph, meanings, parameter
 from edgesat.engine.workspace import Growth, LinkStore, Workspace, pair_count
+from edgesat.models.family import Family
 from edgesat.network import Network
 from edgesat.parallel import Progress
 
 # The web's density is about c. From here on, listing the free pairs beats drawing again.
 _CROWDED_WEB = 0.5
-_NO_NODES = Network(n_nodes=0, edges=np.empty((0, 2), np.int32))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,11 +29,11 @@ class WordWeb(Model):
         Connected. By default one edge.
     """
 
-    c: float
+    c: float = parameter("step t adds c·t inside edges")
     start: Network | None = None
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "c", real_number("c", self.c, least=0))
+        super().__post_init__()
         check_start(self.start, 2)
 
     @property
@@ -70,29 +66,11 @@ class WordWeb(Model):
         return work.run(advance, progress)
 
 
-@dataclass(frozen=True, kw_only=True)
-class RandomGraph(Model):
-    """The Erdős–Rényi graph: uniform over all simple graphs with this many `edges`."""
-
-    edges: int
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "edges", whole_number("edges", self.edges, least=1))
-
-    @property
-    def fewest_nodes(self) -> int:
-        n = math.isqrt(2 * self.edges)
-        return next(size for size in range(n, n + 3) if pair_count(size) >= self.edges)
-
-    def expected_edges(self, n: int) -> float:
-        return self.edges
-
-    def simulate(self, n: int, key: int, progress: Progress | None = None) -> Growth:
-        work = Workspace(_NO_NODES, n, key, store=self.link_store(n), edges=self.edges, spare=1)
-
-        def advance() -> None:
-            _rival_kernels.scatter_edges(
-                work.state, work.ends, work.links, work.side, n, self.edges
-            )
-
-        return work.run(advance, progress)
+WORD_WEB = Family(
+    name="word_web",
+    phrase="the word web, whose inside edges come ever faster",
+    build=WordWeb,
+    meanings=meanings(WordWeb),
+    required=("c",),
+    uses=frozenset({"preference", "inside"}),
+)

@@ -1,0 +1,1 @@
+"""One growth process, in which each mechanism can be switched off."""

@@ -1,0 +1,179 @@
+"""The growing graph that every mechanism works on: its links, neighbours and weights.
+
+Weights sit in the leaves of a binary tree of sums. Each sum is recomputed from its two
+children, never adjusted, so that it cannot drift however widely the weights differ.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from edgesat.engine._primitives import as_fraction, draw_word, is_linked, link
+from edgesat.jit import Array, part
+
+# fmt: off
+RULE = (
+    "edges", "preference", "fitness", "fitness_skew", "ageing", "inside", "pace", "closure",
+    "copying", "locality", "reach", "dimensions", "group_spread", "teams", "team_size",
+    "team_spread", "m_spread", "densification", "founding", "static", "evenness",
+)
+_COUNTERS = (
+    "nodes", "made", "owed", "reserved", "inside_goal", "inside_due", "last_arrival", "isolated",
+    "next_isolated", "pool_used", "powers_known", "touched", "anchor", "template", "steps", "lost",
+    "choices", "by_inside", "by_closure", "by_copying", "by_locality", "by_teams",
+)
+RUN = np.dtype([
+    *((name, np.float64) for name in RULE),
+    *((name, np.int64) for name in _COUNTERS),
+    ("stream", np.uint64),
+])
+NODE = np.dtype([
+    ("pull", np.float64),  # The part of its weight that never changes.
+    ("x", np.float64), ("y", np.float64), ("span", np.float64), ("stretch", np.float64),
+    ("wish", np.float64),  # Of an arrival: its claim on the edges that are left to share out.
+    ("list", np.int64),  # Where its neighbours start in the pool.
+    ("degree", np.int32), ("misses", np.int32),
+    ("joins", np.int32),  # Of an arrival, at its first node: the newcomers in it.
+    ("brings", np.int32), ("is_team", np.bool_), ("founds", np.bool_),
+], align=True)
+# fmt: on
+
+NOBODY = -1
+_FIRST_LIST = 4
+
+
+class Graph(NamedTuple):
+    """One run's rule and counters, and the arrays that it grows in."""
+
+    run: Any
+    ends: Array
+    side: int
+    node: Array
+    tree: Array
+    powers: Array
+    links: Array
+    pool: Array
+    touched: Array  # The nodes whose weights must be renewed after this event.
+    members: Array
+    slots: Array  # The nodes in order of their hidden position.
+    cells: Array
+    offers: Array
+
+
+def workspace(n: int, edges: int, links: Array, *, lists: bool) -> tuple[Array, ...]:
+    """The arrays of a `Graph`, from `node` on. Without `lists`, neighbours are not kept."""
+    return (
+        np.zeros(n, NODE),
+        np.zeros(2 << (n - 1).bit_length()),
+        np.zeros(n + 1),
+        links,
+        np.empty(8 * edges + _FIRST_LIST * n if lists else 0, np.uint32),
+        *(np.empty(2 * n + 8, np.uint32) for _ in range(4)),
+        np.empty(n + 1),
+    )
+
+
+@part
+def uniform(g: Graph) -> float:
+    g.run.stream, word = draw_word(g.run.stream)
+    return as_fraction(word)
+
+
+@part
+def happens(g: Graph, chance: float) -> bool:
+    return chance > 0 and uniform(g) < chance
+
+
+@part
+def below(g: Graph, bound: int) -> int:
+    return int(uniform(g) * bound)
+
+
+@part
+def entry(g: Graph, node: int) -> Any:
+    return g.node[np.uint64(node)]
+
+
+@part
+def weight(g: Graph, node: int) -> Any:
+    return g.tree[np.uint64(len(g.tree) // 2 + node)]
+
+
+@part
+def set_weight(g: Graph, node: int, value: float) -> None:
+    at, one = np.uint64(len(g.tree) // 2 + node), np.uint64(1)
+    while at > one:
+        g.tree[at] = value
+        value += g.tree[at ^ one]
+        at >>= one
+    g.tree[1] = value
+
+
+@part
+def draw_weighted(g: Graph) -> int:
+    """Draw a node in proportion to its weight. Some node must have weight."""
+    leaves = np.uint64(len(g.tree) // 2)
+    while True:
+        rest, at = uniform(g) * g.tree[1], np.uint64(1)
+        while at < leaves:
+            left = g.tree[at + at]
+            right = rest >= left
+            rest, at = rest - left * right, at + at + np.uint64(right)
+        if g.tree[at] > 0:  # Rounding can end on an empty leaf.
+            return int(np.int64(at - leaves))
+
+
+@part
+def touch(g: Graph, node: int) -> None:
+    g.touched[np.uint64(g.run.touched)] = node
+    g.run.touched += 1
+
+
+@part
+def is_free(g: Graph, one: int, other: int) -> bool:
+    return (one != other) & (not is_linked(g.links, g.side, one, other))
+
+
+@part
+def neighbour(g: Graph, node: int, index: int) -> int:
+    return int(np.int64(g.pool[np.uint64(entry(g, node).list + index)]))
+
+
+@part
+def any_neighbour(g: Graph, node: int) -> int:
+    return neighbour(g, node, below(g, entry(g, node).degree))
+
+
+@part
+def free_neighbour(g: Graph, of: int, chooser: int) -> int:
+    """Draw uniformly among the neighbours of a node that `chooser` could link to."""
+    degree, count = entry(g, of).degree, 0
+    for _ in range(min(degree, 2 + degree // 8)):
+        other = any_neighbour(g, of)
+        if is_free(g, chooser, other):
+            return other
+    for index in range(degree):
+        g.offers[np.uint64(count)] = other = neighbour(g, of, index)
+        count += is_free(g, chooser, other)
+    return int(g.offers[below(g, count)]) if count else NOBODY
+
+
+@part
+def add_edge(g: Graph, one: int, other: int) -> None:
+    """Link two nodes, unless they are linked."""
+    if not link(g.links, g.side, one, other):
+        return
+    for end in range(2):
+        node, degree = entry(g, one), entry(g, one).degree
+        if len(g.pool):
+            # A list moves to twice the room whenever its length reaches a power of two.
+            if degree == 0 or (degree >= _FIRST_LIST and degree & (degree - 1) == 0):
+                for index in range(degree):
+                    g.pool[np.uint64(g.run.pool_used + index)] = neighbour(g, one, index)
+                node.list = g.run.pool_used
+                g.run.pool_used += max(2 * degree, _FIRST_LIST)
+            g.pool[np.uint64(node.list + degree)] = other
+        g.ends[np.uint64(2 * g.run.made + end)] = one
+        g.run.isolated -= degree == 0
+        node.degree, one, other = degree + 1, other, one
+    g.run.made += 1

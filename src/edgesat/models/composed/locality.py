@@ -1,0 +1,163 @@
+"""Locality: the partner is near on a hidden ring or square, or is in the same hidden group.
+
+It is drawn by weight among the free nodes within reach. Where there is none, a newcomer
+stretches its reach at once. Any other node loses its turn, and stretches only after many.
+"""
+
+import math
+
+import numpy as np
+
+from edgesat.engine._primitives import draw_normal
+from edgesat.jit import part
+from edgesat.models.composed._graph import (
+    NOBODY,
+    Graph,
+    below,
+    draw_weighted,
+    entry,
+    is_free,
+    uniform,
+    weight,
+)
+from edgesat.models.family import Knots, Mechanism, Unknown
+from edgesat.network import FloatArray
+
+LOCALITY = Mechanism(
+    name="locality",
+    phrase="locality",
+    meaning="nodes link within hidden groups, or to nodes near them in a hidden space",
+    unit="share of links",
+    small=0.1,
+    unknowns={
+        "locality": Unknown(Knots(0.05, 0.45, 0.7, 0.85, 0.95, 0.99, 1, 1), chance=0.5),
+        "reach": Unknown(Knots(-0.3, 0, 0.15, 0.5, 0.8, 1), off=0.5, needs=("locality",)),
+        "plane": Unknown(Knots(1, 1), chance=1 / 3, needs=("locality",)),
+        "groups": Unknown(Knots(1, 1), chance=0.5, needs=("locality",), unless=("plane",)),
+        "group_spread": Unknown(Knots(0, 0, 0.5, 1.3), needs=("groups",)),
+    },
+)
+
+GROUPS, RING, PLANE = 0, 1, 2
+STRETCH = 1.5
+# Beyond this, drawing from all nodes until one is near costs less than listing the near ones.
+_WORTH_DRAWING = 20
+_COVERS_THE_SQUARE = 2 * math.pi
+
+
+def reach_at(level: FloatArray, nodes: int, mean_degree: float) -> FloatArray:
+    """The nodes within reach: the mean degree at level 0, and half of all nodes at level 1."""
+    return np.asarray(np.maximum(mean_degree * max(nodes / 2 / mean_degree, 1.5) ** level, 2))
+
+
+@part
+def _cells_across(g: Graph) -> int:
+    return int(math.sqrt(len(g.node)))
+
+
+@part
+def _cell(g: Graph, node: int) -> int:
+    across = _cells_across(g)
+    return int(entry(g, node).y * across) * across + int(entry(g, node).x * across)
+
+
+@part
+def place_nodes(g: Graph) -> None:
+    """Give each node its place, and its `span`: the share of all nodes that is within reach.
+
+    On a ring or in groups, `x` is its slot and `y` the middle of its reach.
+    """
+    n, run = len(g.node), g.run
+    if run.dimensions == PLANE:
+        for cell in range(n + 2):
+            g.cells[cell] = 0
+        for node in range(n):
+            place = entry(g, node)
+            place.x, place.y, place.span = uniform(g), uniform(g), run.reach / n
+            g.cells[_cell(g, node) + 2] += 1
+        for cell in range(n + 1):
+            g.cells[cell + 1] += g.cells[cell]
+        for node in range(n):
+            cell = _cell(g, node) + 1
+            g.slots[g.cells[cell]] = node
+            g.cells[cell] += 1
+        return
+    for node in range(n):
+        other = below(g, node + 1)
+        g.slots[node] = g.slots[other]
+        g.slots[other] = node
+    first, stop, bound = 0, 0, 0.0
+    for slot in range(n):
+        place = entry(g, g.slots[slot])
+        while run.dimensions == GROUPS and slot >= stop:
+            run.stream, normal = draw_normal(run.stream)
+            bound += run.reach * math.exp(run.group_spread * (normal - run.group_spread / 2))
+            first, stop = slot, int(min(bound + 0.5, n))
+        if run.dimensions == GROUPS:
+            place.x, place.y, place.span = slot, (first + stop - 1) / 2, (stop - first) / n
+        else:
+            place.x, place.y, place.span = slot, slot, (run.reach + 2 * uniform(g)) / n
+
+
+@part
+def _is_near(g: Graph, one: int, other: int, span: float) -> bool:
+    here, there = entry(g, one), entry(g, other)
+    if g.run.dimensions == PLANE:
+        return bool(math.pi * ((here.x - there.x) ** 2 + (here.y - there.y) ** 2) <= span)
+    apart = abs(there.x - here.y)
+    return bool(2 * min(apart, len(g.node) - apart) <= span * len(g.node))
+
+
+@part
+def _list_near(g: Graph, one: int, span: float) -> int:
+    """Draw among the free nodes within reach, by listing them with their running weight."""
+    n, here, count, total = len(g.node), entry(g, one), 0, 0.0
+    across, on_plane = _cells_across(g), g.run.dimensions == PLANE
+    radius = math.sqrt(span / math.pi) if on_plane else span * n / 2
+    first_row, last_row, left, right = 0, 0, 0, 0
+    if on_plane:
+        first_row, left = (
+            int(max(here.y - radius, 0) * across),
+            int(max(here.x - radius, 0) * across),
+        )
+        last_row = min(int((here.y + radius) * across), across - 1)
+        right = min(int((here.x + radius) * across), across - 1)
+    for row in range(first_row, last_row + 1):
+        if on_plane:
+            first = np.int64(g.cells[row * across + left])
+            stop = np.int64(g.cells[row * across + right + 1])
+        else:
+            first = np.int64(math.ceil(here.y - min(radius, n / 2)))
+            stop = min(np.int64(math.floor(here.y + radius)) + 1, first + n)
+        for slot in range(first, stop):
+            other = np.int64(g.slots[np.uint64(slot + n * ((slot < 0) - (slot >= n)))])
+            fits = is_free(g, one, other) & (not on_plane or _is_near(g, one, other, span))
+            total += weight(g, other) * fits
+            g.offers[np.uint64(count)], g.members[np.uint64(n + count)] = total, other
+            count += fits
+    if total == 0:
+        return NOBODY
+    goal, passed = uniform(g) * total, 0
+    for index in range(count - 1):
+        passed += g.offers[index] < goal
+    return int(np.int64(g.members[n + passed]))
+
+
+@part
+def draw_near(g: Graph, one: int, insists: bool) -> int:
+    here, n = entry(g, one), len(g.node)
+    while g.tree[1] > 0:
+        # While the network is small, the same number of nodes takes up more of the space.
+        span = here.span * here.stretch * (1 if g.run.dimensions == GROUPS else n / g.run.nodes)
+        for _ in range(int(2 + 3 / span) if span * span * n > _WORTH_DRAWING else 0):
+            other = draw_weighted(g)
+            if _is_near(g, one, other, span) & is_free(g, one, other):
+                return other
+        other = _list_near(g, one, span)
+        if other != NOBODY or span > _COVERS_THE_SQUARE:
+            return other
+        here.misses += 1
+        if not insists and here.misses < 4 + 2 * g.run.edges / n:
+            break
+        here.misses, here.stretch = 0, here.stretch * STRETCH
+    return NOBODY

@@ -1,0 +1,31 @@
+"""Preference: a node's weight has the factor degree**a (Barabási and Albert)."""
+
+import numpy as np
+
+from edgesat.jit import part
+from edgesat.models.composed._graph import Graph, entry, set_weight
+from edgesat.models.family import Knots, Mechanism, Unknown
+
+PREFERENCE = Mechanism(
+    name="preference",
+    phrase="preference by degree",
+    meaning="nodes gain links according to the links that they have",
+    unit="exponent of degree",
+    small=0.25,
+    unknowns={
+        "preference": Unknown(
+            Knots(-2.5, -0.2, 0.35, 0.65, 0.9, 1.05, 1.3, 2.2), chance=0.5, unless=("static",)
+        )
+    },
+)
+
+
+@part
+def renew_weight(g: Graph, node: int) -> None:
+    """Set a node's weight from its degree as it now stands."""
+    run, degree = g.run, entry(g, node).degree
+    while run.powers_known <= degree:
+        known = run.powers_known
+        power = (known + 1.0) ** -run.evenness if run.static else max(known, 1.0) ** run.preference
+        g.powers[known], run.powers_known = power, known + 1
+    set_weight(g, node, entry(g, node).pull * g.powers[np.uint32(degree)])

@@ -1,0 +1,19 @@
+"""The static rival: no growth. All nodes are there from the start, as in Chung and Lu's model."""
+
+from edgesat.jit import part
+from edgesat.models.composed._graph import Graph, entry
+from edgesat.models.family import Knots, Unknown
+
+STATIC = {
+    "static": Unknown(Knots(1, 1), chance=0.3),
+    "evenness": Unknown(Knots(0.2, 2, 20, log=True), chance=0.5, needs=("static",)),
+}
+
+
+@part
+def next_isolated(g: Graph) -> int:
+    """The last edges go to the nodes that have none, since only linked nodes are compared."""
+    while entry(g, g.run.next_isolated).degree:
+        g.run.next_isolated += 1
+    g.run.next_isolated += 1
+    return int(g.run.next_isolated - 1)

@@ -1,0 +1,126 @@
+"""How a kind of model describes itself to the fitter, the command and the report."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from edgesat.engine.model import Batch, Keys, Model
+from edgesat.network import FloatArray
+
+Columns = dict[str, FloatArray]
+"""A value of each parameter for each of many networks."""
+
+
+class Size(NamedTuple):
+    """The linked nodes and the edges of the data."""
+
+    nodes: int
+    edges: int
+
+
+class Prior(Protocol):
+    """Anything with a quantile function, such as a SciPy distribution."""
+
+    def ppf(self, quantiles: FloatArray, /) -> FloatArray: ...
+
+
+class Knots:
+    """A prior with equal mass between neighbouring knots, uniform there or on a log scale.
+
+    A repeated knot holds its mass on that one value.
+
+    >>> Knots(0, 0, 1).ppf(np.array([0.25, 0.75]))
+    array([0. , 0.5])
+    """
+
+    def __init__(self, *knots: float, log: bool = False) -> None:
+        self._knots, self._log = np.log(knots) if log else np.array(knots, float), log
+
+    def ppf(self, quantiles: FloatArray, /) -> FloatArray:
+        values = np.interp(quantiles, np.linspace(0, 1, len(self._knots)), self._knots)
+        return np.exp(values) if self._log else values
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """A number that a fit must find.
+
+    It is switched on with the prior probability `chance`, provided that all it `needs` are on
+    and none in `unless` is. Otherwise it has the value `off`.
+    """
+
+    prior: Prior
+    chance: float = 1.0
+    off: float = 0.0
+    needs: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mechanism:
+    """One way in which links form. The unknown of its own name switches it on.
+
+    Its effect is measured in `unit`, and is negligible below `small`.
+    """
+
+    name: str
+    phrase: str
+    meaning: str
+    unit: str
+    small: float
+    unknowns: Mapping[str, Unknown]
+
+
+def _nothing_unknown(size: Size) -> dict[str, Unknown]:
+    return {}
+
+
+def _as_they_are(values: Columns, size: Size) -> Columns:
+    return values
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family:
+    """A kind of model, with all that a fit needs to know of it.
+
+    Attributes
+    ----------
+    build : callable
+        Makes a `Model` from settings, as keywords.
+    meanings, required
+        A phrase for each parameter, and those that `build` cannot do without.
+    unknowns, settings : callable
+        What is to be found for data of a given size, and the settings that those values mean.
+    grow_many : callable, optional
+        A quicker way to grow one network for each row of settings than to build each model.
+    uses : set or None
+        The mechanisms that it always has; None where that is not known.
+    mechanisms : tuple of Mechanism
+        Those that a fit may switch on and off.
+    """
+
+    name: str
+    phrase: str
+    build: Callable[..., Model]
+    meanings: Mapping[str, str]
+    required: tuple[str, ...] = ()
+    unknowns: Callable[[Size], dict[str, Unknown]] = _nothing_unknown
+    settings: Callable[[Columns, Size], Columns] = _as_they_are
+    grow_many: Callable[[Columns, int, Keys], Batch] | None = None
+    uses: frozenset[str] | None = None
+    mechanisms: tuple[Mechanism, ...] = field(default=(), repr=False)
+
+    def grow(self, settings: Columns, n: int, keys: Keys) -> Batch:
+        """Grow one network of `n` nodes for each key, from its own row of `settings`."""
+        if self.grow_many is not None:
+            return self.grow_many(settings, n, keys)
+        models = (self.build(**row_of(settings, row)) for row in range(len(keys)))
+        return Batch.of(
+            model.simulate(n, key) for model, key in zip(models, keys.tolist(), strict=True)
+        )
+
+
+def row_of(columns: Columns, row: int) -> dict[str, Any]:
+    return {name: column[row].item() for name, column in columns.items()}
