@@ -6,9 +6,9 @@ import networkx
 import numpy as np
 import pytest
 
+from edgesat.api.evidence import assess_hump, ensemble_hump
 from edgesat.engine.ensemble import ensemble
 from edgesat.engine.grow import grow
-from edgesat.evidence.hump import assess_hump, ensemble_hump
 from edgesat.models.catalogue import RandomGraph
 from edgesat.network import Degrees, Values
 from edgesat.parallel import Runner

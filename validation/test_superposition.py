@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from edgesat.api.evidence import fit_superposition
 from edgesat.engine.grow import grow
-from edgesat.evidence.superposition import fit_superposition
 from edgesat.network import Degrees, Values
 from edgesat.parallel import Runner
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from edgesat.api.evidence import fit_tail
 from edgesat.engine.grow import grow
-from edgesat.evidence.tail import TAIL_LEVEL, fit_tail
+from edgesat.evidence.tail import TAIL_LEVEL
 from edgesat.fitting.structure import compare_structure
 from edgesat.measure.structure import MEASURES
 from edgesat.models.catalogue import RandomGraph, Saturation

@@ -8,13 +8,15 @@ from typing import cast
 from edgesat.errors import ParameterError
 
 
-def whole_number(name: str, value: object, *, least: int) -> int:
-    """Return `value` as an int, if it is a whole number of at least `least`."""
+def whole_number(name: str, value: object, *, least: int, most: float = math.inf) -> int:
+    """Return `value` as an int, if it is a whole number within bounds."""
     if isinstance(value, numbers.Real) and not isinstance(value, bool) and value % 1 == 0:
         whole = int(cast(float, value))
-        if whole >= least:
+        if least <= whole <= most:
             return whole
-    raise ParameterError(f"{name} must be a whole number of at least {least}, got {value}")
+    bounds = f"of at least {least}" if most == math.inf else f"from {least:,} to {most:,}"
+    quoted = repr(value) if isinstance(value, str) else value
+    raise ParameterError(f"{name} must be a whole number {bounds}, got {quoted}")
 
 
 def real_number(name: str, value: object, *, least: float, most: float = math.inf) -> float:

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edgesat.api.evidence import assess_hump, ensemble_hump
 from edgesat.engine.ensemble import ensemble
 from edgesat.engine.grow import grow
-from edgesat.evidence.hump import HumpTest, assess_hump, ensemble_hump
+from edgesat.evidence.hump import HumpTest
 from edgesat.io.reader import read
 from edgesat.models.catalogue import RandomGraph
 from edgesat.network import Degrees, Network, Values

@@ -2,13 +2,15 @@ import msgspec
 import numpy as np
 import pytest
 
+from edgesat.api.evidence import fit_superposition
 from edgesat.engine.ensemble import ensemble
 from edgesat.engine.grow import grow
 from edgesat.errors import ParameterError
 from edgesat.evidence.prototypes import prototypes_of_size
-from edgesat.evidence.superposition import Superposition, fit_superposition
+from edgesat.evidence.superposition import Superposition
 from edgesat.network import Degrees, Values
 from edgesat.parallel import Runner
+from edgesat.report.evidence_text import prototype_label
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -82,7 +84,7 @@ def test_values_far_beyond_every_prototype_reject_the_fit():
 
 def test_p_below_the_grid_is_not_a_finding():
     (only,) = fit(Degrees(degrees=degrees(1 / 132, 2))).prototypes
-    assert only.label == "p open, m = 2"
+    assert prototype_label(only) == "p open, m = 2"
 
 
 @pytest.mark.parametrize("values", [[], [2.5], [3.0] * 500, [1.0, 2.0] * 500, range(1, 20)])

@@ -8,12 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, optimize, special, stats
 
-from edgesat.evidence import tail as module
+from edgesat.api.evidence import fit_tail
 from edgesat.evidence.power_law import PowerLaw, draw_power_law, fit_power_law, share_at_least
-from edgesat.evidence.tail import TailFit, fit_tail
+from edgesat.evidence.tail import TailFit
 from edgesat.evidence.tail_rivals import compare_rivals
 from edgesat.network import Degrees, Values
-from edgesat.parallel import Runner
 from tests.awkward_networks import AWKWARD
 
 
@@ -41,6 +40,54 @@ def test_the_table_of_clauset_shalizi_and_newman(corpus, name, xmin, exponent, n
     assert fit.p_value > 0.1
 
 
+def brute_force(x, discrete):
+    """The definition, literally: at each x_min, maximise the likelihood, and compare the CDFs."""
+
+    def fit_from(xmin):
+        tail = np.sort(x[x >= xmin])
+        if discrete:
+            exponent = optimize.minimize_scalar(
+                lambda a: a * np.log(tail).mean() + np.log(special.zeta(a, xmin)),
+                bounds=(1.001, 600 / np.log(xmin + 1)),
+                options={"xatol": 1e-9},
+            ).x
+            k = np.arange(xmin, tail[-1] + 1)
+            law = np.cumsum(k**-exponent) / special.zeta(exponent, xmin)
+            gaps = law - np.searchsorted(tail, k, "right") / len(tail)
+        else:
+            exponent = 1 + 1 / np.log(tail / xmin).mean()
+            gaps = 1 - (tail / xmin) ** (1 - exponent) - np.arange(len(tail)) / len(tail)
+        return np.abs(gaps).max(), xmin, exponent
+
+    return min(map(fit_from, np.unique(x)[:-1]))
+
+
+SHAPES = {
+    "zipf": lambda generator, n: np.minimum(generator.zipf(2.1, n), 5000),
+    "geometric": lambda generator, n: generator.geometric(0.15, n),
+    "poisson": lambda generator, n: 1 + generator.poisson(9, n),
+    "pareto": lambda generator, n: 1 + generator.pareto(1.3, n),
+    "rounded": lambda generator, n: 0.05 + generator.lognormal(0, 1.5, n).round(1),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_search_agrees_with_brute_force(shape):
+    generator, discrete = np.random.default_rng(1), shape not in ("pareto", "rounded")
+    for n in (12, 20, 30, 45, 70, 150, 400, 1500):
+        x = SHAPES[shape](generator, n).astype(float)
+        values, counts = np.unique(x, return_counts=True)
+        law = fit_power_law(values, counts.astype(float), discrete=discrete)
+        assert (law.distance, law.xmin, law.exponent) == pytest.approx(
+            brute_force(x, discrete), rel=1e-5
+        )
+
+
+def test_a_small_sample_gets_the_exponent_at_which_the_likelihood_peaks():
+    fit = quick([1] * 8 + [2, 2, 2, 3, 5, 9])
+    assert (fit.xmin, round(fit.exponent, 3)) == (1, 2.088)
+
+
 def test_a_planted_tail_above_a_flat_body_is_recovered():
     generator = np.random.default_rng(1)
     values = np.append(generator.uniform(0, 5, 1500), 5 * (1 + generator.pareto(1.5, 1500)))
@@ -55,11 +102,24 @@ def test_a_cut_off_power_law_is_not_called_plausible():
     assert quick(Values(values=values[values < 300])).verdict == "rejected"
 
 
-def test_a_bell_is_not_heavy_tailed():
-    degrees = np.repeat(np.arange(1, 9), [2, 7, 16, 25, 25, 16, 7, 2])
-    fit = quick(Degrees(degrees=degrees))
-    assert (fit.verdict, fit.n_tail) == ("too_short", 9)
+def test_a_short_tail_is_given_no_exponent_in_words():
+    fit = quick(np.random.default_rng(1).poisson(3, 200))
+    assert fit.verdict in {"too_short", "rejected"}
     assert "exponent" not in fit.summary
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.repeat(np.arange(2, 8), [3, 40, 200, 50, 6, 1]),
+        [4] * 999 + [1, 5, 40],
+        np.random.default_rng(1).normal(100, 0.01, 500),
+        [10**9, 10**9 + 1, 10**9 + 2] * 30,
+    ],
+)
+def test_nearly_constant_data_have_no_exponent(values):
+    fit = quick(Values(values=np.array(values, dtype=float)))
+    assert (fit.verdict, fit.exponent) == ("none", None)
 
 
 @pytest.mark.parametrize("name", ["no edges", "ring", "complete", "star", "path"])
@@ -86,24 +146,16 @@ def test_a_seed_repeats_on_any_workers_and_the_random_module_is_left_alone():
     data = Degrees(degrees=np.random.default_rng(1).zipf(2.5, 300))
     random.seed(1)
     state = random.getstate()
-    fit = quick(data, runner=Runner(workers=1))
+    fit = quick(data, workers=1, replicates=299)
     assert random.getstate() == state
     random.seed(2)
-    assert quick(data, runner=Runner(workers=4)) == fit
-    assert quick(data, rng=2) != fit
+    assert quick(data, workers=4, replicates=299) == fit
+    assert quick(data, rng=2, replicates=299) != fit
 
 
 def test_zeros_are_left_out():
     degrees = np.random.default_rng(1).zipf(2.5, 200)
     assert quick(np.append(degrees, [0] * 50)) == quick(degrees)
-
-
-def test_a_long_sample_is_searched_from_the_top_without_splitting_a_tie(monkeypatch):
-    monkeypatch.setattr(module, "_MOST_DISCRETE", 500)
-    degrees = np.random.default_rng(1).zipf(2.0, 1000)
-    fit = quick(Degrees(degrees=degrees))
-    assert (fit.n, fit.n_searched) == (1000, np.sum(degrees > 1))
-    assert fit.n_tail == np.sum(degrees >= fit.xmin)
 
 
 @pytest.mark.parametrize(("xmin", "exponent"), [(1, 2.5), (7, 1.6), (40, 30)])
@@ -132,7 +184,7 @@ def test_the_share_above_stays_right_where_zeta_underflows():
 
 def test_continuous_likelihood_ratios_match_closed_forms():
     values = np.random.default_rng(1).lognormal(1, 1, 2000)
-    tail = values[values >= 2]
+    tail = np.sort(np.append(values[values > 2], 2))
 
     def best(log_density, guess):
         found = optimize.minimize(lambda at: -log_density(*at).sum(), guess, method="Nelder-Mead")
@@ -152,7 +204,7 @@ def test_continuous_likelihood_ratios_match_closed_forms():
         "exponential": power - stats.expon.logpdf(tail, 2, tail.mean() - 2),
         "truncated_power_law": power - best(truncated, [1, 0.1]),
     }
-    rivals = compare_rivals(tail, 2, discrete=False)
+    rivals = compare_rivals(tail, np.ones(len(tail)), discrete=False)
     for name, gap in gaps.items():
         assert rivals[name].log_ratio == pytest.approx(gap.sum(), abs=1e-3)
     vuong = gaps["exponential"].mean() / gaps["exponential"].std() * len(tail) ** 0.5
@@ -162,9 +214,10 @@ def test_continuous_likelihood_ratios_match_closed_forms():
 
 def test_the_discrete_likelihood_ratio_matches_zipf_against_geometric():
     values = np.random.default_rng(1).zipf(2.2, 2000).astype(float)
-    law = fit_power_law(values, discrete=True)
+    tallied = np.array(np.unique(values, return_counts=True))
+    law = fit_power_law(*tallied, discrete=True)
     assert law.xmin == 1
     gaps = stats.zipf.logpmf(values, law.exponent) - stats.geom.logpmf(values, 1 / values.mean())
-    ratio = compare_rivals(values, 1, discrete=True)["exponential"]
+    ratio = compare_rivals(*tallied, discrete=True)["exponential"]
     assert ratio.log_ratio == pytest.approx(gaps.sum(), abs=1e-3)
     assert ratio.favours == "power_law"

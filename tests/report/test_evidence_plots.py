@@ -2,8 +2,8 @@ import dataclasses
 
 import pytest
 
+from edgesat.api.evidence import fit_tail
 from edgesat.engine.grow import grow
-from edgesat.evidence.tail import fit_tail
 from edgesat.fitting.structure import compare_structure
 from edgesat.history.paper_rule import fit_history
 from edgesat.models.catalogue import Saturation

@@ -3,10 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from edgesat.api.evidence import assess_hump, fit_superposition
 from edgesat.api.fit import FitResult, fit
 from edgesat.engine.grow import grow
-from edgesat.evidence.hump import assess_hump
-from edgesat.evidence.superposition import fit_superposition
 from edgesat.network import Degrees
 from edgesat.paper.phase_diagram import draw_phase_diagrams, plot_phase_diagram
 from edgesat.paper.sweep import sweep

@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edgesat._version import __version__
-from edgesat.evidence.hump import assess_hump
-from edgesat.evidence.superposition import fit_superposition
-from edgesat.evidence.tail import fit_tail
+from edgesat.api.evidence import assess_hump, fit_superposition, fit_tail
 from edgesat.findings import Evidence, Findings, Observed, Provenance
 from edgesat.fitting import verdict
 from edgesat.fitting.cautions import find_cautions, why_not_judged

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgesat.estimate import Estimate
+from edgesat.estimate import Estimate, estimate_among
 from edgesat.evidence.hump_scan import FEWEST_VALUES
-from edgesat.evidence.refits import estimate_from_refits
 from edgesat.measure.hump import Peaks, power_law_window
 from edgesat.measure.log_bins import LogBins, PowerLaws, Sample, fit_power_laws
 from edgesat.network import FloatArray
@@ -70,10 +69,11 @@ class Line:
 
     @property
     def exponent(self) -> Estimate:
-        return estimate_from_refits(self.laws.exponents)
+        return estimate_among(self.laws.exponents[0], self.laws.exponents[1:])
 
     def peak(self, low: float, high: float) -> tuple[Estimate, Estimate]:
         """Return the humpiness and its position between `low` and `high`."""
         near = (self.bins.lasts >= low) & (self.bins.firsts <= high)
         peaks = Peaks.find(self.bins, self.counts, self.laws, near, _BANDWIDTHS, margin=_MARGIN)
-        return estimate_from_refits(peaks.humpiness), estimate_from_refits(peaks.positions)
+        heights, places = peaks.humpiness, peaks.positions
+        return estimate_among(heights[0], heights[1:]), estimate_among(places[0], places[1:])

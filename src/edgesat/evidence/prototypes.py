@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from edgesat.engine.ensemble import run_ensemble
-from edgesat.models.catalogue import Saturation
+from edgesat.models.saturation import Saturation
 from edgesat.network import FloatArray, IntArray
 from edgesat.parallel import Runner
 from edgesat.seeds import derive_seed

@@ -1,14 +1,13 @@
 """A distribution as a weighted sum of a few (p, m) prototypes (the paper's Fig. 2)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 from scipy.special import chdtrc, xlogy
 
-from edgesat.checks import whole_number
-from edgesat.errors import ParameterError
-from edgesat.estimate import LEVEL, Estimate
+from edgesat.display import shown
+from edgesat.estimate import LEVEL, Estimate, estimate_among
 from edgesat.evidence.mixture import Mixture
 from edgesat.evidence.prototype_search import Setting, cell_edges, refit
 from edgesat.evidence.prototypes import (
@@ -18,17 +17,16 @@ from edgesat.evidence.prototypes import (
     STEPS_PER_OCTAVE,
     prototypes_of_size,
 )
-from edgesat.evidence.refits import estimate_from_refits
+from edgesat.evidence.quantity import Quantity, quantity_of
 from edgesat.measure.log_bins import LogBins, Sample, tally
-from edgesat.network import Data, FloatArray, Values
+from edgesat.network import Data, FloatArray
 from edgesat.parallel import Runner
-from edgesat.seeds import RNGLike, derive_seed, resolve_seed
+from edgesat.seeds import derive_seed
 
-MOST_NODES = 20_000
+FEWEST_NODES, MOST_NODES = 10, 20_000
 MOST_PROTOTYPES = 6
 PAPER_NODES = 1000
 
-_FEWEST_NODES = 10
 _MOST_NODES_FOR_COUNTS = 5000
 # A sample's largest value is noisy, so the value for which k_max stands is fitted around it.
 _SCALES = 2.0 ** np.r_[np.linspace(-2.5, -1, 6, endpoint=False), np.linspace(-1, 0.5, 19)]
@@ -37,6 +35,7 @@ _REACH, _MOST_BEYOND_REACH = 1.25, 2
 _WIDEST_RATIO = 5
 
 
+@shown
 @dataclass(frozen=True, kw_only=True)
 class Prototype:
     """One part of a superposition, with 95% intervals."""
@@ -44,14 +43,6 @@ class Prototype:
     p: Estimate
     m: Estimate
     weight: Estimate
-
-    @property
-    def label(self) -> str:
-        """Its parameters in words, as far as the data determine them."""
-        return ", ".join(
-            f"{name} = {value.estimate:.2g}" if value.determined else f"{name} open"
-            for name, value in (("p", self.p), ("m", self.m))
-        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +58,7 @@ class Curves:
     parts: tuple[tuple[float, ...], ...] = ()
 
 
+@shown
 @dataclass(frozen=True, kw_only=True)
 class Superposition:
     """The best sum of prototypes, and whether it fits.
@@ -82,6 +74,8 @@ class Superposition:
         The Bayesian information criterion for 1, 2, ... prototypes, less the smallest.
     ks, p_value : float or None
         The largest gap between the two CDFs, and the G-test of the binned counts.
+    n, n_beyond_reach : int or None
+        The usable values, and those that lie far beyond the end of every prototype in the sum.
     nodes : int or None
         The size of the prototypes' networks.
     scale : float or None
@@ -90,69 +84,39 @@ class Superposition:
     """
 
     outcome: Literal["fits", "rejected", "too_few"]
-    summary: str
+    summary: str = ""
     prototypes: tuple[Prototype, ...] = ()
     n_prototypes: int = 0
     bic: tuple[float, ...] = ()
     ks: float | None = None
     p_value: float | None = None
+    n: int | None = None
+    n_beyond_reach: int | None = None
     nodes: int | None = None
     scale: float | None = None
-    quantity: Literal["degree", "value"] = "value"
-    curves: Curves = Curves()
+    quantity: Quantity = "value"
+    curves: Curves = field(default=Curves(), repr=False)
 
 
-def fit_superposition(
-    data: Data,
-    *,
-    max_prototypes: int = 3,
-    nodes: int | None = None,
-    rng: RNGLike = None,
-    runner: Runner | None = None,
+def find_superposition(
+    data: Data, *, most: int, nodes: int | None, seed: int, runner: Runner
 ) -> Superposition:
-    """Fit a weighted sum of (p, m) prototypes, choosing how many by BIC, and test the fit.
-
-    Degrees and counts are compared with the prototypes' degrees as they are. Continuous
-    values, and counts too large to be degrees, are compared with k / k_max.
-
-    Parameters
-    ----------
-    data : Network, Degrees or Values
-    max_prototypes : int
-        At most 6.
-    nodes : int, optional
-        The size of the prototypes' networks, from 10 to 20,000. By default 1,000; for
-        whole numbers the sample's size and half of it are tried as well.
-    rng : int, SeedSequence or Generator, optional
-    runner : Runner, optional
-    """
-    most = whole_number("max_prototypes", max_prototypes, least=1)
-    if most > MOST_PROTOTYPES:
-        raise ParameterError(f"max_prototypes must be at most {MOST_PROTOTYPES}, got {most}")
-    if nodes is not None and whole_number("nodes", nodes, least=_FEWEST_NODES) > MOST_NODES:
-        raise ParameterError(f"nodes must be at most {MOST_NODES:,}, got {nodes}")
-    seed = derive_seed(resolve_seed(rng), "superposition")
-    quantity: Literal["degree", "value"] = "value" if isinstance(data, Values) else "degree"
-    sample = tally(data)
+    """Fit sums of up to `most` prototypes, choose one by BIC, and test it."""
+    seed, quantity, sample = derive_seed(seed, "superposition"), quantity_of(data), tally(data)
     edges = cell_edges(sample)
     sizes, scales = _sizes_and_scales(sample, nodes, may_rescale=quantity == "value")
     # A test needs more cells than parameters: 3 for each prototype, less a weight, and the total.
     shared = int(len(sizes) * len(scales) > 1)
     most = min(most, (len(edges) - shared) // 3)
     if most < 1:
-        return Superposition(
-            outcome="too_few",
-            summary=f"These {sample.size:,} usable {quantity}s are too few, or too much alike, "
-            "to fit and test a sum of prototypes.",
-            quantity=quantity,
-        )
+        return Superposition(outcome="too_few", n=sample.size, quantity=quantity)
 
     # A last, empty cell above the largest value counts twice: its place came from the data.
     edges = np.append(edges, np.nextafter(sample.values[-1] + sample.step / 2, np.inf))
     # The prototypes are noisy too, which caps what any number of values can show.
     worth = 1 / (1 / sample.size + 1 / SIMULATED_NODES)
     counts = sample.counts_between(np.r_[0, edges, np.inf]) * (worth / sample.size)
-    grids = [prototypes_of_size(size, runner or Runner()) for size in sizes]
+    grids = [prototypes_of_size(size, runner) for size in sizes]
     settings = [
         Setting.search(grid, scale, edges, counts, most) for grid in grids for scale in scales
     ]
@@ -169,20 +133,17 @@ def fit_superposition(
 
     unreached = setting.parts_below(sample.values / _REACH, mixture).sum(axis=0) > 1 - 1e-9
     beyond = round(sample.counts[unreached].sum())
-
-    evidence = f"KS {ks:.3f}, p-value " + ("< 0.001" if p_value < 0.001 else f"{p_value:.2g}")
-    if p_value > LEVEL and beyond > _MOST_BEYOND_REACH:
-        evidence = f"KS {ks:.3f}, but {beyond:,} {quantity}s lie far beyond its reach"
     fits = p_value > LEVEL and beyond <= _MOST_BEYOND_REACH
     found = _with_intervals(settings, setting, mixture, counts, seed) if fits else ()
     return Superposition(
         outcome="fits" if found else "rejected",
-        summary=_summary(found, chosen + 1, evidence),
         prototypes=found,
         n_prototypes=chosen + 1,
         bic=tuple((bic - bic.min()).tolist()),
         ks=ks,
         p_value=p_value,
+        n=sample.size,
+        n_beyond_reach=beyond,
         nodes=setting.prototypes.nodes,
         scale=setting.scale,
         quantity=quantity,
@@ -197,7 +158,7 @@ def _sizes_and_scales(
     limit = _MOST_NODES_FOR_COUNTS if may_rescale else MOST_NODES
     usual = {PAPER_NODES, min(sample.size, limit), min(sample.size // 2, limit)}
     sizes = sorted(usual) if nodes is None else [int(nodes)]
-    roomy = [size for size in sizes if size > largest and size >= _FEWEST_NODES]
+    roomy = [size for size in sizes if size > largest and size >= FEWEST_NODES]
     if not may_rescale or (roomy and np.all(sample.values % 1 == 0)):
         return roomy or sizes[-1:], [None]
     return [int(nodes or PAPER_NODES)], list((largest * _SCALES).tolist())
@@ -241,7 +202,7 @@ def _with_intervals(
 
 def _estimate(fits: FloatArray, end_of_grid: float = np.nan) -> Estimate:
     """Leave a parameter open if its interval is wide, or reaches the end of the grid."""
-    found = estimate_from_refits(fits)
+    found = estimate_among(fits[0], fits[1:])
     is_narrow = found.high < _WIDEST_RATIO * found.low
     return replace(found, determined=is_narrow and end_of_grid not in (found.low, found.high))
 
@@ -250,11 +211,3 @@ def _widened(p: Estimate) -> Estimate:
     """Extend an interval to the next points of the grid: p may lie anywhere between."""
     step = 2 ** (1 / STEPS_PER_OCTAVE)
     return replace(p, low=p.low / step, high=min(p.high * step, 1.0))
-
-
-def _summary(found: tuple[Prototype, ...], size: int, evidence: str) -> str:
-    subject = "One prototype" if size == 1 else f"A sum of {size} prototypes"
-    if not found:
-        return f"{subject} is best by BIC but does not fit ({evidence}), so no p or m is reported."
-    parts = "; ".join(f"{one.weight.estimate:.0%} with {one.label}" for one in found)
-    return f"{subject} is best by BIC and is not rejected ({evidence}): {parts}."

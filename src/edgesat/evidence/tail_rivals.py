@@ -13,7 +13,7 @@ import numpy as np
 from scipy import optimize, special
 
 from edgesat.estimate import LEVEL
-from edgesat.network import FloatArray, IntArray
+from edgesat.network import FloatArray
 
 _TERMS_SUMMED = 1000
 _LOG_STEP = 0.01
@@ -33,13 +33,15 @@ class LikelihoodRatio:
     favours: Literal["power_law", "rival", "neither"]
 
 
-def compare_rivals(tail: FloatArray, xmin: float, *, discrete: bool) -> dict[str, LikelihoodRatio]:
-    """Fit ``lognormal``, ``exponential`` and ``truncated_power_law`` to a tail from `xmin` on."""
-    values, counts = np.unique(tail, return_counts=True)
+def compare_rivals(
+    values: FloatArray, counts: FloatArray, *, discrete: bool
+) -> dict[str, LikelihoodRatio]:
+    """Fit each rival to a tail, given as its distinct values from x_min on and their counts."""
+    xmin = float(values[0])
     seen = np.log(values) - math.log(xmin)
     grid, log_weights = _quadrature(xmin, discrete)
     t = np.concatenate((seen, grid))
-    shares = counts / len(tail)
+    shares = counts / counts.sum()
 
     def log_density(energy: FloatArray) -> FloatArray:
         terms = log_weights - energy[len(seen) :]
@@ -93,7 +95,7 @@ def _quadrature(xmin: float, discrete: bool) -> tuple[FloatArray, FloatArray]:
     return np.append(summed, t), np.append(np.zeros(len(summed)), log_weights)
 
 
-def _test(gaps: FloatArray, counts: IntArray, *, nested: bool) -> LikelihoodRatio:
+def _test(gaps: FloatArray, counts: FloatArray, *, nested: bool) -> LikelihoodRatio:
     log_ratio = float(counts @ gaps)
     if abs(log_ratio) < _NEGLIGIBLE_GAIN:  # The rival's best fit is the power law itself.
         return LikelihoodRatio(log_ratio=0.0, p_value=1.0, favours="neither")

@@ -1,6 +1,6 @@
 """The paper's claims about its real-world examples."""
 
-from edgesat.evidence.hump import assess_hump
+from edgesat.api.evidence import assess_hump
 from edgesat.evidence.superposition import Superposition
 from edgesat.paper.claim import Claim, Measured, judge_claim
 from edgesat.paper.examples import INTERMEDIATE_COUPLING, STRONG_COUPLING, Examples

@@ -6,8 +6,9 @@ from functools import cached_property
 import networkx
 import numpy as np
 
+from edgesat.api.evidence import fit_superposition
 from edgesat.errors import InputError
-from edgesat.evidence.superposition import Superposition, fit_superposition
+from edgesat.evidence.superposition import Superposition
 from edgesat.fitting.model_fit import ModelFit
 from edgesat.fitting.saturation_fit import fit_saturation
 from edgesat.fitting.target import Target, affordable

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from edgesat.api.evidence import ensemble_hump
 from edgesat.engine.ensemble import Ensemble, run_ensemble
-from edgesat.evidence.hump import ensemble_hump
 from edgesat.measure.hump import Hump, measure_hump
 from edgesat.models.catalogue import Saturation
 from edgesat.network import FloatArray, Network

@@ -10,10 +10,10 @@ import msgspec
 import polars as pl
 
 from edgesat._version import __version__
+from edgesat.api.evidence import ensemble_hump
 from edgesat.checks import newcomer_probability, whole_number
 from edgesat.engine.ensemble import run_ensemble
 from edgesat.errors import InputError, ParameterError
-from edgesat.evidence.hump import ensemble_hump
 from edgesat.io.checkpoint import Checkpoint
 from edgesat.io.output import PathLike, whole_file
 from edgesat.measure.hump import Hump

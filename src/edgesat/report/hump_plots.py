@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from edgesat.evidence.hump import HumpTest
 from edgesat.evidence.superposition import Superposition
+from edgesat.report.evidence_text import prototype_label
 from edgesat.report.style import (
     ACCENT,
-    DATA,
     MODEL,
     MUTED,
     SERIES,
@@ -19,20 +19,27 @@ from edgesat.report.style import (
     axes_or_new,
     plain_log_ticks,
 )
+from edgesat.report.tail_plots import draw_points, part_of
+from edgesat.text import percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def plot_hump(test: HumpTest, ax: Axes | None = None) -> Axes:
-    """Draw the binned distribution with its power-law part, and its hump if one was found."""
+def plot_hump(test: object, ax: Axes | None = None, **style: Any) -> Axes:
+    """Draw the binned distribution with its power-law part, and its hump if one was found.
+
+    `test` is a result of `assess_hump` or `fit`. Further keywords, such as ``color=``, are
+    Matplotlib's for the data's points.
+    """
+    test = part_of(test, "hump", HumpTest, "assess_hump")
     ax = _density_axes(ax, test.quantity)
     centres, densities = np.array(test.density.centres), np.array(test.density.densities)
     if len(centres) == 0:
         return ax
     spread = np.exp(1 / np.sqrt(test.density.counts))
     ax.vlines(centres, densities / spread, densities * spread, color=MUTED, linewidth=0.7)
-    ax.loglog(centres, densities, "o", color=DATA, markersize=3.5, label="data, ± 1 s.e.")
+    draw_points(ax, centres, densities, "data, ± 1 s.e.", style)
     ax.set_ylim(ax.get_ylim())
 
     if test.window and test.exponent and test.prefactor:
@@ -56,27 +63,32 @@ def plot_hump(test: HumpTest, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_superposition(fit: Superposition, ax: Axes | None = None) -> Axes:
-    """Draw the binned distribution with the best sum of prototypes, and its parts if it fits."""
+def plot_superposition(fit: object, ax: Axes | None = None, **style: Any) -> Axes:
+    """Draw the binned distribution with the best sum of prototypes, and its parts if it fits.
+
+    `fit` is a result of `fit_superposition`, or of `fit` on values. Further keywords, such as
+    ``color=``, are Matplotlib's for the data's points.
+    """
+    fit = part_of(fit, "superposition", Superposition, "fit_superposition")
     ax = _density_axes(ax, fit.quantity)
     centres, observed = np.array(fit.curves.centres), np.array(fit.curves.observed)
     if len(centres) == 0:
         return ax
     held = observed > 0
-    ax.loglog(centres[held], observed[held], "o", color=DATA, markersize=3.5, label="data")
+    draw_points(ax, centres[held], observed[held], "data", style)
     ax.set_ylim(observed[held].min() / 5, observed.max() * 3)
 
-    def draw(curve: tuple[float, ...], style: str, colour: str, name: str) -> None:
-        ax.plot(centres, np.ma.masked_less_equal(curve, 0), style, color=colour, label=name)
+    def draw(curve: tuple[float, ...], line: str, colour: str, name: str) -> None:
+        ax.plot(centres, np.ma.masked_less_equal(curve, 0), line, color=colour, label=name)
 
     if not fit.prototypes:
         draw(fit.curves.fitted, "--", MUTED, "closest sum of prototypes (rejected)")
     elif len(fit.prototypes) == 1:
-        draw(fit.curves.fitted, "-", MODEL, fit.prototypes[0].label)
+        draw(fit.curves.fitted, "-", MODEL, prototype_label(fit.prototypes[0]))
     else:
         draw(fit.curves.fitted, "-", MODEL, "sum of prototypes")
         for one, curve, colour in zip(fit.prototypes, fit.curves.parts, cycle(SERIES[1:])):
-            draw(curve, ":", colour, f"{one.weight.estimate:.0%}: {one.label}")
+            draw(curve, ":", colour, f"{percent(one.weight.estimate)}: {prototype_label(one)}")
     plain_log_ticks(ax)
     add_legend(ax)
     return ax
