@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from edgesat.display import shown
+
 Status = Literal["holds", "holds in part", "does not hold", "not tested"]
 Measured = float | str | Mapping[str, "Measured"] | None
 
 
+@shown
 @dataclass(frozen=True, kw_only=True)
 class Claim:
     """One entry of ``claims.json``.
@@ -36,6 +39,10 @@ class Claim:
     parts_that_hold: tuple[str, ...]
     parts_that_fail: tuple[str, ...]
     note: str
+
+    @property
+    def headline(self) -> str:
+        return f"{self.claim} {self.status.capitalize()}."
 
 
 def judge_claim(

@@ -8,7 +8,7 @@ import numpy as np
 from edgesat.api.evidence import ensemble_hump
 from edgesat.io.convert import as_network
 from edgesat.measure.log_bins import LogBins
-from edgesat.models.catalogue import Saturation
+from edgesat.models.saturation import Saturation
 from edgesat.network import FloatArray
 from edgesat.paper.claim import Claim, falls, judge_claim, rises, within
 from edgesat.paper.study import MS, NODES, PS, SMALL_PS, M, P, Study, p_label
@@ -135,7 +135,7 @@ def start_does_not_matter(study: Study) -> Claim:
     measured = {"triangle": {"humpiness": usual_hump.humpiness, "position": usual_hump.position}}
     parts = {}
     for name, graph in starts.items():
-        runs = study.ensemble_from(as_network(graph), name)
+        runs = study.grow(Saturation(p=P, m=M, start=as_network(graph)), NODES, name)
         gap, hump = distribution_gap(runs.degree_distribution, usual), ensemble_hump(runs, m=M)
         change = _largest_change(runs.degree_distribution, usual)
         measured[name] = {

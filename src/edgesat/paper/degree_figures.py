@@ -56,9 +56,7 @@ def figure_3(study: Study) -> Plate:
         m=MS if study.quick else DEFAULT_M,
         replicates=min(1000, study.replicates // 4),
         rng=study.seed_for("sweep"),
-        workers=study.runner.workers,
-        executor=study.runner.executor,
-        progress=study.runner.progress,
+        runner=study.runner,
     )
     thresholds = ", ".join(f"{threshold:g}" for threshold in DOMAIN_THRESHOLDS)
     return Plate(

@@ -44,17 +44,12 @@ def prototypes_model_the_sizes(examples: Examples) -> Claim:
 
 def model_fits_a_small_network(examples: Examples) -> Claim:
     fit = examples.network_fit
-    parameters = (
-        {}
-        if fit.rejected
-        else {name: e.estimate for name, e in fit.parameters.items() if e.determined}
-    )
     return judge_claim(
         f"With p matched to its edges, the model fits a real network ({examples.network_title}).",
         figure="4f, 5",
         criterion="The calibrated test of the degrees does not reject it at the 5% level.",
         measured={
-            **parameters,
+            **examples.network_parameters,
             "KS": fit.ks,
             "KS expected": fit.ks_expected,
             "test p": fit.p_value,

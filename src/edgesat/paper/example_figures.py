@@ -23,7 +23,7 @@ from edgesat.report.style import (
     new_figure,
     plain_log_ticks,
 )
-from edgesat.text import number
+from edgesat.text import number, p_value
 
 _MOST_NODES_IN_INSET = 150
 
@@ -77,7 +77,7 @@ def figure_5(examples: Examples) -> Plate:
         f"{examples.network.n_edges:,} edges. SF(k) is the share of nodes above degree k. The "
         f"lines are from {fit.replicates:,} networks, with m chosen from the degrees and p matched "
         f"to the edge count. The model is {'' if fit.rejected else 'not '}rejected (test p = "
-        f"{fit.p_value:.2g}; KS {fit.ks:.3f}, where {fit.ks_expected:.3f} is usual).",
+        f"{p_value(fit.p_value)}; KS {fit.ks:.3f}, where {fit.ks_expected:.3f} is usual).",
         figure=figure,
         table=pl.DataFrame({"data": examples.network_title, "k": grid, **columns}),
     )
@@ -103,13 +103,10 @@ def draw_network_distribution(ax: Axes, examples: Examples) -> pl.DataFrame:
 
 
 def _model_label(examples: Examples) -> str:
-    fit = examples.network_fit
-    if fit.rejected:
+    if examples.network_fit.rejected:
         return "closest model (rejected)"
-    found = (
-        f", {name} = {number(e.estimate, 2)}" for name, e in fit.parameters.items() if e.determined
-    )
-    return "model" + "".join(found)
+    found = (f"{name} = {number(value, 2)}" for name, value in examples.network_parameters.items())
+    return ", ".join(["model", *found])
 
 
 def _title_data(ax: Axes, title: str, *, stand_in: bool) -> None:

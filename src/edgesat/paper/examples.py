@@ -56,6 +56,13 @@ class Examples:
             )
         )
 
+    @property
+    def network_parameters(self) -> dict[str, float]:
+        """The estimates that are findings: none for a rejected model."""
+        fit = self.network_fit
+        estimates = {} if fit.rejected else fit.parameters
+        return {name: one.estimate for name, one in estimates.items() if one.determined}
+
     @cached_property
     def sizes(self) -> Data:
         if self.yeast is not None:

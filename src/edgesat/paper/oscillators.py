@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edgesat.checks import real_number, whole_number
+from edgesat.display import shown
 from edgesat.errors import ParameterError
 from edgesat.jit import kernel
 from edgesat.network import FloatArray, IntArray, Origin, Values
 from edgesat.parallel import stop_if_abandoned
+from edgesat.progress import ProgressLike, running
 from edgesat.seeds import RNGLike, derive_seed, resolve_seed
 
 _LONGEST_STEP = 0.05
@@ -20,6 +22,7 @@ _MOST_LINKS = 10_000_000
 _MOST_LINK_STEPS = 10**12
 
 
+@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Oscillators:
     """A run of adaptive oscillators.
@@ -66,6 +69,7 @@ def simulate_oscillators(
     frozen_until: float = 100,
     duration: float = 600,
     rng: RNGLike = None,
+    progress: ProgressLike = None,
 ) -> Oscillators:
     """Simulate phase oscillators whose inputs compete for a fixed total weight.
 
@@ -88,6 +92,8 @@ def simulate_oscillators(
         When the weights start to adapt.
     duration : float
         When the run ends.
+    rng, progress
+        As for `fit`.
 
     Examples
     --------
@@ -121,14 +127,16 @@ def simulate_oscillators(
     averages = np.zeros((n, inputs), dtype=np.complex128)
     state = (sources, frequencies, phases, weights, averages)
     global_order, link_order = np.empty((2, _RECORDS))
-    for record in range(_RECORDS):
-        end = (record + 1) * steps_per_record
-        for first in range(end - steps_per_record, end, steps_per_call):
-            stop_if_abandoned()
-            last = min(first + steps_per_call, end)
-            _advance(*state, coupling, memory, frozen_until, step, first, last)
-        global_order[record] = abs(np.exp(1j * phases).mean())
-        link_order[record] = (weights * np.abs(averages)).sum() / n
+    with running(progress=progress) as runner:
+        for record in range(_RECORDS):
+            end = (record + 1) * steps_per_record
+            for first in range(end - steps_per_record, end, steps_per_call):
+                stop_if_abandoned()
+                last = min(first + steps_per_call, end)
+                _advance(*state, coupling, memory, frozen_until, step, first, last)
+            global_order[record] = abs(np.exp(1j * phases).mean())
+            link_order[record] = (weights * np.abs(averages)).sum() / n
+            runner.report("oscillators", record + 1, _RECORDS)
     return Oscillators(
         coupling=coupling,
         seed=seed,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import cycle
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from edgesat.findings import Findings
 from edgesat.measure.hump import DOMAIN_NAMES, DOMAIN_THRESHOLDS, EXPONENT_THRESHOLDS
 from edgesat.paper.sweep import Sweep
 from edgesat.report.style import DATA, axes_or_new, literal, new_figure
+from edgesat.report.tail_plots import part_of
 from edgesat.text import number
 
 if TYPE_CHECKING:
@@ -38,27 +39,24 @@ _UNDEFINED = "#d9dce1"
 _MOST_LABELS = 12
 
 
-class HoldsFindings(Protocol):
-    """A result of `fit` or `load`."""
-
-    @property
-    def findings(self) -> Findings: ...
-
-
 def plot_phase_diagram(
     sweep: Sweep,
     quantity: Quantity = "humpiness",
     ax: Axes | None = None,
     *,
-    fits: Iterable[HoldsFindings] = (),
+    fits: object = (),
+    **style: Any,
 ) -> Axes:
     """Map the exponent or the humpiness over p and m, a square for each cell.
 
-    Each of `fits` is marked at its saturation model's p and m, with their intervals,
-    unless `why_unmarked` has a reason against it; the legend then gives that reason.
+    `fits` is a result of `fit`, or several. Each is marked at its saturation model's p and m,
+    with their intervals, or else the legend says why not. Further keywords, such as ``color=``,
+    are Matplotlib's for those marks.
     """
     from matplotlib.colors import ListedColormap
 
+    if not isinstance(sweep, Sweep):
+        raise ParameterError(f"a result of sweep is needed, got {type(sweep).__name__}")
     if quantity not in _BANDS:
         raise ParameterError(f"quantity must be exponent or humpiness, got {quantity}")
     ax = axes_or_new(ax)
@@ -96,13 +94,13 @@ def plot_phase_diagram(
     if quantity == "humpiness" and any(cell.p == 1 and cell.hump.position for cell in sweep.cells):
         title += "\nHumps at p = 1 are the start graph's m + 1 nodes"
     ax.set_title(title, fontsize="medium")
-    _mark(ax, sweep, [fit.findings for fit in fits])
+    _mark(ax, sweep, _findings(fits), style)
     return ax
 
 
-def draw_phase_diagrams(sweep: Sweep, *, fits: Iterable[HoldsFindings] = ()) -> Figure:
+def draw_phase_diagrams(sweep: Sweep, *, fits: object = ()) -> Figure:
     """Draw both maps side by side, on a figure that is ready for ``savefig``."""
-    fits = list(fits)
+    fits = _findings(fits)
     figure = new_figure(1, 2, panel=(5.6, 4.2 + 0.2 * len(fits)))
     left, right = figure.axes
     plot_phase_diagram(sweep, "exponent", left, fits=fits)
@@ -125,7 +123,12 @@ def why_unmarked(findings: Findings, sweep: Sweep) -> str | None:
     return None
 
 
-def _mark(ax: Axes, sweep: Sweep, fits: list[Findings]) -> None:
+def _findings(fits: object) -> list[Findings]:
+    several = fits if isinstance(fits, Iterable) else [fits]
+    return [part_of(fit, "findings", Findings, "load") for fit in several]
+
+
+def _mark(ax: Axes, sweep: Sweep, fits: list[Findings], style: dict[str, Any]) -> None:
     from matplotlib.lines import Line2D
 
     handles = []
@@ -139,11 +142,14 @@ def _mark(ax: Axes, sweep: Sweep, fits: list[Findings]) -> None:
         columns, rows = np.arange(len(sweep.p_values)), np.arange(len(sweep.m_values))
         x = np.interp(np.log([p.estimate, p.low, p.high]), np.log(sweep.p_values), columns)
         y = np.interp([m.estimate, m.low, m.high], sweep.m_values, rows)
-        ax.plot(x[1:], [y[0]] * 2, "|-", [x[0]] * 2, y[1:], "_-", color="black", linewidth=1)
+        bars = ax.plot(x[1:], [y[0]] * 2, "|-", [x[0]] * 2, y[1:], "_-", color="black", linewidth=1)
         label = (
             f"Fit of {name}, {fit.nodes:,} nodes: p = {number(p.estimate, 2)}, m = {m.estimate:g}"
         )
-        handles += ax.plot(x[0], y[0], marker, mfc="white", mec="black", ms=5.5, label=label)
+        handles += ax.plot(x[0], y[0], marker, mfc="white", color="black", ms=5.5, label=label)
+        handles[-1].set(**style)
+        for bar in bars:
+            bar.set_color(handles[-1].get_color())
     if handles:
         ax.legend(
             handles=handles,

@@ -1,12 +1,13 @@
 """One finished figure, and the drawing that several figures share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from edgesat.display import shown
 from edgesat.measure.log_bins import LogBins
 from edgesat.network import FloatArray
 
@@ -14,14 +15,15 @@ _BINS_PER_OCTAVE = 24
 _FEWEST_NODES_DRAWN = 10
 
 
+@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Plate:
     """A figure with its caption, and the numbers that it shows."""
 
     title: str
     caption: str
-    figure: Figure
-    table: pl.DataFrame
+    figure: Figure = field(repr=False)
+    table: pl.DataFrame = field(repr=False)
 
 
 def draw_distribution(

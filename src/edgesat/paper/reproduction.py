@@ -1,18 +1,20 @@
 """Draw the paper's figures and measure its claims, into one folder."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import IO, Any
 
 import matplotlib
 import msgspec
 
 from edgesat._version import __version__
-from edgesat.errors import OutputError
+from edgesat.display import shown
 from edgesat.io.convert import as_data
-from edgesat.io.output import PathLike, check_output, whole_file, write_table
+from edgesat.io.output import UNASKED, PathLike, check_output, make_folder, write_each, write_result
 from edgesat.network import Data
 from edgesat.paper.claim import Claim
 from edgesat.paper.degree_claims import DEGREE_CLAIMS
@@ -25,6 +27,7 @@ from edgesat.paper.study import Study
 from edgesat.paper.theory_claims import THEORY_CLAIMS
 from edgesat.paper.theory_figures import figure_6, figure_7, figure_continuity
 from edgesat.parallel import Runner
+from edgesat.progress import ProgressLike, running
 from edgesat.report.html import embed, render
 from edgesat.seeds import RNGLike, resolve_seed
 
@@ -36,6 +39,7 @@ _FILES = (
 )
 
 
+@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Reproduction:
     """What `reproduce` made.
@@ -53,6 +57,11 @@ class Reproduction:
     claims: tuple[Claim, ...] = field(repr=False)
     plates: dict[str, Plate] = field(repr=False)
 
+    @property
+    def headline(self) -> str:
+        held = f"{sum(claim.holds for claim in self.claims)} of {len(self.claims)} claims"
+        return f"{held} hold in full. Seed {self.seed}. See {self.page}"
+
     def summary(self) -> str:
         """A line for each claim, and where the files are."""
         lines = []
@@ -60,9 +69,7 @@ class Reproduction:
             lines.append(f"{claim.status:<14} {claim.claim}")
             if claim.parts_that_hold and claim.parts_that_fail:
                 lines.append(f"{'':<14} Fails: {'; '.join(claim.parts_that_fail)}.")
-        held = sum(claim.holds for claim in self.claims)
-        tally = f"{held} of {len(self.claims)} claims hold in full. Seed {self.seed}."
-        return "\n".join([*lines, "", f"{tally} See {self.page}"])
+        return "\n".join([*lines, "", self.headline])
 
 
 def reproduce(
@@ -71,13 +78,16 @@ def reproduce(
     quick: bool = False,
     fly: object = None,
     yeast: object = None,
+    force: bool = False,
     rng: RNGLike = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: ProgressLike = None,
     runner: Runner | None = None,
 ) -> Reproduction:
     """Draw Figs 1–7 of Lorimer, Gomez and Stoop (2015), and measure the paper's claims.
 
     Writes each figure as PDF, PNG and CSV, with ``index.html`` and ``claims.json``.
-    Files with those names are replaced, once everything has been computed.
 
     Parameters
     ----------
@@ -90,73 +100,66 @@ def reproduce(
     yeast : path or array, optional
         Family sizes for Fig. 2b, one for each family. By default the co-appearance
         counts of Les Misérables, marked as a stand-in.
+    force : bool
+        Replace files that have those names.
+    rng, workers, executor, progress
+        As for `fit`. A `runner` may stand for the last three.
     """
     seed = resolve_seed(rng)
-    study = Study(seed=seed, quick=quick, runner=runner or Runner())
-    sizes_format = None if isinstance(yeast, Data) else "values"
-    examples = Examples(
-        study=study,
-        fly=None if fly is None else checked_network(fly),
-        yeast=None if yeast is None else as_data(yeast, format=sizes_format),
-    )
-    target = prepare_folder(
-        folder, [given for given in (fly, yeast) if isinstance(given, str | os.PathLike)]
-    )
-
-    figures: tuple[Callable[[], Plate], ...] = (
-        partial(figure_1, study),
-        partial(figure_2, examples),
-        partial(figure_3, study),
-        partial(figure_4, examples),
-        partial(figure_5, examples),
-        partial(figure_6, study),
-        partial(figure_7, study),
-        partial(figure_continuity, study),
-    )
-    plates = {stem: draw() for stem, draw in zip(_STEMS, figures, strict=True)}
-    claims = (
-        *(measure(study) for measure in DEGREE_CLAIMS + THEORY_CLAIMS),
-        *(measure(examples) for measure in EXAMPLE_CLAIMS),
-    )
-
-    for stem, plate in plates.items():
-        _write_plate(plate, target / stem, seed)
-    with whole_file(target / "claims.json") as draft:
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(claims)) + b"\n")
-    origins = [data.origin for data in (examples.fly, examples.yeast) if data is not None]
-    images = {stem: embed(plate.figure) for stem, plate in plates.items()}
-    page = render(
-        "paper.html",
-        origins=origins,
-        plates=plates,
-        images=images,
-        claims=claims,
-        seed=seed,
-        quick=quick,
-    )
-    with whole_file(target / "index.html") as draft:
-        draft.write_text(page, encoding="utf-8")
-    return Reproduction(page=target / "index.html", seed=seed, claims=claims, plates=plates)
+    with running(workers, executor, progress, runner) as runner:
+        study = Study(seed=seed, quick=quick, runner=runner)
+        sizes_format = None if isinstance(yeast, Data) else "values"
+        examples = Examples(
+            study=study,
+            fly=None if fly is None else checked_network(fly),
+            yeast=None if yeast is None else as_data(yeast, format=sizes_format),
+        )
+        inputs = [given for given in (fly, yeast) if isinstance(given, str | os.PathLike)]
+        target = prepare_folder(folder, inputs, force)
+        plates = dict(zip(_STEMS, _plates(study, examples), strict=True))
+        claims = (
+            *(measure(study) for measure in DEGREE_CLAIMS + THEORY_CLAIMS),
+            *(measure(examples) for measure in EXAMPLE_CLAIMS),
+        )
+        made = Reproduction(page=target / "index.html", seed=seed, claims=claims, plates=plates)
+        _write(made, examples, force)
+    return made
 
 
-def prepare_folder(folder: PathLike, inputs: Iterable[PathLike]) -> Path:
+def prepare_folder(folder: PathLike, inputs: Iterable[PathLike], force: bool = False) -> Path:
     """Make the folder, and check that each file can be written there and is none of `inputs`."""
-    target, sources = Path(folder).expanduser(), list(inputs)
-    try:
-        target.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
+    target, sources = make_folder(folder), list(inputs)
     for name in _FILES:
-        check_output(target / name, sources)
+        check_output(target / name, sources, UNASKED, force)
     return target
 
 
-def _write_plate(plate: Plate, stem: Path, seed: int) -> None:
-    write_table(plate.table, stem.with_suffix(".csv"))
+def _plates(study: Study, examples: Examples) -> list[Plate]:
+    first = [figure_1(study), figure_2(examples), figure_3(study), figure_4(examples)]
+    return [*first, figure_5(examples), figure_6(study), figure_7(study), figure_continuity(study)]
+
+
+def _write(made: Reproduction, examples: Examples, force: bool) -> None:
+    page = render(
+        "paper.html",
+        made=made,
+        origins=[data.origin for data in (examples.fly, examples.yeast) if data is not None],
+        images={stem: embed(plate.figure) for stem, plate in made.plates.items()},
+        quick=examples.study.quick,
+    )
+    claims = msgspec.json.format(msgspec.json.encode(made.claims)) + b"\n"
+    contents: dict[str, Any] = {"index.html": page, "claims.json": claims}
+    for stem, plate in made.plates.items():
+        plate.figure.set_layout_engine("none")  # Laying it out again would double each save's time.
+        contents[f"{stem}.csv"] = plate.table
+        for suffix in ("png", "pdf"):
+            contents[f"{stem}.{suffix}"] = partial(_save_figure, plate, suffix, made.seed)
+    write = partial(write_result, kind=UNASKED, force=force)
+    write_each(*(partial(write, made.page.with_name(name), contents[name]) for name in _FILES))
+
+
+def _save_figure(plate: Plate, suffix: str, seed: int, stream: IO[bytes]) -> None:
     maker = f"edgesat {__version__}, seed {seed}"
-    with whole_file(stem.with_suffix(".png")) as draft:
-        plate.figure.savefig(draft, dpi=300, metadata={"Software": maker})
-    plate.figure.set_layout_engine("none")  # Laying it out again would double each save's time.
-    # Journals refuse Matplotlib's default Type 3 fonts.
-    with whole_file(stem.with_suffix(".pdf")) as draft, matplotlib.rc_context({"pdf.fonttype": 42}):
-        plate.figure.savefig(draft, metadata={"Creator": maker, "CreationDate": None})
+    metadata = {"Software": maker} if suffix == "png" else {"Creator": maker, "CreationDate": None}
+    with matplotlib.rc_context({"pdf.fonttype": 42}):  # Journals refuse the default Type 3 fonts.
+        plate.figure.savefig(stream, format=suffix, dpi=300, metadata=metadata)

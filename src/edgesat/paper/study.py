@@ -6,8 +6,8 @@ from functools import cached_property
 from edgesat.api.evidence import ensemble_hump
 from edgesat.engine.ensemble import Ensemble, run_ensemble
 from edgesat.measure.hump import Hump, measure_hump
-from edgesat.models.catalogue import Saturation
-from edgesat.network import FloatArray, Network
+from edgesat.models.saturation import Saturation
+from edgesat.network import FloatArray
 from edgesat.paper.theory.broken_power_law import BrokenPowerLaw, fit_broken_power_law
 from edgesat.paper.theory.closure import solve_closure
 from edgesat.paper.theory.continuity import solve_continuity
@@ -55,9 +55,6 @@ class Study:
         if (n, p, m) not in self._ensembles:
             self._ensembles[n, p, m] = self.grow(Saturation(p=p, m=m), n, p_label(p))
         return self._ensembles[n, p, m]
-
-    def ensemble_from(self, start: Network, name: str) -> Ensemble:
-        return self.grow(Saturation(p=P, m=M, start=start), NODES, name)
 
     def grow(self, model: Saturation, n: int, name: str) -> Ensemble:
         """Grow an ensemble, with fewer networks where they are larger than usual."""

@@ -12,21 +12,40 @@ import polars as pl
 from edgesat._version import __version__
 from edgesat.api.evidence import ensemble_hump
 from edgesat.checks import newcomer_probability, whole_number
+from edgesat.display import shown
 from edgesat.engine.ensemble import run_ensemble
 from edgesat.errors import InputError, ParameterError
 from edgesat.io.checkpoint import Checkpoint
-from edgesat.io.output import PathLike, whole_file
+from edgesat.io.output import Kind, PathLike, write_result
 from edgesat.measure.hump import Hump
-from edgesat.models.catalogue import Saturation
-from edgesat.parallel import Progress, Runner
+from edgesat.models.saturation import Saturation
+from edgesat.parallel import Runner
+from edgesat.progress import ProgressLike, running
 from edgesat.seeds import RNGLike, derive_seed
 from edgesat.stored import load_stored
+from edgesat.text import counted
 
 SWEEP_FORMAT = 1
 MOST_CELLS = 10_000
 
 DEFAULT_P = (1 / 96, 1 / 48, 1 / 24, 1 / 12, 1 / 6, 1 / 3, 1 / 2, 3 / 4, 1.0)
 DEFAULT_M = tuple(range(1, 11))
+
+_COLUMNS = {
+    "p": float,
+    "m": int,
+    "exponent": float,
+    "humpiness": float,
+    "position": int,
+    "domain": str,
+    "window_low": int,
+    "window_high": int,
+    "mean_edges": float,
+    "mean_max_degree": float,
+    "nodes": int,
+    "replicates": int,
+}
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +59,7 @@ class Cell:
     hump: Hump
 
 
+@shown
 @dataclass(frozen=True, kw_only=True)
 class Sweep:
     """A grid of ensembles, by increasing p and then m.
@@ -67,31 +87,32 @@ class Sweep:
     def m_values(self) -> list[int]:
         return sorted({cell.m for cell in self.cells})
 
-    def table(self) -> pl.DataFrame:
-        """Return a row for each cell. What a cell leaves undefined is null."""
-        cells, humps = self.cells, [cell.hump for cell in self.cells]
-        windows = [hump.window or (None, None) for hump in humps]
-        return pl.DataFrame(
-            [
-                pl.Series("p", [cell.p for cell in cells], pl.Float64),
-                pl.Series("m", [cell.m for cell in cells], pl.Int64),
-                pl.Series("exponent", [hump.exponent for hump in humps], pl.Float64),
-                pl.Series("humpiness", [hump.humpiness for hump in humps], pl.Float64),
-                pl.Series("position", [hump.position for hump in humps], pl.Int64),
-                pl.Series("domain", [hump.domain for hump in humps], pl.String),
-                pl.Series("window_low", [low for low, _ in windows], pl.Int64),
-                pl.Series("window_high", [high for _, high in windows], pl.Int64),
-                pl.Series("mean_edges", [cell.mean_edges for cell in cells]),
-                pl.Series("mean_max_degree", [cell.mean_max_degree for cell in cells]),
-                pl.Series("nodes", [self.nodes] * len(cells)),
-                pl.Series("replicates", [self.replicates] * len(cells)),
-            ]
+    @property
+    def headline(self) -> str:
+        return (
+            f"{counted(len(self.p_values), 'value')} of p by {len(self.m_values)} of m, each with "
+            f"{counted(self.replicates, 'network')} of {self.nodes:,} nodes"
         )
 
-    def save(self, path: PathLike) -> None:
-        """Store the sweep as JSON, for `load_sweep`."""
-        with whole_file(path) as draft:
-            draft.write_bytes(msgspec.json.format(msgspec.json.encode(self)))
+    def table(self) -> pl.DataFrame:
+        """Return a row for each cell. What a cell leaves undefined is null."""
+        rows = [
+            (cell.p, cell.m, hump.exponent, hump.humpiness, hump.position, hump.domain)
+            + (hump.window or (None, None))
+            + (cell.mean_edges, cell.mean_max_degree, self.nodes, self.replicates)
+            for cell in self.cells
+            for hump in [cell.hump]
+        ]
+        return pl.DataFrame(rows, schema=_COLUMNS, orient="row")
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Store the sweep as JSON. Without `force`, it replaces only a copy of the same sweep."""
+
+        def settings(one: Sweep) -> object:
+            return one.nodes, one.replicates, one.seed, one.p_values, one.m_values
+
+        same = Kind("copy of this sweep", lambda file: settings(load_sweep(file)) == settings(self))
+        write_result(path, msgspec.json.format(msgspec.json.encode(self)), same, force=force)
 
 
 def load_sweep(path: PathLike) -> Sweep:
@@ -111,7 +132,8 @@ def sweep(
     rng: RNGLike = None,
     workers: int | None = None,
     executor: Executor | None = None,
-    progress: Progress | None = None,
+    progress: ProgressLike = None,
+    runner: Runner | None = None,
     checkpoint: PathLike | None = None,
 ) -> Sweep:
     """Measure the exponent and hump of an ensemble at every combination of `p` and `m`.
@@ -126,7 +148,7 @@ def sweep(
         Networks for each combination.
     rng : int, SeedSequence or Generator, optional
     workers, executor, progress
-        As in `Runner`. Each combination is one task.
+        As for `fit`. A `runner` may stand for all three. Each combination is one task.
     checkpoint : path, optional
         A folder for the finished cells, and for the seed if none is given. The same call
         then resumes, with the same result.
@@ -137,24 +159,25 @@ def sweep(
     >>> grid.table()["domain"].to_list()
     ['IV', 'I']
     """
-    runner = Runner(workers=workers, executor=executor, progress=progress)
     p_values = sorted({newcomer_probability(each) for each in _listed("p", p)})
     m_values = sorted({whole_number("m", each, least=1) for each in _listed("m", m)})
     if (size := len(p_values) * len(m_values)) > MOST_CELLS:
         raise ParameterError(f"a sweep has at most {MOST_CELLS:,} cells, got {size:,}")
     replicates = whole_number("replicates", replicates, least=1)
     largest = Saturation(p=p_values[0], m=m_values[-1])
-    n = largest.check_size(n, at_once=0 if executor else min(runner.threads, size))
-
-    settings = {"sweep_format": SWEEP_FORMAT, "nodes": n, "replicates": replicates}
-    store = Checkpoint(checkpoint, settings, rng=rng)
     grid = [(one_p, one_m) for one_p in p_values for one_m in m_values]
-    cells = {point: cell for point in grid if (cell := store.load(point, Cell))}
-    missing = [point for point in grid if point not in cells]
-    measure = partial(_measure_cell, n, replicates, store.seed)
-    for index, cell in runner.as_finished(measure, missing, "sweeping"):
-        store.save(missing[index], cell)
-        cells[missing[index]] = cell
+    with running(workers, executor, progress, runner) as runner:
+        n = largest.check_size(n, at_once=0 if runner.executor else min(runner.threads, size))
+        settings = {"sweep_format": SWEEP_FORMAT, "nodes": n, "replicates": replicates}
+        store = Checkpoint(checkpoint, settings, rng=rng)
+        cells = {point: cell for point in grid if (cell := store.load(point, Cell))}
+        # Cost varies a hundredfold with p. In this order, the pace so far holds for the rest.
+        mixed = sorted(range(size), key=lambda index: index * _GOLDEN_RATIO % 1)
+        missing = [grid[index] for index in mixed if grid[index] not in cells]
+        measure = partial(_measure_cell, n, replicates, store.seed)
+        for index, cell in runner.as_finished(measure, missing, "sweeping"):
+            store.save(missing[index], cell)
+            cells[missing[index]] = cell
     return Sweep(
         nodes=n, replicates=replicates, seed=store.seed, cells=tuple(cells[point] for point in grid)
     )

@@ -49,7 +49,8 @@ def plot_tail(
 
 def part_of(result: object, key: str, kind: type[Part], verb: str) -> Part:
     """Return `result` if it is a `kind`, or else what a whole fit holds under `key`."""
-    part = getattr(getattr(result, "findings", result), key, result)
+    findings = getattr(result, "findings", result)
+    part = getattr(findings, key, findings)
     if part is None:
         raise ParameterError(f"this fit has no {key} to draw; {verb} gives one")
     if not isinstance(part, kind):

@@ -10,6 +10,7 @@ from scipy.optimize import least_squares
 from edgesat.errors import InputError
 from edgesat.measure.saturation import SaturationCurve
 from edgesat.network import FloatArray
+from edgesat.paper.theory.growth_record import GrowthRecord
 
 _FEWEST_ON_A_SIDE = 3
 _STARTING_QUANTILES = (0.2, 0.4, 0.6, 0.8)
@@ -59,7 +60,9 @@ class BrokenPowerLaw:
         return self.crossover_prefactor * np.asarray(t, dtype=np.float64) ** self.lambda_
 
 
-def fit_broken_power_law(saturation: Mapping[int, SaturationCurve]) -> BrokenPowerLaw:
+def fit_broken_power_law(
+    saturation: GrowthRecord | Mapping[int, SaturationCurve],
+) -> BrokenPowerLaw:
     """Fit Eq. 4 to F(k,t) at two or more times, by least squares on log F.
 
     Every time counts equally. Within a time, a degree counts by its share of the edge
@@ -68,9 +71,9 @@ def fit_broken_power_law(saturation: Mapping[int, SaturationCurve]) -> BrokenPow
 
     Parameters
     ----------
-    saturation : mapping
-        The curve at each time: a growth record's `saturation`, or `saturation_by_degree`
-        of your own network's snapshots, keyed by their numbers of nodes.
+    saturation : GrowthRecord or mapping
+        What `record_growth` gives, or its `saturation`; or `saturation_by_degree` of your
+        own network's snapshots, keyed by their numbers of nodes.
 
     Raises
     ------
@@ -82,6 +85,8 @@ def fit_broken_power_law(saturation: Mapping[int, SaturationCurve]) -> BrokenPow
         "F(k,t) does not determine a broken power law: it takes two or more times, each "
         f"with {_FEWEST_ON_A_SIDE} or more degrees on both sides of the crossover"
     )
+    if isinstance(saturation, GrowthRecord):
+        saturation = saturation.saturation
     if len(saturation) < 2:
         raise too_little
     curves = saturation.values()

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from edgesat.display import shown
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray
 from edgesat.paper.theory.continuity import solve_continuity
-from edgesat.paper.theory.rate_equation import checked_parameters
+from edgesat.paper.theory.rate_equation import check_time, checked_parameters
 from edgesat.parallel import stop_if_abandoned
 
 _COHORT_SHARE = 0.04  # A cohort holds this share of the nodes that came before it.
@@ -19,6 +20,7 @@ _LARGEST_N = 10**9
 _EXPOSURES = np.geomspace(1.1, 1e3, 40)
 
 
+@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Closure:
     """What the pair closure predicts for a network that grows to n nodes.
@@ -67,8 +69,7 @@ class Closure:
 
     def _locate(self, t: float) -> tuple[int, float]:
         """Find the solved time at or before t, and how far t lies towards the next in log t."""
-        if not self.m + 1 <= round(t, 6) <= self.n:
-            raise ParameterError(f"t must be from {self.m + 1} to {self.n}, got {t}")
+        check_time(t, self.m, self.n)
         earlier = int(np.searchsorted(self.times[1:-1], t, side="right"))
         before, after = self.times[earlier : earlier + 2]
         return earlier, math.log(t / before) / math.log(after / before)

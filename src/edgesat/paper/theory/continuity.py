@@ -3,7 +3,9 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from edgesat.checks import newcomer_probability
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray
 from edgesat.paper.theory.rate_equation import SaturationFunction, checked_parameters, degree_rate
@@ -59,10 +61,10 @@ def solve_continuity(
 
 
 def rate_slope(
-    degrees: FloatArray,
+    degrees: ArrayLike,
     t: float,
     *,
-    p: float,
+    p: float | str,
     m: int,
     saturation: SaturationFunction,
     n_edges: float,
@@ -74,11 +76,11 @@ def rate_slope(
 
     Examples
     --------
-    >>> rate_slope(
-    ...     np.array([10.0, 90.0]), 200, p=0.1, m=2, saturation=lambda k, t: k / 100, n_edges=1000
-    ... ).round(4)
+    >>> slopes = rate_slope([10, 90], 200, p=0.1, m=2, saturation=lambda k, t: k / 100, n_edges=1e3)
+    >>> slopes.round(4)
     array([ 0.0082, -0.0062])
     """
+    degrees, p = np.asarray(degrees, dtype=np.float64), newcomer_probability(p)
     nudge = 1e-6 * degrees
     above, below = (
         degree_rate(k, p=p, m=m, saturation=saturation(k, t), n_edges=n_edges)

@@ -1,24 +1,28 @@
 """F(k,t), K(t) and k(s,t) as measured on an ensemble while it grows (Figs 6 and 7)."""
 
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
 from edgesat.checks import newcomer_probability, whole_number
+from edgesat.display import shown
 from edgesat.engine.ensemble import measure_replicates
 from edgesat.errors import ParameterError
 from edgesat.measure.saturation import SaturationCurve, pool_saturation, saturation_by_degree
-from edgesat.models.catalogue import Saturation
+from edgesat.models.saturation import Saturation
 from edgesat.network import FloatArray, IntArray, Network
-from edgesat.paper.theory.rate_equation import Trajectories, checked_times
+from edgesat.paper.theory.rate_equation import Trajectories, check_time, checked_times
 from edgesat.parallel import Runner
+from edgesat.progress import ProgressLike, running
 from edgesat.seeds import RNGLike, resolve_seed
 
 _TRACED_TIMES = 100
 
 
+@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
 class GrowthRecord:
     """Means over an ensemble, taken as it grew. Time t is the moment at which node t joined.
@@ -47,8 +51,7 @@ class GrowthRecord:
 
     def edge_count(self, t: float) -> float:
         """The mean K(t), interpolated on logarithmic axes, for t from m + 1 to n."""
-        if not self.m + 1 <= round(t, 6) <= self.n:
-            raise ParameterError(f"t must be from {self.m + 1} to {self.n}, got {t}")
+        check_time(t, self.m, self.n)
         log_times = np.log(self.trajectories.times)
         return float(np.exp(np.interp(np.log(t), log_times, np.log(self.edge_counts))))
 
@@ -69,6 +72,9 @@ def record_growth(
     joined: Iterable[int] | None = None,
     replicates: int = 200,
     rng: RNGLike = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: ProgressLike = None,
     runner: Runner | None = None,
 ) -> GrowthRecord:
     """Grow an ensemble of the paper's model, and measure it along the way.
@@ -80,6 +86,8 @@ def record_growth(
         seven times, none of them before 10 m unless it is n.
     joined : iterable of int, optional
         The times s at which the nodes to follow joined. By default, `times`.
+    rng, workers, executor, progress
+        As for `fit`. A `runner` may stand for the last three.
 
     Examples
     --------
@@ -99,15 +107,11 @@ def record_growth(
     traced = np.unique(np.concatenate([spread, snapshots, followed]))
 
     seed = resolve_seed(rng)
-    histories = measure_replicates(
-        model,
-        n,
-        partial(_replay, m=model.m, snapshots=snapshots, followed=followed, traced=traced),
-        replicates=replicates,
-        seed=seed,
-        runner=runner or Runner(),
-        label="measuring growth",
-    )
+    replay = partial(_replay, m=model.m, snapshots=snapshots, followed=followed, traced=traced)
+    with running(workers, executor, progress, runner) as runner:
+        histories = measure_replicates(
+            model, n, replay, replicates=replicates, seed=seed, runner=runner, label="growing"
+        )
     curves, degrees, edge_counts = zip(*histories, strict=True)
     curves_at = dict(zip(snapshots.tolist(), zip(*curves, strict=True), strict=True))
     mean_degrees = np.where(traced >= followed[:, None], np.mean(degrees, axis=0), np.nan)
@@ -137,7 +141,7 @@ def _replay(
         return np.where(times > m + 1, np.searchsorted(newest, times - 1) + m, m * (m + 1) // 2)
 
     curves = [
-        saturation_by_degree(Network(n_nodes=t, edges=network.edges[:count]))
+        saturation_by_degree(Network.trusted(n_nodes=t, edges=network.edges[:count]))
         for t, count in zip(snapshots.tolist(), edges_at(snapshots), strict=True)
     ]
     edge_counts, ends = edges_at(traced), network.edges.ravel()

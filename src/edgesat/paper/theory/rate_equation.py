@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgesat.checks import newcomer_probability, whole_number
+from edgesat.display import shown
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray
 
@@ -24,6 +25,7 @@ _TIME_STEP = 0.02  # In log t.
 _LARGEST_GROWTH = 0.2  # In log k, for an unsaturated node in one step.
 
 
+@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Trajectories:
     """k(s,t), the degree at time t of the node that joined at time s.
@@ -55,9 +57,16 @@ def checked_parameters(n: int, p: float | str, m: int) -> tuple[int, float, int]
     return n, p, m
 
 
-def checked_times(name: str, times: Iterable[int], *, first: int, last: int) -> IntArray:
+def check_time(t: float, m: int, n: int) -> None:
+    """Refuse a time outside the growth, by more than rounding."""
+    if not m + 1 <= round(t, 6) <= n:
+        raise ParameterError(f"t must be from {m + 1} to {n}, got {t}")
+
+
+def checked_times(name: str, times: Iterable[int] | int, *, first: int, last: int) -> IntArray:
     """Return the distinct `times` in rising order, if all lie from `first` to `last`."""
-    distinct = sorted({whole_number(f"each of {name}", time, least=first) for time in times})
+    listed = times if isinstance(times, Iterable) else [times]
+    distinct = sorted({whole_number(f"each of {name}", time, least=first) for time in listed})
     if not distinct or distinct[-1] > last:
         raise ParameterError(f"{name} must hold numbers from {first} to {last}, got {distinct}")
     return np.array(distinct, dtype=np.int64)
