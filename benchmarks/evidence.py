@@ -1,25 +1,20 @@
-"""The tail fit against the powerlaw package, rewiring against igraph, and the cost of a history."""
+"""The tail fit against the powerlaw package, rewiring against igraph, and a fit's evidence."""
 
-import timeit
 import warnings
 
 import numpy as np
 import powerlaw
 
-from edgesat.engine.grow import grow
-from edgesat.engine.rewire import rewire
+import edgesat as es
+from benchmarks.timing import seconds, take_turns
 from edgesat.evidence.power_law import fit_power_law
 from edgesat.evidence.tail_rivals import compare_rivals
-from edgesat.history.paper_rule import fit_history
-
-
-def seconds(task):
-    return min(timeit.repeat(task, number=1, repeat=3))
 
 
 def our_tail(degrees):
-    law = fit_power_law(degrees, discrete=True)
-    rivals = compare_rivals(degrees[degrees >= law.xmin], law.xmin, discrete=True)
+    values, counts = np.array(np.unique(degrees, return_counts=True), dtype=float)
+    law = fit_power_law(values, counts, discrete=True)
+    rivals = compare_rivals(values[values >= law.xmin], counts[values >= law.xmin], discrete=True)
     return law.xmin, law.exponent, *(ratio.log_ratio for ratio in rivals.values())
 
 
@@ -31,22 +26,32 @@ def their_tail(degrees):
     return fit.xmin, fit.power_law.alpha, *ratios
 
 
+def best_of_three(*works):
+    return map(min, take_turns(*works, rounds=3))
+
+
 def main():
-    degrees = grow(10_000, p=0.5, m=2, rng=1).degrees.astype(float)
+    degrees = es.grow(10_000, p=0.5, m=2, rng=1).degrees
     print("x_min, exponent, and log ratios against lognormal, exponential, truncated")
     print("  edgesat ", np.round(our_tail(degrees), 2).tolist())
-    began = timeit.default_timer()
-    print("  powerlaw", np.round(their_tail(degrees), 2).tolist())
-    theirs, ours = timeit.default_timer() - began, seconds(lambda: our_tail(degrees))
-    print(f"tail and rivals  {ours:6.3f} s, powerlaw takes {theirs / ours:.1f}×")
+    theirs = seconds(lambda: print("  powerlaw", np.round(their_tail(degrees), 2).tolist()))
+    (ours,) = best_of_three(lambda: our_tail(degrees))
+    print(f"tail and rivals: {ours:.3f} s, powerlaw takes {theirs / ours:.1f}×")
 
-    network = grow(7000, p=1 / 24, m=2, rng=1)
+    for n in (300, 20_000):
+        network = es.grow(n, p=1 / 24, m=2, rng=1)
+        tail, hump = best_of_three(
+            lambda network=network: es.fit_tail(network, rng=1, workers=1),
+            lambda network=network: es.assess_hump(network, rng=1, workers=1),
+        )
+        print(f"{n:,} nodes, one core: tail with 999 refits {tail:.2f} s, hump {hump:.2f} s")
+
+    network = es.grow(7000, p=1 / 24, m=2, rng=1)
     graph = network.to_igraph()
-    ours = seconds(lambda: rewire(network, rng=1))
-    theirs = seconds(lambda: graph.rewire(10 * network.n_edges))
-    print(f"rewiring         {ours:6.3f} s, igraph takes {theirs / ours:.1f}×")
-    print(f"history          {seconds(lambda: fit_history(network)):6.3f} s")
-    print(f"(both on {network.n_edges:,} edges)")
+    ours, theirs = best_of_three(
+        lambda: es.rewire(network, rng=1), lambda: graph.rewire(10 * network.n_edges)
+    )
+    print(f"rewiring {network.n_edges:,} edges: {ours:.3f} s, igraph takes {theirs / ours:.1f}×")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,10 @@
-from edgesat.progress import COMPILING, LogLines
+import io
+import sys
+from types import SimpleNamespace
+
+import numba
+
+from edgesat.progress import COMPILING, LogLines, show_progress
 
 
 def play(events, capsys):
@@ -40,3 +46,48 @@ def test_a_line_gives_every_open_stage_at_its_own_pace(capsys):
     events = [(0, "files", 0, 5), (0, "fit", 0, 2), (4, "fit", 2, 2), (4, "files", 1, 5)]
     events += [(4, "fit", 0, 2), (7, "fit", 1, 2)]
     assert play(events, capsys) == ["files: 20%, about 16 s left; fit: 50%, about 3 s left"]
+
+
+def compile_something():
+    numba.njit(lambda: 1)()
+
+
+def test_numba_is_heard_only_while_the_display_is_open(capsys):
+    with show_progress():
+        compile_something()
+    assert capsys.readouterr().err == f"{COMPILING}.\n"
+    with show_progress():
+        pass
+    compile_something()
+    assert capsys.readouterr().err == ""
+
+
+def test_a_terminal_gets_bars_with_labels_as_plain_text(monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    with show_progress() as display:
+        display("[red]a.csv", 0, 4)
+        display("[red]a.csv", 1, 4)
+        display.compiling(+1)
+    for text in (COMPILING, "[red]a.csv", "25%", "left"):
+        assert text in terminal.getvalue()
+
+
+def test_a_notebook_gets_escaped_bars_that_are_cleared(monkeypatch):
+    pages = []
+    output = SimpleNamespace(
+        display=lambda *_, raw: None, update=lambda data, raw: pages.append(data["text/html"])
+    )
+    shell = SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=object()))
+    monkeypatch.setitem(sys.modules, "IPython", shell)
+    monkeypatch.setitem(
+        sys.modules, "IPython.display", SimpleNamespace(DisplayHandle=lambda: output)
+    )
+    with show_progress() as display:
+        display("<i>", 1, 4)
+        compile_something()
+    assert pages[0].strip() == '<progress value="0.250"></progress> &lt;i&gt;'
+    assert COMPILING in pages[1]
+    assert pages[-1] == ""

@@ -57,7 +57,8 @@ def show_progress() -> Iterator[Progress]:
     """Give a progress callback: bars on a terminal or in a notebook, and few lines in a log."""
     from numba.core import event
 
-    in_notebook = "ipykernel" in sys.modules and _has_kernel()
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    in_notebook = hasattr(shell, "kernel")
     display = (NotebookBars if in_notebook else TerminalBars if sys.stderr.isatty() else LogLines)()
 
     class Listener(event.Listener):  # type: ignore[misc]
@@ -72,10 +73,6 @@ def show_progress() -> Iterator[Progress]:
             yield display
     finally:
         display.close()
-
-
-def _has_kernel() -> bool:
-    return hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
 @dataclass

@@ -83,6 +83,23 @@ def test_stored_sweep_loads_and_names_its_format(tmp_path):
     assert json.loads(path.read_text())["sweep_format"] == 1
 
 
+def test_another_sweep_is_replaced_only_by_force(tmp_path):
+    (first, _), (second, _), path = run(rng=1), run(rng=2), tmp_path / "sweep.json"
+    first.save(path)
+    first.save(path)
+    with pytest.raises(OutputError, match="force=True"):
+        second.save(path)
+    assert load_sweep(path) == first
+    second.save(path, force=True)
+    assert load_sweep(path) == second
+
+
+def test_a_sweep_stored_by_the_first_release_opens_whole(tmp_path):
+    stored = Path(__file__).with_name("stored_sweep_1.json")
+    load_sweep(stored).save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(stored.read_text())
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -108,7 +108,7 @@ def _refit_resamples(sample: Sample, law: PowerLaw, task: tuple[int, int]) -> li
     shares = np.append(sample.counts[body], -np.diff(at_least, append=0)) / sample.size
     # Rounding adds to the data's distance, so it must to the resamples'.
     step = 0.0 if law.discrete else sample.step
-    rest = replace(law, xmin=float(counted[-1]) - step / 2)
+    rest = replace(law, xmin=float(counted[-1]))
     refits = []
     for counts in generator.multinomial(sample.size, shares, count):
         stop_if_abandoned()

@@ -150,7 +150,7 @@ def _write(made: Reproduction, examples: Examples, force: bool) -> None:
     claims = msgspec.json.format(msgspec.json.encode(made.claims)) + b"\n"
     contents: dict[str, Any] = {"index.html": page, "claims.json": claims}
     for stem, plate in made.plates.items():
-        plate.figure.set_layout_engine("none")  # Laying it out again would double each save's time.
+        plate.figure.set_layout_engine(None)  # With any engine, even "none", a save draws twice.
         contents[f"{stem}.csv"] = plate.table
         for suffix in ("png", "pdf"):
             contents[f"{stem}.{suffix}"] = partial(_save_figure, plate, suffix, made.seed)
