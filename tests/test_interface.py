@@ -68,6 +68,7 @@ def test_a_list_of_networks_is_an_ensemble():
     hump = es.ensemble_hump(networks)
     assert hump.position == pytest.approx(183, rel=0.1)
     assert es.ensemble_hump([network.degrees for network in networks]) == hump
+    assert es.ensemble_hump(networks[1]).position == pytest.approx(183, rel=0.15)
 
 
 @pytest.mark.parametrize("verb", SIMULATING)

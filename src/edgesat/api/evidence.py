@@ -22,7 +22,7 @@ from edgesat.evidence.tail import FEWEST_REPLICATES, MOST_REPLICATES, TailFit, f
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions
 from edgesat.measure.hump import Hump
-from edgesat.network import IntArray, Values
+from edgesat.network import Degrees, IntArray, Values
 from edgesat.parallel import Runner, serial_blas
 from edgesat.progress import ProgressLike, running
 from edgesat.report.evidence_text import hump_summary, superposition_summary, tail_summary
@@ -104,19 +104,34 @@ def ensemble_hump(runs: object, *, m: int | None = None) -> Hump:
     Parameters
     ----------
     runs
-        An `Ensemble`, a list of graphs or paths, or one network. One network seldom shows a
-        hump by this measure: `assess_hump` tests for it.
+        An `Ensemble`, or a list of graphs, paths or lists of degrees. One network is too noisy
+        for this measure, and gets the estimates of `assess_hump` instead.
     m : int, optional
         The degree at which the distribution sets in. By default it is read off the data.
     """
     if isinstance(runs, Ensemble):
         nodes = runs.replicates * runs.n_nodes
         return hump_of_mean(runs.degree_distribution, runs.max_degrees, nodes, m)
-    several = isinstance(runs, list | tuple) and runs and not any(map(_is_row, runs))
-    degrees = [_degrees(each) for each in (runs if several else [runs])]  # type: ignore[attr-defined]
+    if not isinstance(runs, list | tuple) or not runs or any(map(_is_row, runs)):
+        return _hump_of_one(runs)
+    degrees = [_degrees(each) for each in runs]
     counts = np.bincount(np.concatenate(degrees))
     largest = np.array([each.max() for each in degrees])
     return hump_of_mean(counts / counts.sum(), largest, int(counts.sum()), m)
+
+
+def _hump_of_one(network: object) -> Hump:
+    test = assess_hump(Degrees(degrees=_degrees(network)), rng=0)
+    if test.exponent is None or test.window is None:
+        return Hump()
+    return Hump(
+        exponent=test.exponent.estimate,
+        prefactor=test.prefactor,
+        window=(round(test.window[0]), round(test.window[1])),
+        humpiness=test.humpiness.estimate if test.humpiness else 0.0,
+        position=round(test.position.estimate) if test.position else None,
+        domain=test.domain,
+    )
 
 
 def _is_row(item: object) -> bool:

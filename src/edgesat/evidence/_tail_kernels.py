@@ -57,7 +57,7 @@ def search_xmin(
     mean_logs: FloatArray,
     order: IntArray,
     discrete: bool,
-) -> tuple[int, float, float]:
+) -> tuple[np.int64, float, float]:
     """Return the index of the best x_min among `order`, its exponent and its KS distance.
 
     `values` are distinct and rise. `at_least` counts the data from each on, and ends with 0.

@@ -101,7 +101,7 @@ def draw_power_law(law: PowerLaw, size: int, generator: np.random.Generator) -> 
 def _refit_resamples(sample: Sample, law: PowerLaw, task: tuple[int, int]) -> list[PowerLaw]:
     seed, count = task
     generator, body = np.random.default_rng(seed), sample.values < law.xmin
-    counted = law.xmin + np.arange(_COUNTED_AT_ONCE + 1 if law.discrete else 1)
+    counted = law.xmin + np.arange(_COUNTED_AT_ONCE + 1 if law.discrete else 1, dtype=float)
     at_least = share_at_least(law, counted) * sample.counts[~body].sum()
     listed = np.append(sample.values[body], counted[:-1])
     # The last share is that of the values beyond those listed, which are drawn one by one.

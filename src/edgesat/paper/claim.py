@@ -81,10 +81,7 @@ def rises(values: Iterable[float | None]) -> bool:
     >>> rises([1, 2, 3]), rises([1, 1, 3]), rises([None, 2, 3])
     (True, False, False)
     """
-    return all(
-        before is not None and after is not None and before < after
-        for before, after in itertools.pairwise(values)
-    )
+    return falls(list(values)[::-1])
 
 
 def falls(values: Iterable[float | None], *, by: float = 0) -> bool:

@@ -86,7 +86,7 @@ def rate_slope(
         degree_rate(k, p=p, m=m, saturation=saturation(k, t), n_edges=n_edges)
         for k in (degrees + nudge, degrees - nudge)
     )
-    return (above - below) / (2 * nudge)
+    return np.asarray((above - below) / (2 * nudge))
 
 
 def distribution_gap(first: FloatArray, second: FloatArray) -> float:
