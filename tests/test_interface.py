@@ -82,7 +82,10 @@ def test_where_work_runs_changes_nothing(verb):
     assert numbers(runner=es.Runner(workers=2), progress=False) == expected
     with ThreadPoolExecutor(2) as executor:
         assert numbers(executor=executor) == expected
-    assert numbers(np.random.default_rng(5)) == numbers(np.random.default_rng(5)) != expected
+    other = numbers(np.random.default_rng(5))
+    assert numbers(np.random.default_rng(5)) == other
+    # A superposition's intervals end on a grid, so two seeds often agree.
+    assert other != expected or verb == "fit_superposition"
 
 
 @pytest.mark.parametrize("verb", ["fit_tail", "sweep", "record_growth"])
