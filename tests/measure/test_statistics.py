@@ -36,7 +36,9 @@ def by_igraph(source):
     graph.delete_vertices(np.flatnonzero(network.degrees == 0).tolist())
     n, k = graph.vcount(), np.array(graph.degree())
     order = np.argsort(k, kind="stable")
-    hubs = order[-max(math.ceil(n**0.5), 2) :].tolist()
+    places = max(math.ceil(n**0.5), 2)
+    above, tied = k > k[order[-places]], k == k[order[-places]]
+    hub = above + tied * (places - above.sum()) / tied.sum()
     local = np.array(graph.transitivity_local_undirected(mode="zero"))
     a = np.array(graph.get_adjacency().data)
     two = a @ a
@@ -53,14 +55,14 @@ def by_igraph(source):
         "leaves": np.mean(k == 1),
         "transitivity": graph.transitivity_undirected(mode="zero"),
         "local_clustering": local.mean(),
-        "hub_clustering": local[hubs].mean(),
+        "hub_clustering": local @ hub / places,
         "clique_nodes": np.mean(local == 1),
         "open_edges": np.mean(two[a == 1] == 0),
         "squares": 4 * squares / max(paths, 1),
         "assortativity": math.nan if regular else graph.assortativity_degree(),
         "log_assortativity": math.nan if regular else graph.assortativity(np.log(k).tolist()),
-        "rich_club": graph.induced_subgraph(hubs).density(),
-        "hub_saturation": np.mean(graph.vs[hubs]["F"]),
+        "rich_club": hub @ a @ hub / (places**2 - hub @ hub),
+        "hub_saturation": hub @ graph.vs["F"] / places,
         "max_core": max(graph.coreness()),
         "mean_core": np.mean(graph.coreness()),
         "giant": max(sizes) / n,

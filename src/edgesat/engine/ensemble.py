@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
+from edgesat.display import shown
 from edgesat.checks import whole_number
 from edgesat.engine.grow import grow_from_key
 from edgesat.engine.model import Keys, Model
@@ -22,7 +23,8 @@ from edgesat.seeds import RNGLike, derive_seed, resolve_seed
 
 Measurement = TypeVar("Measurement")
 _Job = tuple[Model, Keys]
-_Rows = tuple[NDArray[np.int32], NDArray[np.int32], IntArray, FloatArray]
+HistogramRows = tuple[NDArray[np.int32], NDArray[np.int32], IntArray]
+"""Some networks' distinct degrees, their counts, and how many of them each network has."""
 
 # Draws in one task: a few milliseconds on threads, and more where tasks cross a network.
 _WORK_PER_LOCAL_TASK = 1 << 20
@@ -30,6 +32,7 @@ _WORK_PER_REMOTE_TASK = 1 << 23
 _WORK_PER_CALL_FROM_PYTHON = 2000
 
 
+@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Ensemble:
     """The degrees of many simulated networks.
@@ -48,6 +51,14 @@ class Ensemble:
     seed: int
     histograms: "scipy.sparse.csr_array[np.int32]" = field(repr=False)
     lost_shares: FloatArray = field(repr=False)
+
+    @classmethod
+    def of(
+        cls, rows: Sequence[HistogramRows], *, n_nodes: int, seed: int, lost_shares: FloatArray
+    ) -> "Ensemble":
+        degrees, counts, sizes = (np.concatenate(column) for column in zip(*rows, strict=True))
+        histograms = scipy.sparse.csr_array((counts, degrees, np.append(0, np.cumsum(sizes))))
+        return cls(n_nodes=n_nodes, seed=seed, histograms=histograms, lost_shares=lost_shares)
 
     @property
     def replicates(self) -> int:
@@ -133,9 +144,8 @@ def run_design(
     """Grow `replicates` networks from each model in turn, into one ensemble."""
     n, tasks = _plan(models, n, replicates, seed, runner)
     parts = runner.map(partial(_histogram_rows, n), tasks, label, _sizes(tasks))
-    degrees, counts, sizes, lost = (np.concatenate(column) for column in zip(*parts, strict=True))
-    histograms = scipy.sparse.csr_array((counts, degrees, np.append(0, np.cumsum(sizes))))
-    return Ensemble(n_nodes=n, seed=seed, histograms=histograms, lost_shares=lost)
+    rows, lost = zip(*parts, strict=True)
+    return Ensemble.of(rows, n_nodes=n, seed=seed, lost_shares=np.concatenate(lost))
 
 
 def measure_replicates(
@@ -184,13 +194,18 @@ def _sizes(tasks: list[list[_Job]]) -> list[int]:
     return [sum(len(keys) for _, keys in task) for task in tasks]
 
 
-def _histogram_rows(n: int, task: list[_Job]) -> _Rows:
+def _histogram_rows(n: int, task: list[_Job]) -> tuple[HistogramRows, FloatArray]:
     batches = [model.simulate_degrees(n, keys) for model, keys in task]
     degrees, lost = (np.concatenate(column) for column in zip(*batches, strict=True))
+    return histograms_of(degrees), lost
+
+
+def histograms_of(degrees: NDArray[np.int32]) -> HistogramRows:
+    """Tally a row of degrees for each network."""
     values, counts = np.empty((2, degrees.size), np.int32)
     sizes = np.zeros(len(degrees), np.int64)
     used = _tally(degrees, values, counts, sizes)
-    return values[:used].copy(), counts[:used].copy(), sizes, lost
+    return values[:used].copy(), counts[:used].copy(), sizes
 
 
 def _measure_each(

@@ -1,125 +1,143 @@
-"""Simulation-based inference in a few dimensions, with a polynomial in place of the simulator.
+"""A small neural network in place of the simulator.
 
-Parameters are points in the unit cube, under a uniform prior. Within a region of it, a
-polynomial predicts a network's summaries from the point and the network's edge count.
-Its residuals, which hold both the model's noise and the polynomial's own error, give a
-heavy-tailed likelihood at the observed edge count.
+From a point's features it predicts the mean and the noise of each statistic. With one
+correlation matrix for the residuals, that gives a Student-t likelihood. The noise that it
+learns includes its own error, so where it knows little it claims little.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from edgesat.fitting.regression import least_squares, polynomial
-from edgesat.network import FloatArray
+from edgesat.fitting.space import Single
+from edgesat.jit import Array, lean_kernel
+from edgesat.parallel import stop_if_abandoned
 
-_RADIUS = 3.6
-"""In deviations: just enough for the region around a uniform cube to hold its corners."""
+FREEDOM = 10
+"""The likelihood's degrees of freedom."""
 
-_DEGREES_OF_FREEDOM = 12
-_REWEIGHTINGS = 4
-_METROPOLIS_STEPS = 50
-# Summaries are nearly collinear, so the smallest directions of their covariance are mostly error.
-_SHRINKAGE = 0.01
-
-
-@dataclass(frozen=True, eq=False)
-class Region:
-    """The part of the unit cube that lies in an ellipsoid."""
-
-    centre: FloatArray
-    axes: FloatArray
-
-    @classmethod
-    def around(cls, points: FloatArray) -> Self:
-        covariance = np.cov(points.T) + 1e-8 * np.eye(points.shape[1])
-        return cls(points.mean(axis=0), np.linalg.cholesky(covariance).astype(float))
-
-    def whiten(self, points: FloatArray) -> FloatArray:
-        return (points - self.centre) @ np.linalg.inv(self.axes).T
-
-    def holds(self, points: FloatArray) -> NDArray[np.bool_]:
-        in_cube = np.all((points >= 0) & (points <= 1), axis=1)
-        return np.asarray(in_cube & ((self.whiten(points) ** 2).sum(axis=1) <= _RADIUS**2))
+_BATCH = 192
+_ONES = np.ones(_BATCH, np.float32)
+_SHRINKAGE = 0.03
+_LOG_NOISE_LIMIT = 9
 
 
 class Emulator:
-    """Summaries as a function of the point, learnt from the simulations in a region.
+    """Two hidden layers, trained by Adam. All weights are views of one array."""
 
-    `edge_excess` is the log of each simulation's edge count over the observed one.
-    """
+    def __init__(self, inputs: int, outputs: int, width: int, seed: int) -> None:
+        self.rng, self.outputs = np.random.default_rng(seed), outputs
+        self._shapes = [(a + 1, b) for a, b in pairwise((inputs, width, width, 2 * outputs))]
+        self._weights = np.concatenate(
+            [
+                gain * self.rng.normal(size=rows * columns) / rows**0.5
+                for (rows, columns), gain in zip(self._shapes, (1.0, 1.0, 0.1), strict=True)
+            ],
+            dtype=np.float32,
+        )
+        self.whitener = np.eye(outputs, dtype=np.float32)
 
-    def __init__(
-        self, region: Region, points: FloatArray, edge_excess: FloatArray, summaries: FloatArray
+    def predict(self, features: Single) -> tuple[Single, Single]:
+        """The mean and the log noise of each statistic, a row for each point."""
+        return self._split(self._forward(features)[0][-1])
+
+    def differentiate(self, features: Single, count: int) -> tuple[Single, Single, Single, Single]:
+        """`predict`, and the derivatives of both by the first `count` features, on axis 1."""
+        values, slopes = self._forward(features)
+        first, *later = self._layers(self._weights)
+        tangent = first[:count]
+        for slope, layer in zip(slopes, later, strict=True):
+            scaled = (tangent * slope[:, np.newaxis]).reshape(-1, len(layer) - 1)
+            tangent = (scaled @ layer[:-1]).reshape(len(features), count, -1)
+        return *self._split(values[-1]), tangent[..., : self.outputs], tangent[..., self.outputs :]
+
+    def train(
+        self, features: Single, targets: Single, jitter: Single, steps: int, rate: float
     ) -> None:
-        self.region = region
-        inside = region.holds(points)
-        self._excess_scale = max(float(edge_excess[inside].std()), 1e-3)
-        shape = polynomial(region.whiten(points[inside]), 3)
-        features = np.hstack([shape, self._excess_terms(points[inside], edge_excess[inside])])
-        # Student-t weights keep the wild networks of one corner from blurring the rest.
-        weights, size = np.ones(len(features)), summaries.shape[1]
-        for _ in range(_REWEIGHTINGS):
-            coefficients, residuals = least_squares(features, summaries[inside], weights)
-            covariance = (weights * residuals.T) @ residuals / weights.sum()
-            covariance += np.diag(_SHRINKAGE * np.diag(covariance) + 1e-8)
-            self._whitener = np.linalg.inv(np.linalg.cholesky(covariance)).T
-            squares = ((residuals @ self._whitener) ** 2).sum(axis=1)
-            weights = (_DEGREES_OF_FREEDOM + size) / (_DEGREES_OF_FREEDOM + squares)
-        self._of_point, self._of_excess = np.split(coefficients, [shape.shape[1]])
+        """Learn from rows drawn at random, with normal noise of size `jitter` on their targets."""
+        mean, square, gradient = (np.zeros_like(self._weights) for _ in range(3))
+        noise = jitter * self.rng.standard_normal((8 * _BATCH, self.outputs), np.float32)
+        for step in range(1, steps + 1):
+            stop_if_abandoned()
+            rows, first = self.rng.integers(len(features), size=_BATCH), step * 37 % (7 * _BATCH)
+            self._backward(features[rows], targets[rows] + noise[first : first + _BATCH], gradient)
+            pace = rate * min(step / 25, 1.02 - step / steps) * (1 - 0.99**step) ** 0.5
+            _adam(self._weights, gradient, mean, square, np.float32(pace))
 
-    def sample(
-        self, observed: FloatArray, start: FloatArray, power: float, rng: np.random.Generator
-    ) -> FloatArray:
-        """Move the `start` points until they follow the likelihood, raised to `power`.
+    def correlate(self, features: Single, targets: Single, jitter: Single) -> None:
+        """Set the correlation of residuals from these rows, robustly."""
+        mean, log_noise = self.predict(features)
+        noisy = targets + jitter * self.rng.standard_normal(targets.shape, np.float32)
+        residuals = (noisy - mean) * np.exp(-log_noise)
+        for _ in range(3):
+            weights = self.weights(((residuals @ self.whitener) ** 2).sum(axis=1))
+            scatter = (weights * residuals.T) @ residuals / len(residuals)
+            scatter += np.diag(_SHRINKAGE * np.diag(scatter) + 1e-4)
+            self.whitener = np.linalg.inv(np.linalg.cholesky(scatter)).T.astype(np.float32)
 
-        Each is a Metropolis chain whose steps are differences between two of the others,
-        at many scales, so that it can follow a narrow curved ridge.
-        """
+    def weights(self, squares: Single) -> Single:
+        """What a row with this squared distance counts for, under the likelihood's heavy tails."""
+        return np.asarray((FREEDOM + self.outputs) / (FREEDOM + squares), np.float32)
 
-        def log_density(points: FloatArray) -> FloatArray:
-            logs = power * self.log_likelihoods(observed, points)[0]
-            return np.where(self.region.holds(points), logs, -np.inf)
+    def _layers(self, flat: Single) -> list[Single]:
+        """Each layer's weights, with its bias as the last row."""
+        layers, first = [], 0
+        for rows, columns in self._shapes:
+            layers.append(flat[first : first + rows * columns].reshape(rows, columns))
+            first += rows * columns
+        return layers
 
-        count = len(start)
-        points = rng.choice(start, count, p=normalised(log_density(start) / 2))
-        logs = log_density(points)
-        for step in range(_METROPOLIS_STEPS):
-            guides = points if step else start
-            one, other = rng.integers(count, size=(2, count))
-            scales = np.exp(rng.uniform(np.log(0.05), 0, (count, 1)))
-            proposed = points + scales * (guides[one] - guides[other])
-            proposed_logs = log_density(proposed)
-            moves = proposed_logs - logs > -rng.exponential(size=count)
-            points[moves], logs[moves] = proposed[moves], proposed_logs[moves]
-        return points
+    def _split(self, last: Single) -> tuple[Single, Single]:
+        log_noise = np.clip(last[:, self.outputs :] - 1, -_LOG_NOISE_LIMIT, _LOG_NOISE_LIMIT)
+        return last[:, : self.outputs], log_noise
 
-    def at_observed_edges(
-        self, points: FloatArray, edge_excess: FloatArray, summaries: FloatArray
-    ) -> FloatArray:
-        """What simulated summaries would have been, had the edge counts been the observed one."""
-        return summaries - self._excess_terms(points, edge_excess) @ self._of_excess
+    def _forward(self, features: Single) -> tuple[list[Single], list[Single]]:
+        """Each layer's values, and the slopes of the hidden ones."""
+        values, slopes = [features], []
+        *hidden, last = self._layers(self._weights)
+        for layer in hidden:
+            values.append(values[-1] @ layer[:-1])
+            slopes.append(np.empty_like(values[-1]))
+            _activate(values[-1], layer[-1], slopes[-1])
+        return [*values, values[-1] @ last[:-1] + last[-1]], slopes
 
-    def log_likelihoods(self, summaries: FloatArray, points: FloatArray) -> FloatArray:
-        """A row for each network's summaries, and a column for each point."""
-        predicted = polynomial(self.region.whiten(points), 3) @ self._of_point
-        centre = predicted.mean(axis=0)
-        seen, expected = ((rows - centre) @ self._whitener for rows in (summaries, predicted))
-        squares = (seen**2).sum(axis=1)[:, np.newaxis] + (expected**2).sum(axis=1)
-        squares -= 2 * seen @ expected.T
-        power = -(_DEGREES_OF_FREEDOM + summaries.shape[1]) / 2
-        logs: FloatArray = power * np.log1p(np.maximum(squares, 0) / _DEGREES_OF_FREEDOM)
-        return logs
-
-    def _excess_terms(self, points: FloatArray, edge_excess: FloatArray) -> FloatArray:
-        excess = (edge_excess / self._excess_scale)[:, np.newaxis]
-        return excess * polynomial(self.region.whiten(points), 1)
+    def _backward(self, features: Single, targets: Single, gradient: Single) -> None:
+        values, slopes = self._forward(features)
+        mean, log_noise = self._split(values.pop())
+        precision = np.exp(-log_noise)
+        residuals = (targets - mean) * precision
+        whitened = residuals @ self.whitener
+        weights = self.weights(np.einsum("ij,ij->i", whitened, whitened))
+        pull = (weights[:, np.newaxis] * whitened) @ self.whitener.T
+        error = np.hstack([-pull * precision, 1 - pull * residuals]) / _BATCH
+        for layer, own in zip(
+            *(self._layers(each)[::-1] for each in (self._weights, gradient)), strict=True
+        ):
+            np.matmul(values.pop().T, error, out=own[:-1])
+            np.matmul(_ONES, error, out=own[-1])
+            if slopes:
+                error = error @ layer[:-1].T
+                error *= slopes.pop()
 
 
-def normalised(log_weights: FloatArray) -> FloatArray:
-    """Weights that sum to 1 along the last axis."""
-    weights = np.exp(log_weights - log_weights.max(axis=-1, keepdims=True))
-    shares: FloatArray = weights / weights.sum(axis=-1, keepdims=True)
-    return shares
+@lean_kernel
+def _activate(totals: Array, bias: Array, slopes: Array) -> None:
+    """x (1 + x / √(1 + x²)): a smooth ramp with no exponential to compute."""
+    one = np.float32(1)
+    for row in range(len(totals)):
+        for column in range(len(bias)):
+            x = totals[row, column] + bias[column]
+            shrink = one / np.sqrt(one + x * x)
+            gate = x * shrink
+            totals[row, column] = x * (one + gate)
+            slopes[row, column] = one + gate + gate * shrink * shrink
+
+
+@lean_kernel
+def _adam(weights: Array, gradient: Array, mean: Array, square: Array, pace: float) -> None:
+    # The tiny terms keep idle weights' averages from decaying to slow, subnormal numbers.
+    tiny = np.float32(1e-14)
+    for at in range(len(weights)):
+        mean[at] += np.float32(0.1) * (gradient[at] + tiny - mean[at])
+        square[at] += np.float32(0.01) * (gradient[at] * gradient[at] + tiny - square[at])
+        weights[at] -= pace * mean[at] / np.sqrt(square[at])

@@ -10,7 +10,7 @@ import numpy as np
 
 from edgesat.engine.ensemble import Ensemble
 from edgesat.estimate import LEVEL, Estimate
-from edgesat.fitting.emulator import Emulator, Region, normalised
+from edgesat.fitting.old_emulator import Emulator, Region, normalised
 from edgesat.fitting.extended_space import ExtendedSpace
 from edgesat.fitting.goodness import Reference, judge
 from edgesat.fitting.histograms import cdfs, degree_grid, mean_log_degrees

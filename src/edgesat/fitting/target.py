@@ -10,7 +10,10 @@ import scipy.sparse
 
 from edgesat.engine.ensemble import Ensemble, run_design
 from edgesat.engine.model import Model
-from edgesat.network import IntArray
+from edgesat.network import Degrees, FloatArray, IntArray
+from edgesat.fitting.simulation import Simulations, simulate
+from edgesat.measure.statistics import measure, resolution
+from edgesat.models.family import Columns, Family, Size
 from edgesat.parallel import Runner
 from edgesat.seeds import derive_seed
 
@@ -25,12 +28,15 @@ class Target:
         Of the linked nodes only: no growth model leaves a node isolated.
     replicates : int
         The networks simulated for each model's test.
+    measured : ndarray, optional
+        All the network's `STATISTICS`. Without them, only its degrees are compared.
     """
 
     degrees: IntArray
     replicates: int
     seed: int
     runner: Runner
+    measured: FloatArray | None = None
 
     @property
     def n(self) -> int:
@@ -44,6 +50,40 @@ class Target:
     def histogram(self) -> "scipy.sparse.csr_array[np.int32]":
         """The degrees as one row like those of an ensemble."""
         return scipy.sparse.csr_array(np.bincount(self.degrees)[np.newaxis].astype(np.int32))
+
+    @property
+    def size(self) -> Size:
+        return Size(self.n, self.edges)
+
+    @property
+    def has_structure(self) -> bool:
+        return self.measured is not None
+
+    @cached_property
+    def statistics(self) -> FloatArray:
+        return measure(Degrees(degrees=self.degrees)) if self.measured is None else self.measured
+
+    @cached_property
+    def resolution(self) -> FloatArray:
+        return resolution(self.statistics, self.n, self.edges)
+
+    def affordable(self, most: int, *, fewest: float) -> int:
+        """Scale a number of measured networks down as they grow, to the share `fewest` at least."""
+        return int(most * np.clip((3000 / self.edges) ** 0.4, fewest, 1))
+
+    def grow(
+        self, source: Family | Model, settings: Columns | int, *, nodes: int | None = None
+    ) -> Simulations:
+        """Grow networks of the target's size, and measure them as it was measured."""
+        return simulate(
+            source,
+            settings,
+            nodes or self.n,
+            edges=self.edges,
+            structure=self.has_structure,
+            seed=self.seed,
+            runner=self.runner,
+        )
 
     def branch(self, *purpose: str | int) -> Self:
         """The same target with an independent seed."""

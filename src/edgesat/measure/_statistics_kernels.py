@@ -126,44 +126,56 @@ def _count_cycles(
 
 
 @part
-def _clustering(k: Array, triangles: Array, hubs: int, out: Array) -> None:
+def _mark_hubs(k: Array, hubs: int, hub: Array) -> float:
+    """Weigh the `hubs` highest degrees 1, sharing the last places among ties; sum over pairs."""
+    n, above, tied = len(k), 0, 0
+    for node in range(n):
+        above, tied = above + (k[node] > k[n - hubs]), tied + (k[node] == k[n - hubs])
+    share = (hubs - above) / tied
+    for node in range(n - above - tied, n):
+        hub[node] = 1 if node >= n - above else share
+    return (hubs * hubs - above - tied * share * share) / 2
+
+
+@part
+def _clustering(k: Array, triangles: Array, hub: Array, hubs: int, out: Array) -> None:
     n, corners, wedges, local, of_hubs, in_cliques = len(k), 0, 0, 0.0, 0.0, 0
     for node in range(n):
         pairs = k[node] * (k[node] - 1) // 2
         share = triangles[node] / max(pairs, 1)
         corners, wedges, local = corners + triangles[node], wedges + pairs, local + share
-        of_hubs += share * (node >= n - hubs)
+        of_hubs += share * hub[node]
         in_cliques += share == 1
     out[0], out[1] = corners / max(wedges, 1), local / n
     out[2], out[3] = of_hubs / hubs, in_cliques / n
 
 
 @part
-def _mixing(k: Array, logs: Array, high: Array, low: Array, hubs: int, out: Array) -> float:
-    """Assortativity, rich club and saturation. Returns the paths of three edges, open or not."""
+def _mixing(k: Array, logs: Array, high: Array, low: Array, hub: Array, out: Array) -> float:
+    """Assortativities, and the hubs' links and F, summed. Returns the paths of three edges."""
     n, ends = len(k), 2.0 * len(high)
     mean = mean_log = variance = variance_log = covariance = covariance_log = paths = 0.0
     for node in range(n):
         logs[node] = logs[node - 1] if node and k[node] == k[node - 1] else math.log(k[node])
         mean, mean_log = mean + k[node] * k[node], mean_log + k[node] * logs[node]
     mean, mean_log = mean / ends, mean_log / ends
-    rich = around_hubs = 0
+    rich = around_hubs = 0.0
     for node in range(n):
         logs[node] -= mean_log
         variance += k[node] * (k[node] - mean) ** 2
         variance_log += k[node] * logs[node] * logs[node]
-        around_hubs += k[node] * (node >= n - hubs)
+        around_hubs += k[node] * hub[node]
     for edge in range(len(high)):
         one, other = high[edge], low[edge]
         covariance += (k[one] - mean) * (k[other] - mean)
         covariance_log += logs[one] * logs[other]
         paths += (k[one] - 1) * (k[other] - 1)
-        rich += other >= n - hubs
-        around_hubs += k[other] * (one >= n - hubs) + k[one] * (other >= n - hubs)
+        rich += hub[one] * hub[other]
+        around_hubs += k[other] * hub[one] + k[one] * hub[other]
     varies = k[0] < k[n - 1]
     out[0] = 2 * covariance / variance if varies else math.nan
     out[1] = 2 * covariance_log / variance_log if varies else math.nan
-    out[2], out[3] = 2 * rich / (hubs * (hubs - 1)), around_hubs / (hubs * ends)
+    out[2], out[3] = rich, around_hubs / ends
     return paths
 
 
@@ -328,8 +340,11 @@ def measure_networks(ends: Array, bounds: Array, degrees: Array, out: Array) -> 
         hubs, at = max(math.ceil(math.sqrt(n)), 2), DEGREE_COUNT
         counts, triangles = np.zeros(2 * n, np.int64), np.zeros(n, np.int64)
         squares, unclosed = _count_cycles(start, filled, adjacent, closed, counts, triangles)
-        _clustering(k, triangles, hubs, found[at:])
-        paths = _mixing(k, np.zeros(n, np.float64), high, low, hubs, found[at + 6 :])
+        hub = np.zeros(n, np.float64)
+        hub_pairs = _mark_hubs(k, hubs, hub)
+        _clustering(k, triangles, hub, hubs, found[at:])
+        paths = _mixing(k, np.zeros(n, np.float64), high, low, hub, found[at + 6 :])
+        found[at + 8], found[at + 9] = found[at + 8] / hub_pairs, found[at + 9] / hubs
         for node in range(n):
             paths -= triangles[node]
         found[at + 4], found[at + 5] = unclosed / edges, 4 * squares / max(paths, 1.0)

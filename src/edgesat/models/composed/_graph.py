@@ -15,7 +15,8 @@ from edgesat.jit import Array, part
 RULE = (
     "edges", "preference", "fitness", "fitness_skew", "ageing", "inside", "pace", "closure",
     "copying", "locality", "reach", "dimensions", "group_spread", "teams", "team_size",
-    "team_spread", "m_spread", "densification", "founding", "static", "evenness",
+    "team_spread", "m_spread", "densification", "founding", "static", "evenness", "turns",
+    "inheritance",
 )
 _COUNTERS = (
     "nodes", "made", "owed", "reserved", "inside_goal", "inside_due", "last_arrival", "isolated",
@@ -33,6 +34,7 @@ NODE = np.dtype([
     ("wish", np.float64),  # Of an arrival: its claim on the edges that are left to share out.
     ("list", np.int64),  # Where its neighbours start in the pool.
     ("degree", np.int32), ("misses", np.int32),
+    ("blocked", np.int32),  # The nodes that there were when it last found none free nearby.
     ("joins", np.int32),  # Of an arrival, at its first node: the newcomers in it.
     ("brings", np.int32), ("is_team", np.bool_), ("founds", np.bool_),
 ], align=True)

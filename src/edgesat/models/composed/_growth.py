@@ -19,6 +19,7 @@ from edgesat.models.composed._graph import (
     is_free,
     set_weight,
     touch,
+    uniform,
 )
 from edgesat.models.composed.ageing import log_youth
 from edgesat.models.composed.closure import close_triangle
@@ -32,6 +33,7 @@ from edgesat.models.composed.teams import extra_members
 
 _LARGEST_LOG_PULL = 300.0
 _INSISTS = -1
+_REPAYMENTS = 20
 
 
 @part
@@ -44,7 +46,7 @@ def _begin(g: Graph) -> None:
     for node in range(n):
         each = entry(g, node)
         each.degree, each.misses, each.joins, each.brings = 0, 0, 0, 0
-        each.wish, each.stretch = 0, 1
+        each.wish, each.stretch, each.blocked = 0, 1, 0
         # Evenness pulls each degree towards its node's fitness.
         log_pull = log_fitness(g) * (1 + run.evenness) + log_youth(g, node)
         each.pull = math.exp(max(min(log_pull, _LARGEST_LOG_PULL), -_LARGEST_LOG_PULL))
@@ -82,6 +84,13 @@ def _choose(g: Graph, one: int, closes: bool, copies: bool, near: bool, lost: in
     other = copy_link(g, one) if copies else NOBODY
     if other != NOBODY:
         run.by_copying += 1
+    elif (
+        copies
+        and entry(g, one).degree
+        and one >= run.nodes
+        and 4 * run.owed < len(g.node) - one - 16
+    ):
+        return NOBODY  # A newcomer with nothing left to copy leaves its edges to later ones.
     elif near and lost < 2 * PATIENCE:
         other = draw_near(g, one, lost == _INSISTS or lost >= PATIENCE)
         run.by_locality += other != NOBODY
@@ -102,11 +111,12 @@ def _event(g: Graph) -> None:
         one, arrival = present, entry(g, present)
         size, is_team = arrival.joins, arrival.is_team
         run.reserved -= fewest_links(size, arrival.founds)
+        # Edges that earlier arrivals left over, or overspent, are made good a little at a time.
+        brings = arrival.brings + run.owed / min(1 + (n - present - size) / 3, _REPAYMENTS)
+        brings = choose_template(g, brings) if run.copying and present else brings
         run.owed += arrival.brings
         limit, most = edges - run.reserved, size if arrival.founds else n
-        goal = limit if present + size == n else min(before + run.owed, limit)
-        if run.copying and present:
-            choose_template(g, max(goal - before, 1))
+        goal = limit if present + size == n else min(before + int(brings + uniform(g)), limit)
     else:
         one, is_team = NOBODY, happens(g, run.teams)
         goal = limit = edges if present == n else before + run.inside_goal - run.by_inside
@@ -114,6 +124,8 @@ def _event(g: Graph) -> None:
         if run.static and run.isolated >= edges - before:
             one, most = next_isolated(g), 2
             other = next_isolated(g) if run.isolated > edges - before else NOBODY
+        elif run.turns:
+            one, limit = run.steps % n, limit - run.isolated + (entry(g, run.steps % n).degree == 0)
         else:
             lost, limit = 0, limit - run.isolated * (run.static > 0)
 
@@ -132,7 +144,7 @@ def _event(g: Graph) -> None:
                 member = _choose(g, one, closes, copies, near, lost)
                 if member != NOBODY or lost == _INSISTS:
                     break
-                lost, run.lost = lost + 1, run.lost + 1
+                lost, run.lost, closes, copies = lost + 1, run.lost + 1, False, False
             if member == NOBODY:
                 break
             g.members[0], lost, partners = one, _INSISTS, partners + 1

@@ -1,5 +1,7 @@
 """Copying: the partner is a neighbour of a node like oneself (duplication and divergence)."""
 
+import math
+
 from edgesat.jit import part
 from edgesat.models.composed._graph import (
     NOBODY,
@@ -8,6 +10,8 @@ from edgesat.models.composed._graph import (
     below,
     entry,
     free_neighbour,
+    happens,
+    uniform,
 )
 from edgesat.models.family import Knots, Mechanism, Unknown
 
@@ -17,7 +21,10 @@ COPYING = Mechanism(
     meaning="a node takes over the partners of a node like itself",
     unit="share of links",
     small=0.1,
-    unknowns={"copying": Unknown(Knots(0.02, 0.25, 0.5, 0.75, 0.95, 1, 1), chance=0.5)},
+    unknowns={
+        "copying": Unknown(Knots(0.02, 0.25, 0.5, 0.75, 0.95, 1, 1), chance=0.5),
+        "inheritance": Unknown(Knots(0, 0, 0.6, 1, 1), needs=("copying",), unless=("static",)),
+    },
 )
 
 TEMPLATES = 3
@@ -25,15 +32,23 @@ TEMPLATES = 3
 
 
 @part
-def choose_template(g: Graph, links: int) -> None:
-    """Give a newcomer a uniform template, with enough links if a short search finds one."""
+def choose_template(g: Graph, links: float) -> float:
+    """Give a newcomer a uniform template, and return the edges that it then brings.
+
+    A true duplicate keeps each of its template's links with one chance, which is set to give
+    about `links` on average, and starts again if it keeps none.
+    """
     g.run.template = below(g, g.run.nodes)
-    for _ in range(4 * links):
-        if entry(g, g.run.template).degree >= links:
-            return
-        other = below(g, g.run.nodes)
-        if entry(g, other).degree > entry(g, g.run.template).degree:
-            g.run.template = other
+    if links <= 1 or not happens(g, g.run.inheritance):
+        return links
+    chance = max(links - math.exp(0.6 * (1 - links)), 0.05) * g.run.nodes / (2 * g.run.made)
+    while True:
+        kept = 0.0
+        for _ in range(entry(g, g.run.template).degree):
+            kept += uniform(g) < chance
+        if kept:
+            return kept
+        g.run.template = below(g, g.run.nodes)
 
 
 @part

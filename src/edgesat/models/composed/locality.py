@@ -31,7 +31,7 @@ LOCALITY = Mechanism(
     small=0.1,
     unknowns={
         "locality": Unknown(Knots(0.05, 0.45, 0.7, 0.85, 0.95, 0.99, 1, 1), chance=0.5),
-        "reach": Unknown(Knots(-0.3, 0, 0.15, 0.5, 0.8, 1), off=0.5, needs=("locality",)),
+        "reach": Unknown(Knots(-0.3, 0, 0, 0.1, 0.3, 0.55, 0.8, 1), off=0.5, needs=("locality",)),
         "plane": Unknown(Knots(1, 1), chance=1 / 3, needs=("locality",)),
         "groups": Unknown(Knots(1, 1), chance=0.5, needs=("locality",), unless=("plane",)),
         "group_spread": Unknown(Knots(0, 0, 0.5, 1.3), needs=("groups",)),
@@ -95,6 +95,9 @@ def place_nodes(g: Graph) -> None:
             first, stop = slot, int(min(bound + 0.5, n))
         if run.dimensions == GROUPS:
             place.x, place.y, place.span = slot, (first + stop - 1) / 2, (stop - first) / n
+        elif run.turns:
+            ahead = max(int(run.reach / 2 + uniform(g)), 1)
+            place.x, place.y, place.span = slot, (slot + (ahead + 1) / 2) % n, (ahead - 0.5) / n
         else:
             place.x, place.y, place.span = slot, slot, (run.reach + 2 * uniform(g)) / n
 
@@ -149,15 +152,19 @@ def draw_near(g: Graph, one: int, insists: bool) -> int:
     while g.tree[1] > 0:
         # While the network is small, the same number of nodes takes up more of the space.
         span = here.span * here.stretch * (1 if g.run.dimensions == GROUPS else n / g.run.nodes)
-        for _ in range(int(2 + 3 / span) if span * span * n > _WORTH_DRAWING else 0):
-            other = draw_weighted(g)
-            if _is_near(g, one, other, span) & is_free(g, one, other):
+        if here.blocked != g.run.nodes:
+            for _ in range(int(2 + 3 / span) if span * span * n > _WORTH_DRAWING else 0):
+                other = draw_weighted(g)
+                if _is_near(g, one, other, span) & is_free(g, one, other):
+                    return other
+            other = _list_near(g, one, span)
+            if other != NOBODY:
                 return other
-        other = _list_near(g, one, span)
-        if other != NOBODY or span > _COVERS_THE_SQUARE:
-            return other
-        here.misses += 1
-        if not insists and here.misses < 4 + 2 * g.run.edges / n:
+            here.blocked = g.run.nodes
+        if span > _COVERS_THE_SQUARE:
             break
-        here.misses, here.stretch = 0, here.stretch * STRETCH
+        here.misses += 1
+        if not insists and here.misses < 8 + 4 * g.run.edges / n:
+            break
+        here.misses, here.blocked, here.stretch = 0, 0, here.stretch * STRETCH
     return NOBODY

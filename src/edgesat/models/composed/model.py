@@ -54,6 +54,7 @@ class Composed(Model):
     pace: float = parameter("inside edges add up as time to this power", 1.0, least=0.1, most=50)
     closure: float = parameter("the chance to seek a neighbour's neighbour", 0.0, most=1)
     copying: float = parameter("the chance, failing that, to copy a link", 0.0, most=1)
+    inheritance: float = parameter("the chance that a newcomer is a true duplicate", 0.0, most=1)
     locality: float = parameter("the chance, failing both, to choose nearby", 0.0, most=1)
     reach: float = parameter("the nodes that are nearby, or in a group", 20.0, least=1)
     dimensions: int = parameter("0 for groups, 1 a ring, 2 a square", RING, most=2, whole=True)
@@ -67,6 +68,7 @@ class Composed(Model):
     )
     founding: float = parameter("the chance that an arrival starts a component", 0.0, most=1)
     static: int = parameter("1 if all nodes are there from the start", 0, most=1, whole=True)
+    turns: int = parameter("if static, 1 if nodes choose in turn", 0, most=1, whole=True)
     evenness: float = parameter("if static, how closely degrees keep to fitness", 0.0, most=40)
 
     def __post_init__(self) -> None:
@@ -76,7 +78,7 @@ class Composed(Model):
         if self.m is not None and self.inside == 1:
             raise ParameterError("with m given, inside must be below 1")
         of_growth = ("preference", "ageing", "inside", *ARRIVALS)
-        for name in of_growth if self.static else ("evenness",):
+        for name in of_growth if self.static else ("evenness", "turns"):
             if getattr(self, name):
                 regime = "a growing" if self.static else "a static"
                 raise ParameterError(f"{name} applies only to {regime} network")

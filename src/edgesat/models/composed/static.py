@@ -1,4 +1,8 @@
-"""The static rival: no growth. All nodes are there from the start, as in Chung and Lu's model."""
+"""The static rival: no growth. All nodes are there from the start, as in Chung and Lu's model.
+
+With `turns`, the nodes choose in turn instead of being drawn, and on a ring they look only
+ahead. That is the model of Watts and Strogatz.
+"""
 
 from edgesat.jit import part
 from edgesat.models.composed._graph import Graph, entry
@@ -7,6 +11,7 @@ from edgesat.models.family import Knots, Unknown
 STATIC = {
     "static": Unknown(Knots(1, 1), chance=0.3),
     "evenness": Unknown(Knots(0.2, 2, 20, log=True), chance=0.5, needs=("static",)),
+    "turns": Unknown(Knots(1, 1), chance=0.3, needs=("static",)),
 }
 
 

@@ -1,0 +1,90 @@
+"""The test of degrees and structure together: one distance, ranked among fresh networks.
+
+A fit moves a model's statistics towards the data along a few directions. Every network,
+observed or simulated, is allowed the same move before its distance is taken, which is the
+refit to first order. A pilot batch gives the distance its metric; other networks are ranked.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edgesat.network import FloatArray
+
+_SOFT_LIMIT = 4.0
+_PRIOR_ROWS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    """Mahalanobis distance in units of each statistic's `noise`."""
+
+    noise: FloatArray
+    scatter: FloatArray
+
+    @classmethod
+    def of(cls, pilot: FloatArray, resolution: FloatArray) -> "Metric":
+        noise = np.hypot(pilot.std(axis=0), resolution)
+        residuals = _softened((pilot - pilot.mean(axis=0)) / noise)
+        shrinkage = _PRIOR_ROWS / len(pilot)
+        floor = np.maximum((resolution / noise) ** 2, shrinkage)
+        return cls(noise, residuals.T @ residuals / len(pilot) + np.diag(floor))
+
+    def distances(self, offsets: FloatArray, directions: FloatArray) -> FloatArray:
+        """The squared distance of each row, after its best move along `directions`.
+
+        A move of one whole row of `directions` costs 1, as it does under the prior.
+        """
+        moves, residuals = directions / self.noise, offsets / self.noise
+        widened = self.scatter + moves.T @ moves
+        steps = np.linalg.solve(widened, residuals.T).T @ moves.T
+        left = _softened(residuals - steps @ moves)
+        squares = np.einsum("ij,ji->i", left, np.linalg.solve(self.scatter, left.T))
+        return np.asarray(squares + (steps**2).sum(axis=1))
+
+
+def _softened(residuals: FloatArray) -> FloatArray:
+    """One rare jump, such as a network falling in two, must not rule the distance."""
+    return _SOFT_LIMIT * np.arcsinh(residuals / _SOFT_LIMIT)
+
+
+@dataclass(frozen=True)
+class Rank:
+    """Of so many `replicates`, those at least as far off as the data; and how far that is.
+
+    `excess` is the data's distance over the networks' median, and `lead` over their largest.
+    """
+
+    exceedances: int
+    replicates: int
+    excess: float
+    lead: float
+
+    @property
+    def p_value(self) -> float:
+        return (1 + self.exceedances) / (1 + self.replicates)
+
+    @property
+    def error(self) -> float:
+        return float((self.p_value * (1 - self.p_value) / self.replicates) ** 0.5)
+
+    def is_settled(self, level: float) -> bool:
+        """Whether more networks could hardly bring the p-value to the other side of `level`."""
+        if self.p_value <= level and self.lead > 1.5:
+            return True
+        expected = level * self.replicates
+        return bool(abs(self.exceedances - expected) > 2.5 * expected**0.5 + 0.5)
+
+
+def rank_among(
+    observed: FloatArray, simulated: FloatArray, metric: Metric, directions: FloatArray
+) -> Rank:
+    """Rank the data among simulated networks. Both are taken from the mean of them all."""
+    rows = np.vstack([observed, simulated])
+    distances = metric.distances(rows - rows.mean(axis=0), directions) + 1e-9
+    return Rank(
+        exceedances=int(np.sum(distances[1:] >= distances[0] - 1e-9)),
+        replicates=len(simulated),
+        excess=float(distances[0] / np.median(distances[1:])),
+        lead=float(distances[0] / distances[1:].max()),
+    )
