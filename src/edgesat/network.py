@@ -69,6 +69,8 @@ class Network:
         Whether the order of `edges` is the order in which they formed.
     times : ndarray or None
         For time-stamped data, when each edge first appeared; never decreasing.
+    weights : ndarray or None
+        Where the data have weights, each edge's sum of them. No model uses them.
     contacts : ndarray of shape (R, 2) or None
         For time-stamped data and sequences, every record between two different nodes, in order
         and with its repeats. `contact_times` holds their times, where there are any.
@@ -88,6 +90,7 @@ class Network:
     names: Sequence[str] | None = field(default=None, repr=False)
     ordered: bool = False
     times: FloatArray | None = field(default=None, repr=False)
+    weights: FloatArray | None = field(default=None, repr=False)
     contacts: EdgeArray | None = field(default=None, repr=False)
     contact_times: FloatArray | None = field(default=None, repr=False)
     sequences: tuple[NDArray[np.int32], ...] | None = field(default=None, repr=False)

@@ -1,5 +1,8 @@
 """Networks in forms that are easy to compare."""
 
+import re
+import shlex
+
 
 def names_of(network):
     return [str(node) for node in network.names or range(network.n_nodes)]
@@ -14,3 +17,9 @@ def pairs(network):
 def spelled(network):
     """The edges as sorted text, such as ``a-b b-c``."""
     return " ".join("-".join(pair) for pair in sorted(pairs(network)))
+
+
+def keywords(flags):
+    """The command's options as the keywords of `read`."""
+    found = re.findall(r"--([a-z-]+)(?: ('[^']*'|[^-\s]\S*))?", flags)
+    return {name.replace("-", "_"): shlex.split(x)[0] if x else True for name, x in found}

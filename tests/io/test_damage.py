@@ -11,7 +11,8 @@ import pytest
 
 from edgesat.errors import InputError
 from edgesat.io.convert import as_network
-from edgesat.io.reader import FORMATS, read
+from edgesat.io.options import FORMATS
+from edgesat.io.reader import read
 from edgesat.io.writer import write
 from edgesat.measure.description import describe
 from edgesat.network import Network

@@ -58,6 +58,7 @@ from tests.io.graphs import pairs, spelled
         ("from,to\n'=a,=a\n", "'=a-=a"),
         ("from,to\n7,+7\n7,0\n", "+7-7 0-7"),
         ("a,b,x;y\nb,c,z\n", "a-b b-c"),
+        ("from,to\n1,2.0\n2,3.0\n", "1-2 2-3"),
         ("a,\tb\nb,\tc\n", "a-b b-c"),
         ("Smith, J\tLi, W\nLi, W\tOh, K\n", "Li, W-Oh, K Li, W-Smith, J"),
     ],
@@ -69,7 +70,7 @@ def test_tables_as_programs_and_people_write_them(load, text, expected):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("hunter,meal\nfox,hare\nfox,vole\n", 'line 1 .*--columns "hunter,meal".*--columns 1,2'),
+        ("hunter,meal\nfox,hare\nfox,vole\n", 'line 1 .*--columns hunter,meal.*--columns 1,2'),
         ("Survey 2024\n1 2\n2 3\n", "line 1 .*header or an edge"),
         ("a pp b\nb pp c\nc pd a\nd pp a\n", "--columns A,B"),
         ("".join(f"{i} {i % 5} {i * 2 % 7}\n" for i in range(9)), "--columns A,B"),
@@ -87,7 +88,6 @@ def test_tables_as_programs_and_people_write_them(load, text, expected):
         ("from,to,w\nann,bo,1\nbo,cy,2\ncy,an", "line 4 stops early"),
         ('from,to\na,b\n"b,c\nc,d\n', "line 3 has a quotation mark"),
         ('from,to\n"a,b\nb",c\n', "line 2 opens a quotation mark"),
-        ("from,to\n1,2.0\n2,3.0\n", "write both columns alike"),
         ("from,to\n", "header .* but no rows"),
         ("degree,count\n", "header .* but no rows"),
         (",a,b,c\n", "header .* but no rows"),
@@ -198,9 +198,15 @@ def test_the_same_table_saved_any_way_is_the_same_graph(load, seed):
 
 
 @pytest.mark.parametrize("encoding", ["cp1251", "cp932", "gb18030", "koi8_r"])
-def test_other_code_pages_give_the_same_edges(load, encoding):
-    network = load("from,to\nАня,Боря\nБоря,Вера\nВера,Яна\n".encode(encoding))
-    assert network.edges.tolist() == [[0, 1], [1, 2], [2, 3]]
+def test_other_code_pages_are_asked_for_and_then_give_the_names(load, encoding):
+    content = "from,to\nАнна,Боря\nБоря,Вера\n".encode(encoding)
+    with pytest.raises(InputError, match=r"line 2 .* --encoding"):
+        load(content)
+    assert load(content, encoding=encoding).names == ["Анна", "Боря", "Вера"]
+
+
+def test_one_bad_byte_changes_no_other_name(load):
+    assert load("from,to\nZoë,水\n".encode() + b"Zo\xeb,No\xe9\n").names == ["Zoë", "水", "Noé"]
 
 
 @pytest.mark.parametrize(
@@ -228,7 +234,7 @@ def test_time_orders_edges_by_first_appearance_and_keeps_ties_in_place(load, sta
 @pytest.mark.parametrize(
     ("stamps", "message"),
     [
-        (("01/02/2024", "02/01/2024"), "line 1: .* day or the month first"),
+        (("01/02/2024", "02/01/2024"), "line 1: .* the month or the year first"),
         (("2024-01-01", "2024-02-30"), "line 2: '2024-02-30' is not a date"),
         (("2024-01-01", ""), "line 2: an empty cell"),
         (("10:00", ""), "line 2: an empty cell"),

@@ -80,9 +80,9 @@ def test_corners_of_each_format(load, name, text, n_nodes, expected):
         ("x", "graph [\nnode [ id 1 ]\nedge [ source 1 target 2 ] ]", "line 3"),
         ("x", "graph [ node [ id 1 ] ]\ngraph [ ]", "several graphs"),
         ("x", "graph [ " + "a [ " * 5000 + "]" * 5001, "nest deeper"),
-        ("x", graphml('<node id="a"/>')[:-12], "line 4: .* cut short"),
-        ("x", graphml('<node id="a"/><edge source="a" target="b"/>'), "line 3: .* 'b'"),
-        ("x", graphml('<node id="a"/><node id="a"/>'), "line 3: two nodes"),
+        ("x", graphml('<node id="a"/>')[:-12], "cut short .* line 4"),
+        ("x", graphml('<node id="a"/><edge source="a" target="b"/>'), "ends at 'b'"),
+        ("x", graphml('<node id="a"/><node id="a"/>'), "two nodes are"),
         ("x", graphml("</graph><graph>"), "second graph"),
         ("x", graphml("<hyperedge/>"), "hyperedge"),
         ("x", graphml("<a>" * 5000), "nest deeper"),
@@ -99,7 +99,7 @@ def test_xml_entities_are_never_expanded(load, tmp_path):
     other = tmp_path / "other.txt"
     other.write_text('<node id="b"/>')
     for entity in (f'SYSTEM "{other.as_uri()}"', '"text"'):
-        with pytest.raises(InputError, match="entity 'e'"):
+        with pytest.raises(InputError, match="XML entity"):
             load(f"<!DOCTYPE graphml [<!ENTITY e {entity}>]>" + graphml('<node id="a"/>&e;'))
 
 
@@ -136,5 +136,5 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_allocated(load):
         sheet = book.add_worksheet()
         sheet.write("A1", "a")
         sheet.write("XFD1048576", "b")
-    with pytest.raises(InputError, match="GiB of memory"):
+    with pytest.raises(InputError, match="reaches out to XFD1048576"):
         load(content.getvalue(), "x.xlsx")

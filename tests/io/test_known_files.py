@@ -1,5 +1,4 @@
 import csv
-import shlex
 from pathlib import Path
 
 import pytest
@@ -7,13 +6,16 @@ import pytest
 from edgesat.errors import InputError
 from edgesat.io.reader import read
 from edgesat.measure.description import describe
+from tests.io.graphs import keywords, pairs
 
 INPUTS = Path(__file__).parent / "inputs"
 MESSAGES = {
-    "three_by_three_edges.txt": "--format edges or --format matrix",
+    "three_by_three_edges.txt": 'format="edges" or format="matrix"',
     "one_endpoint_missing.csv": "line 3 has no node",
     "negative_degree.txt": "line 3 has a negative degree",
     "empty.csv": "the file is empty",
+    "correlations.csv": "nearly every pair .* threshold with min_weight=",
+    "two_digit_years.csv": "line 2: .* the year first",
 }
 
 
@@ -23,9 +25,22 @@ def listed(path):
 
 
 def describe_listed(folder, row):
-    words = shlex.split(row["options"])
-    options = {name[2:]: value for name, value in zip(words[::2], words[1::2], strict=True)}
-    return describe(read(folder / row["file"], **options))
+    return describe(read(folder / row["file"], **keywords(row["options"])))
+
+
+@pytest.mark.parametrize("row", listed(INPUTS / "kinds/EXPECTED.tsv"), ids=lambda row: row["file"])
+def test_each_kind_of_table_gives_its_expected_result(row):
+    path, options = INPUTS / "kinds" / row["file"], keywords(row["options"])
+    if row["file"] in MESSAGES:
+        assert row["or_error"] or row["nodes"] == "error"
+        with pytest.raises(InputError, match=MESSAGES[row["file"]]):
+            read(path, **options)
+        return
+    data = read(path, **options)
+    assert (data.n_nodes, data.n_edges) == (int(row["nodes"]), int(row["edges"]))
+    key, _, value = row["also"].partition("=")
+    assert key != "name" or value in data.names
+    assert key != "first" or pairs(data)[0] == tuple(value.split())
 
 
 @pytest.mark.parametrize("row", listed(INPUTS / "EXPECTED.tsv"), ids=lambda row: row["file"])
@@ -53,5 +68,5 @@ def test_corpus_reads_to_its_listed_counts(corpus):
 def test_corpus_files_that_begin_with_an_id_or_a_time_give_no_other_graph(corpus):
     biogrid = read(corpus / "networks/biogrid_herpesvirus8.tab2.txt")
     assert (biogrid.n_nodes, biogrid.n_edges) == (714, 687)
-    with pytest.raises(InputError, match="--columns"):
+    with pytest.raises(InputError, match="columns="):
         read(corpus / "temporal/High-School_data_2013.csv.gz")

@@ -47,9 +47,8 @@ def test_different_labels_on_the_two_sides_make_a_bipartite_network(load):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (",a,b,c\na,0,1,0\nb,1,0,1\n", "2 rows and 3 columns"),
         (",a,b,c\na,0,1,0\nb,1,0,l\nc,0,1,0\n", "line 3: 'l' is not a number"),
-        (",a,b,c\na,0,1,0\nb,1,0,1\nd,0,1,0\n", "different labels, such as 'd'"),
+        (",a,b,c\na,0,1,0\nb,1,0,1\na,0,1,0\n", "the label 'a' twice"),
         (",a,b,c\na,0,1,0\nb,1,0\nc,0,1,0\n", "line 3 has 3 cells"),
         ("a,b,c,d\n0,1,0,0\n1,0,?!,0\n0,1,0,0\n0,0,0,0\n", "line 3: '\\?!' is not a number"),
         ("0 3 0 2 0 0\n3 0 1 0 0 0\n0 1 0 0 0 4\n", "--format matrix"),

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from edgesat.errors import InputError
-from edgesat.io import limits
+from edgesat.io import unpack
 from tests.io.graphs import spelled
 
 SIF = b"a pp b\nb pp c\n"
@@ -55,7 +55,7 @@ def test_packed_files(load, name, content):
 
 def test_archives_that_cannot_be_read(load):
     nested = SIF
-    for _ in range(limits.MAX_ARCHIVE_DEPTH + 1):
+    for _ in range(unpack.MAX_ARCHIVE_DEPTH + 1):
         nested = gzip.compress(nested)
     for content, message in [
         (gzip.compress(SIF)[:-4], "cut short"),
@@ -71,7 +71,7 @@ def test_archives_that_cannot_be_read(load):
 @pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped({"x": data})])
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "ANY_RATIO_BYTES"])
 def test_size_limits_hold_before_the_content_is_kept(load, monkeypatch, pack, limit):
-    monkeypatch.setattr(limits, limit, 40 << 20)
+    monkeypatch.setattr(unpack, limit, 40 << 20)
     content = pack(b"\n" * (41 << 20))
     tracemalloc.start()
     with pytest.raises(InputError, match="the limit of"):

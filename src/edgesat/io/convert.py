@@ -2,21 +2,25 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from edgesat.errors import InputError
-from edgesat.io.matrix import from_dense, from_entries
-from edgesat.io.options import ReadOptions, parse_options
-from edgesat.io.reader import read, read_table
-from edgesat.io.simplify import distinct_names, simple_graph
-from edgesat.io.table import Table, frame_table
-from edgesat.network import Data, Network
+from edgesat.io import reader
+from edgesat.io.formats.attributes import graph_records
+from edgesat.io.formats.libraries import igraph_records
+from edgesat.io.options import Column, ReadOptions, Request, parse_options
+from edgesat.io.records import Records, distinct_names, matrix_records, to_network
+from edgesat.io.tables.cells import as_series
+from edgesat.io.tables.meaning import Units, interpret, interpret_units
+from edgesat.io.tables.table import Table, frame_table
+from edgesat.keywords import spell
+from edgesat.network import Data, Network, with_origin
 
 
 def as_data(data: object, **options: Unpack[ReadOptions]) -> Data:
@@ -29,8 +33,8 @@ def as_data(data: object, **options: Unpack[ReadOptions]) -> Data:
         (Polars, pandas, an array or a list of pairs); or a flat sequence of numbers, which are
         degrees if all are whole and values otherwise. A Network, Degrees or Values is returned
         as it is.
-    format, columns, time : optional
-        As for `read`.
+    **options
+        The keywords of `read`. Of a graph, `time` names an edge attribute.
 
     Examples
     --------
@@ -39,27 +43,24 @@ def as_data(data: object, **options: Unpack[ReadOptions]) -> Data:
     >>> as_data([1, 2, 1]).n_edges
     2
     """
-    if isinstance(data, str | os.PathLike):
-        return read(data, **options)
-    if hasattr(data, "read"):
-        return read(data, **options)  # type: ignore[arg-type]
+    if _is_file(data):
+        return reader.read(cast(reader.Source, data), **options)
     request = parse_options(**options)
-    format, wanted, time = request.format, list(request.columns), request.time
-    graph = data if isinstance(data, Data) else _from_graph(data)
-    if graph is not None:
-        if isinstance(graph, Network) and not graph.n_nodes:
+    if isinstance(data, Data):
+        request.refuse("data that are already read", *(set(vars(request)) - {"format"}))
+        if isinstance(data, Network) and not data.n_nodes:
             raise InputError("the graph has no nodes")
-        if wanted or time is not None or format not in (None, "edges", "matrix"):
-            raise InputError("format, columns and time apply only to files, tables and arrays")
-        return graph
-    if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf":
-        square = data.shape[0] == data.shape[1] > 5 and not wanted and time is None
-        if format == "matrix" or (format is None and square):
-            return _named(from_dense(np.asarray(data), reading="adjacency matrix"), "an array")
+    if isinstance(data, Data) or (graph := _from_graph(data, request)) is not None:
+        if request.format not in (None, "edges", "matrix"):
+            raise InputError(f"{spell('format')} applies only to files, tables and arrays")
+        if isinstance(data, Data):
+            return data
+        records, source = cast(tuple[Records, str], graph)
+        return with_origin(to_network(records, request), source=source)
     table = _as_table(data)
-    if format is None and len(table.columns) == 1 and not wanted:
-        format = _kind_of_list(table.columns[0])
-    return _named(read_table(table, format, wanted, time), "data in memory")
+    if request.format is None and len(table.columns) == 1 and not request.columns:
+        request = replace(request, format=_kind_of_list(table.columns[0]))
+    return interpret(table, request)
 
 
 def as_network(data: object, **options: Unpack[ReadOptions]) -> Network:
@@ -70,8 +71,15 @@ def as_network(data: object, **options: Unpack[ReadOptions]) -> Network:
     return network
 
 
-def _named(data: Data, source: str) -> Data:
-    return replace(data, origin=replace(data.origin, source=source))
+def as_units(data: object, by: list[Column], **options: Unpack[ReadOptions]) -> Units:
+    """Split a long table, in a file or in memory, as `read_units` does."""
+    if _is_file(data):
+        return reader.read_units(cast(reader.Source, data), by, **options)
+    return interpret_units(_as_table(data), by, parse_options(**options))
+
+
+def _is_file(data: object) -> bool:
+    return isinstance(data, str | os.PathLike) or callable(getattr(data, "read", None))
 
 
 def _is_instance(data: object, module: str, *classes: str) -> bool:
@@ -80,47 +88,43 @@ def _is_instance(data: object, module: str, *classes: str) -> bool:
     return isinstance(data, tuple(getattr(loaded, name, ()) for name in classes))
 
 
-def _from_graph(graph: Any) -> Data | None:
+def _from_graph(graph: Any, request: Request) -> tuple[Records, str] | None:
     if _is_instance(graph, "networkx", "Graph"):
         numbers = {node: i for i, node in enumerate(graph)}
-        edges = list(graph.edges(data="weight"))
-        network = simple_graph(
-            len(numbers),
+        edges = list(graph.edges(data=True))
+        keys = {key for _, _, attributes in edges for key in attributes}
+        records = graph_records(
+            "NetworkX graph",
+            {"bipartite": [side for _, side in graph.nodes(data="bipartite")]},
             [(numbers[source], numbers[target]) for source, target, _ in edges],
+            {str(key): [attributes.get(key) for _, _, attributes in edges] for key in keys},
+            request,
             names=distinct_names(list(numbers), list(map(repr, numbers))),
-            reading="NetworkX graph",
-            directed=len(edges) if graph.is_directed() else 0,
-            weighted=sum(weight is not None for _, _, weight in edges),
+            directed=graph.is_directed(),
         )
-        return _named(network, str(graph.name) or "a NetworkX graph")
+        return records, str(graph.name) or "a NetworkX graph"
     if _is_instance(graph, "igraph", "Graph"):
-        network = simple_graph(
-            graph.vcount(),
-            graph.get_edgelist(),
-            names=distinct_names(graph.vs["name"]) if graph.is_named() else None,
-            reading="igraph graph",
-            directed=graph.ecount() if graph.is_directed() else 0,
-            weighted=graph.ecount() if graph.is_weighted() else 0,
-        )
-        return _named(network, "an igraph graph")
-    if _is_instance(graph, "scipy.sparse", "sparray", "spmatrix"):
-        if graph.ndim != 2:
-            raise InputError(f"a sparse matrix needs two dimensions, got shape {graph.shape}")
-        stored = graph.tocoo(copy=True)
-        stored.sum_duplicates()
-        reading = "sparse adjacency matrix"
-        network = from_entries(stored.shape, stored.row, stored.col, stored.data, reading=reading)
-        return _named(network, "a sparse matrix")
-    return None
+        return igraph_records(graph, "igraph graph", request, ("name",)), "an igraph graph"
+    sparse = _is_instance(graph, "scipy.sparse", "sparray", "spmatrix")
+    dense = isinstance(graph, np.ndarray) and graph.ndim == 2 and graph.dtype.kind in "biuf"
+    if dense and request.format != "matrix":
+        plain = request.format is None and not request.columns and request.time is None
+        dense = plain and graph.shape[0] == graph.shape[1] > 5
+    if not (sparse or dense):
+        return None
+    request.refuse("a matrix", "columns", "time")
+    if graph.ndim != 2:
+        raise InputError(f"a sparse matrix needs two dimensions, got shape {graph.shape}")
+    reading = f"{'sparse ' * sparse}adjacency matrix"
+    records = matrix_records(graph, reading, request.has_modes, sparse_matrix=sparse)
+    return records, "a sparse matrix" if sparse else "an array"
 
 
 def _as_table(data: Any) -> Table:
     if _is_instance(data, "networkx.classes.reportviews", "DiDegreeView"):
         data = [degree for _, degree in data]
-    if isinstance(data, pl.LazyFrame):
-        data = data.collect()
-    if isinstance(data, pl.DataFrame):
-        return frame_table(data, "data frame")
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return frame_table(data.lazy().collect(), "data frame")
     if _is_instance(data, "pandas", "DataFrame"):
         return _pandas_table(data)
     if isinstance(data, dict):
@@ -130,8 +134,16 @@ def _as_table(data: Any) -> Table:
     array = np.asarray(data) if hasattr(data, "__array__") else _object_array(list(data))
     if array.ndim not in (1, 2) or not array.size:
         raise InputError(f"expected a list, a table or a matrix, got shape {array.shape}")
-    columns = {str(i): _series(c) for i, c in enumerate(array.reshape(len(array), -1).T)}
-    return frame_table(pl.DataFrame(columns), "in-memory", headed=False)
+    columns = list(array.reshape(len(array), -1).T)
+    if len(columns) == 3 and all(isinstance(cell, Mapping) for cell in columns[2]):
+        keys = dict.fromkeys(key for cell in columns[2] for key in cell)
+        named = {"source": columns[0], "target": columns[1]}  # As NetworkX lists edges with data.
+        named |= {
+            str(k): [c.get(k, 1 if k == "weight" else None) for c in columns[2]] for k in keys
+        }
+        return frame_table(pl.DataFrame({k: as_series(c) for k, c in named.items()}), "in-memory")
+    frame = pl.DataFrame({str(i): as_series(cells) for i, cells in enumerate(columns)})
+    return replace(frame_table(frame, "in-memory"), header=None)
 
 
 def _object_array(rows: list[Any]) -> NDArray[Any]:
@@ -146,34 +158,32 @@ def _object_array(rows: list[Any]) -> NDArray[Any]:
     return cells.reshape(len(rows), lengths[0])
 
 
-def _series(cells: NDArray[Any]) -> pl.Series:
-    if cells.dtype.kind in "biuf":
-        return pl.Series(cells)
-    present = [None if cell is None or cell != cell else cell for cell in cells]
-    for kind, dtype in ((int | np.integer, pl.Int64), (int | float | np.number, pl.Float64)):
-        if all(cell is None or (isinstance(cell, kind) and abs(cell) < 2**53) for cell in present):
-            return pl.Series(present, dtype=dtype, strict=False)
-    return pl.Series([None if cell is None else str(cell) for cell in present], dtype=pl.String)
-
-
 def _pandas_table(frame: Any) -> Table:
-    # By way of NumPy, since Polars needs pyarrow to convert text columns.
-    columns = [
-        _series(cells.to_numpy())
-        if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "biuf"
-        else _series(cells.astype(object).where(cells.notna(), None).to_numpy())
-        for _, cells in frame.items()
-    ]
     header = [str(name) for name in frame.columns]
-    if len(header) > 1 and sorted(map(str, frame.index[: len(header) + 1])) == sorted(header):
-        default = list(frame.index) == list(frame.columns) == list(range(len(header)))
-        if not default:
-            columns, header = [pl.Series(map(str, frame.index)), *columns], ["", *header]
-    table = frame_table(pl.DataFrame({str(i): c for i, c in enumerate(columns)}), "data frame")
-    return replace(table, header=None if header == table.header else header)
+    labelled = frame.index.nlevels == 1 and set(map(str, frame.index[:1000])) & set(header)
+    numbered = header == [str(i) for i in range(len(header))]
+    if frame.index.nlevels > 1 or frame.index.dtype.kind not in "iu" or frame.index.name:
+        labelled = len(header) > 1 or frame.index.nlevels > 1
+    elif numbered:
+        labelled = len(frame) == len(header) > 2 and list(frame.index) != list(range(len(frame)))
+    levels = range(frame.index.nlevels if labelled else 0)
+    cells = [*map(frame.index.get_level_values, levels), *(column for _, column in frame.items())]
+    header = [str(frame.index.names[level] or "") for level in levels] + header
+    columns = {
+        str(i): as_series(
+            c.to_numpy(object, na_value=None)
+            if c.dtype.kind in "OM" or not isinstance(c.dtype, np.dtype)
+            else c.to_numpy()
+        )
+        for i, c in enumerate(cells)
+    }
+    table = frame_table(pl.DataFrame(columns), "data frame")
+    return replace(table, header=None if numbered and not labelled else header)
 
 
 def _kind_of_list(cells: pl.Series) -> str:
     if not cells.dtype.is_numeric():
-        raise InputError('a flat list must hold numbers; for symbols, pass format="sequence"')
+        raise InputError(
+            f"a flat list must hold numbers; for symbols, give {spell('format', 'sequence')}"
+        )
     return "degrees" if cells.dtype.is_integer() or (cells == cells.round()).all() else "values"

@@ -1,10 +1,8 @@
 """Small real networks that come with NetworkX."""
 
-from dataclasses import replace
-
 from edgesat.errors import ParameterError
 from edgesat.io.convert import as_network
-from edgesat.network import Network
+from edgesat.network import Network, with_origin
 
 # For each name: NetworkX's function, a title, and the credit.
 EXAMPLES = {
@@ -29,4 +27,4 @@ def example(name: str = "karate") -> Network:
     function, title, credit = EXAMPLES[name]
     network = as_network(getattr(networkx, function)())
     reading = f"example network from NetworkX ({credit})"
-    return replace(network, origin=replace(network.origin, source=title, reading=reading))
+    return with_origin(network, source=title, reading=reading)

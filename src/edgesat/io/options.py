@@ -43,6 +43,12 @@ class Request:
     two_mode: bool = False
     project: Column | None = None
     encoding: str | None = None
+    settled: bool = False  # Whether `columns` and `two_mode` hold all that a table has to show.
+
+    @property
+    def has_modes(self) -> bool:
+        """Whether the caller says that there are two kinds of node."""
+        return self.two_mode or self.project is not None
 
     def refuse(self, what: str, *names: str) -> None:
         """Stop if any of these options was given, since it would be ignored."""

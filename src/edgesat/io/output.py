@@ -144,7 +144,7 @@ def check_output(
             raise PermissionError("its folder is read-only")
         if not target.exists():
             return
-        sources = (Path(split_sheet(source)[0]).expanduser() for source in inputs)
+        sources = (Path(split_part(source)[0]).expanduser() for source in inputs)
         if any(source.exists() and target.samefile(source) for source in sources):
             raise FileExistsError("it is an input; choose another name")
         if not target.is_file():
@@ -197,7 +197,7 @@ def write_table(frame: pl.DataFrame, path: PathLike) -> None:
     write_result(path, frame, UNASKED, force=True)
 
 
-def split_sheet(source: PathLike) -> tuple[PathLike, str | None]:
+def split_part(source: PathLike) -> tuple[PathLike, str | None]:
     """Split ``book.xlsx#Edges`` or ``data.zip#edges.csv`` into the file and its part."""
     parts = re.fullmatch(r"(?i)(.*?\.(?:xls[xm]|zip|tar|t?gz|bz2|xz))#(.+)", os.fspath(source))
     return (parts[1], parts[2]) if parts and not os.path.lexists(source) else (source, None)

@@ -1,10 +1,11 @@
-"""From a file's bytes to its content: compression, archives and encodings."""
+"""From a file's bytes to its content: compression, archives and text."""
 
 import bz2
+import codecs
 import gzip
 import io
+import json
 import lzma
-import math
 import re
 import tarfile
 import unicodedata
@@ -15,10 +16,14 @@ from contextlib import contextmanager
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
-
 from edgesat.errors import InputError
-from edgesat.io import limits
+from edgesat.keywords import spell
+from edgesat.memory import require_memory
+
+MAX_BYTES = 2 << 30
+MAX_RATIO = 100
+ANY_RATIO_BYTES = 256 << 20
+MAX_ARCHIVE_DEPTH = 3
 
 _BLOCK = 1 << 20
 _COMPRESSIONS: dict[bytes, Any] = {
@@ -26,59 +31,72 @@ _COMPRESSIONS: dict[bytes, Any] = {
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
+_FOREIGN = re.compile(rb"[\x80-\xff]{4}")
 _BYSTANDER = re.compile(
-    r"(^|/)(__MACOSX/|\.[^./]|readme|licen[cs]e|meta\.|ent\.)|\.(html?|md|pdf)$", re.IGNORECASE
+    r"(?i)(^|/)(__MACOSX/|\.[^./]|readme|licen[cs]e|(meta|ent)\.(?![ct]sv|txt))|\.(html?|md|pdf)$"
 )
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "latin_1", "cp932", "gb18030"]
 
 
 def read_bounded(stream: IO[bytes]) -> bytes:
-    """Read a stream to its end, unless it passes the limit on size."""
+    """Read a stream to its end, unless it passes a limit."""
     content = io.BytesIO()
     while block := stream.read(_BLOCK):
-        limits.check_size(content.tell() + len(block))
+        check_size(content.tell() + len(block))
         content.write(block)
     return content.getvalue()
 
 
-def unpack(content: bytes, name: str, suffixes: Collection[str]) -> tuple[bytes, str]:
-    """Undo gzip, bzip2, xz, zip and tar; return the content and the name of the file inside.
+def check_size(size: int, packed: int = MAX_BYTES) -> None:
+    """Refuse content that is too large, or large and packed far tighter than real data."""
+    if size > MAX_BYTES:
+        raise InputError(f"unpacked, it is larger than the limit of {MAX_BYTES >> 30} GiB")
+    if size > max(ANY_RATIO_BYTES, MAX_RATIO * packed):
+        raise InputError(
+            f"it unpacks to over {ANY_RATIO_BYTES >> 20} MiB and over the limit of {MAX_RATIO} "
+            "times its size; if that is right, unpack it first"
+        )
+    require_memory(2 * size, "its content", InputError)
 
-    Of several files in an archive, the only one that ends in one of `suffixes` is taken.
+
+def unpack(
+    content: bytes, name: str, part: str | None, graph_suffixes: Collection[str]
+) -> tuple[bytes, str, str | None]:
+    """Undo gzip, bzip2, xz, zip and tar, taking the file `part` of an archive.
+
+    Returns the content, its name, and `part` if that is still to be found in a workbook.
     """
-    for _ in range(limits.MAX_ARCHIVE_DEPTH + 1):
-        with _archive_errors():
-            inner = _unpack_once(content, name, suffixes)
-        if inner is None:
-            return content, name
-        content, name = inner
-    raise InputError(f"it is packed more than {limits.MAX_ARCHIVE_DEPTH} times over")
-
-
-def workbook_sheets(content: bytes) -> Iterator[bytes]:
-    """Yield the XML of each sheet of an xlsx file, within the limit on size."""
-    with _archive_errors(), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        limits.check_unpacked(sum(each.file_size for each in archive.infolist()), len(content))
-        yield from (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
-
-
-def decode(content: bytes) -> str:
-    """Return the text of a file, with Unix line ends and accents in one spelling."""
-    readings = from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # Readings come best first, but names can look like noise, and valid UTF-8 is no accident.
-    text = str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset))
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"line {line} has a zero byte: it is binary, damaged or unmarked UTF-16")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\x1a"))
+    outer = name
+    for _ in range(MAX_ARCHIVE_DEPTH + 1):
+        opener = next((f for magic, f in _COMPRESSIONS.items() if re.match(magic, content)), None)
+        with archive_errors():
+            stream: Any
+            if opener:
+                stream, name = opener(io.BytesIO(content)), re.sub(r"(?i)\.(gz|bz2|xz)$", "", name)
+            elif content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                archive = zipfile.ZipFile(io.BytesIO(content))
+                if "xl/workbook.xml" in archive.namelist():
+                    return content, name, part
+                name = _choose(archive.namelist(), outer, part, graph_suffixes)
+                stream, part = archive.open(name), None
+            elif content.startswith((b"ustar\0", b"ustar  \0"), 257):
+                tar = tarfile.TarFile(fileobj=io.BytesIO(content))
+                name = _choose([m.name for m in tar if m.isfile()], outer, part, graph_suffixes)
+                stream, part = tar.extractfile(name), None
+            elif part is not None:
+                raise InputError(f"it is no archive or workbook, so it has no part {part!r}")
+            else:
+                return content, name, None
+            # No declared size can be trusted, so it is measured before anything is kept.
+            while stream.read(_BLOCK):
+                check_size(stream.tell(), len(content))
+            stream.seek(0)
+            content = stream.read()
+    raise InputError(f"it is packed more than {MAX_ARCHIVE_DEPTH} times over")
 
 
 @contextmanager
-def _archive_errors() -> Iterator[None]:
+def archive_errors() -> Iterator[None]:
+    """Report a damaged archive as bad input."""
     damage = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, EOFError, OSError)
     try:
         yield
@@ -88,38 +106,47 @@ def _archive_errors() -> Iterator[None]:
         raise InputError(f"it cannot be unpacked, and may be cut short: {error}") from error
 
 
-def _unpack_once(content: bytes, name: str, suffixes: Collection[str]) -> tuple[bytes, str] | None:
-    for magic, opener in _COMPRESSIONS.items():
-        if re.match(magic, content):
-            # These formats declare no size to trust, so it is measured before anything is kept.
-            with opener(io.BytesIO(content)) as stream:
-                while stream.read(_BLOCK):
-                    limits.check_unpacked(stream.tell(), len(content))
-                stream.seek(0)
-                return stream.read(), re.sub(r"(?i)\.(gz|bz2|xz)$", "", name)
-    if content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            if "xl/workbook.xml" in archive.namelist():
-                return None
-            name = _choose_member([n for n in archive.namelist() if n[-1:] != "/"], suffixes)
-            limits.check_unpacked(archive.getinfo(name).file_size, len(content))
-            with archive.open(name) as stream:
-                return read_bounded(stream), name
-    if content.startswith((b"ustar\0", b"ustar  \0"), 257):
-        with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
-            member = tar.getmember(_choose_member([m.name for m in tar if m.isfile()], suffixes))
-            limits.check_unpacked(member.size, len(content))
-            return (tar.extractfile(member) or io.BytesIO()).read(), member.name
-    return None
+def decode(content: bytes, encoding: str | None) -> str:
+    """Return the text of a file, with Unix line ends and accents in one spelling."""
+    try:
+        errors = "strict" if encoding else "edgesat-western"
+        text = content.decode(encoding or json.detect_encoding(content), errors)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"line {line} is not {encoding or 'Unicode or Western'} text; name its encoding, "
+            f"as in {spell('encoding', 'cp1251')} or {spell('encoding', 'shift_jis')}"
+        ) from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"line {line} has a zero byte: it is binary or damaged")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
-def _choose_member(names: list[str], suffixes: Collection[str]) -> str:
-    files = [name for name in names if not _BYSTANDER.search(name)]
-    graphs = [name for name in files if PurePosixPath(name).suffix.lower() in suffixes]
-    # Collections ship a graph with a description in a .txt file.
-    if len(graphs) == 1 and all(name in graphs or name.endswith(".txt") for name in files):
-        return graphs[0]
-    if len(files) != 1:
-        found = f"several files ({', '.join(files[:5])})" if files else "no data file"
-        raise InputError(f"the archive holds {found}; unpack it and give the file to read")
-    return files[0]
+def _western(error: Any) -> tuple[str, int]:
+    """A byte outside UTF-8 is an accent as Excel saves it. A run of them is another script."""
+    if error.encoding != "utf-8" or _FOREIGN.match(error.object, error.start):
+        raise error
+    return error.object[error.start : error.start + 1].decode("cp1252"), error.start + 1
+
+
+codecs.register_error("edgesat-western", _western)
+
+
+def _choose(names: list[str], archive: str, part: str | None, suffixes: Collection[str]) -> str:
+    # Collections ship a graph with its description, in a .txt file of the same name.
+    graphs = [path for path in map(PurePosixPath, names) if path.suffix.lower() in suffixes]
+    about = {str(path.with_suffix(".txt")) for path in graphs}
+    files = [n for n in names if n[-1:] != "/" and n not in about and not _BYSTANDER.search(n)]
+    found = files if part is None else [n for n in names if f"/{n}".endswith(f"/{part}")]
+    if part in found or len(found) == 1:
+        return part if part in found else found[0]
+    if not files:
+        raise InputError("the archive holds no data file")
+    problem = "several files" if part is None else f"no one file {part!r} among its files"
+    raise InputError(
+        f"the archive holds {problem} ({', '.join(files[:12])}); name one after it, "
+        f'as in "{archive}#{files[0]}"'
+    )

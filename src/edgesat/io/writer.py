@@ -1,21 +1,22 @@
 """Save networks in formats that NetworkX, igraph and spreadsheets open."""
 
 import gzip
+import io
 import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 import polars as pl
-from polars.io.plugins import register_io_source
 
 from edgesat.errors import OutputError, ParameterError
-from edgesat.io.output import Kind, PathLike, shield_formulas, write_result
+from edgesat.io.output import Kind, PathLike, glance, shield_formulas, write_result
 from edgesat.network import Network
 
 FORMATS = ("csv", "tsv", "parquet", "graphml", "gml", "mtx")
@@ -25,7 +26,37 @@ ISOLATED_KEY = "edgesat.isolated_nodes"
 _BLOCK = 1 << 20
 
 
-NETWORK = Kind("network", lambda _: True)
+_HEADER = rb"(\xef\xbb\xbf)?\"?source\"?[,\t]\"?target\"?([,\t]\"?time\"?)?\n"
+_OPENINGS = (
+    rb'<\?xml [^\n]*\n<graphml xmlns="[^"]*">\n(<key id="name"[^\n]*\n)?<graph edgedefault',
+    rb"graph \[\n  directed 0\n  node \[ id 0 label",
+    rb"%%MatrixMarket matrix coordinate pattern symmetric\n% (edgesat|node 1 )",
+)
+
+
+def _is_ours(file: Path, grown: bool = False) -> bool:
+    """Whether `write` made a file. Plain tables bear no mark, so their form must tell.
+
+    A `grown` network replaces only a table of distinct pairs of nodes numbered from 0.
+    """
+    start = glance(file)
+    if start.startswith(b"PAR1"):
+        packed = file.suffix.lower() == ".gz"
+        with suppress(pl.exceptions.PolarsError):
+            source = io.BytesIO(gzip.decompress(file.read_bytes())) if packed else file
+            return ISOLATED_KEY in pl.read_parquet_metadata(source)
+    if not re.match(_HEADER, start):
+        return any(re.match(opening, start) for opening in _OPENINGS)
+    rows = [frozenset(re.split(rb"[,\t]", row)) for row in start.split(b"\n")[1:-1]]
+    ids = frozenset[bytes]().union(*rows)
+    simple = len(set(rows)) == len(rows) and all(len(row) == 2 for row in rows)
+    return not grown or (
+        simple and all(map(bytes.isdigit, ids)) and (b"0" in ids or len(rows) > 3000)
+    )
+
+
+NETWORK = Kind("network", _is_ours)
+_GROWN = Kind("grown network", partial(_is_ours, grown=True))
 
 
 def output_format(path: PathLike, format: str | None = None) -> str:
@@ -50,12 +81,14 @@ def write(
 
     Parameters
     ----------
-    path : path
+    path : path or binary stream
         A name that ends in ``.gz`` is compressed.
     format : {"csv", "tsv", "parquet", "graphml", "gml", "mtx"}, optional
         Taken from the name by default.
     drop_isolated : bool
         Allow CSV and TSV, which list only edges, to leave out isolated nodes.
+    force : bool
+        Replace a file that is not a network in the form that this function writes.
 
     Raises
     ------
@@ -89,7 +122,8 @@ def write(
         file.flush()
 
     if isinstance(path, str | os.PathLike):
-        write_result(path, emit, NETWORK, force=force)
+        grown = network.origin.seed is not None and names is None
+        write_result(path, emit, _GROWN if grown else NETWORK, force=force)
     else:
         emit(path)
 
@@ -97,6 +131,7 @@ def write(
 def _check_names(names: pl.Series | None, format: str, path: PathLike) -> None:
     unfit = {
         "csv": r"^$|^\s|\s$|[\x00\r\n\ufeff]",
+        "gml": r"^$|[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffe\uffff]",
         "graphml": r"^$|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]",
     }.get(format.replace("tsv", "csv"))
     if names is not None and unfit and len(lost := names.filter(names.str.contains(unfit))):
@@ -126,11 +161,14 @@ def _write_delimited(
 ) -> None:
     shielded = None if names is None else shield_formulas(names)
     # Quotes keep a name from being taken for a comment or split at another separator.
-    awkward = names is not None and names.str.contains(r"^[#%/]|[,;|\t{]|\s#").any()
+    awkward = names is not None and names.str.contains(r"^[#%/(\[]|[,;|\t{]|\s#").any()
+    # Without a byte-order mark, Excel takes UTF-8 for a legacy code page.
+    foreign = names is not None and bool(names.str.contains(r"[^\x00-\x7f]").any())
     for index, block in enumerate(_timed_blocks(network, shielded)):
         text = block.write_csv(
             separator=separator,
             include_header=index == 0,
+            include_bom=index == 0 and foreign,
             quote_style="non_numeric" if awkward else "necessary",
         )
         stream.write(text.encode())
@@ -139,10 +177,16 @@ def _write_delimited(
 def _write_parquet(network: Network, names: pl.Series | None, stream: IO[bytes]) -> None:
     alone = np.flatnonzero(network.degrees == 0)
     isolated = pl.Series(alone).cast(pl.String) if names is None else names.gather(alone)
-    blocks = _timed_blocks(network, names)
-    schema = next(_timed_blocks(network, names)).schema
-    edges = register_io_source(lambda *_: blocks, schema=schema)
-    edges.sink_parquet(stream, metadata={ISOLATED_KEY: json.dumps(isolated.to_list())})
+    import pyarrow.parquet
+
+    # PyArrow writes block by block, and lets a full disk be the OSError that it is.
+    schema = next(_timed_blocks(network, names)).to_arrow().schema
+    with pyarrow.parquet.ParquetWriter(
+        stream, schema, compression="zstd", use_dictionary=names is not None, store_schema=False
+    ) as file:
+        file.add_key_value_metadata({ISOLATED_KEY: json.dumps(isolated.to_list())})
+        for block in _timed_blocks(network, names):
+            file.write_table(block.to_arrow())
 
 
 def _lines(template: str, network: Network, names: pl.Series | None = None) -> Iterator[str]:
@@ -158,8 +202,14 @@ def _graphml(network: Network) -> Iterator[str]:
     ids = pl.Series(map(quoteattr, _labels(network)), dtype=pl.String)
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    # igraph takes names from this key, and NetworkX and Gephi from the ids.
+    yield '<key id="name" for="node" attr.name="name" attr.type="string"/>\n'
     yield '<graph edgedefault="undirected">\n'
-    yield from (f"<node id={node}/>\n" for node in ids)
+    for node, name in zip(ids, _labels(network), strict=True):
+        data = f'<data key="name">{escape(name, {chr(13): "&#13;"})}</data>'
+        yield (
+            f"<node id={node}/>\n" if network.names is None else f"<node id={node}>{data}</node>\n"
+        )
     yield from _lines("<edge source={} target={}/>\n", network, ids)
     yield "</graph>\n</graphml>\n"
 
@@ -174,7 +224,7 @@ def _gml(network: Network) -> Iterator[str]:
 
 
 def _matrix_market(network: Network) -> Iterator[str]:
-    yield "%%MatrixMarket matrix coordinate pattern symmetric\n"
+    yield "%%MatrixMarket matrix coordinate pattern symmetric\n% edgesat\n"
     names = () if network.names is None else network.names
     yield from (f"% node {node} {json.dumps(name)}\n" for node, name in enumerate(names, 1))
     yield f"{network.n_nodes} {network.n_nodes} {network.n_edges}\n"

@@ -8,11 +8,15 @@ from dataclasses import replace
 import polars as pl
 
 from edgesat.errors import InputError
-from edgesat.io import headers, limits
-from edgesat.io.rows import Rows
-from edgesat.io.simplify import counted
-from edgesat.io.table import MISSING, Column, Table, is_numeric
+from edgesat.io.options import Column
+from edgesat.io.tables import headings
+from edgesat.io.tables.cells import MARKS
+from edgesat.io.tables.rows import Rows
+from edgesat.io.tables.table import MISSING, Table, is_numeric, require_cells
+from edgesat.keywords import spell
+from edgesat.text import counted
 
+MAX_COLUMNS = 30_000
 _TITLE_ROWS = 20
 _SAMPLE = 1000
 
@@ -23,8 +27,9 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
     A row that holds the `wanted` column names is the header.
     """
     frame = _without_empty_rows(rows.frame)
+    _check_shape(frame, rows.unit)
     top = [[cell.strip() for cell in row] for row in _first_rows(frame["cells"])]
-    names = {headers.plain(name) for name in map(str, wanted) if not name.strip().isdigit()}
+    names = {headings.plain(name) for name in map(str, wanted) if not name.strip().isdigit()}
     start, headed = _find_start(top, names, frame["cells"])
     header = top[start] if headed else None
     notes = list(rows.notes)
@@ -32,7 +37,7 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
         notes.append(f"Skipped {counted(start, 'title ' + rows.unit)} above the table.")
     elif not headed and len(rows.commented_header) == len(top[0]):
         commented = list(rows.commented_header)
-        if _names_columns(commented, names) or all(map(headers.is_heading, commented)):
+        if _names_columns(commented, names) or all(map(headings.is_heading, commented)):
             header = commented
     frame = frame[start + headed :]
     if frame.is_empty():
@@ -40,11 +45,9 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
 
     lengths = frame["cells"].list.len()
     width = int(lengths.to_numpy().max())
-    limits.check_cells(width * len(frame))
-    cells = pl.col("cells").list
-    each = [cells.get(i, null_on_oob=True).alias(str(i)) for i in range(width)]
-    stripped = frame.lazy().select(each).select(pl.all().str.strip_chars().fill_null(""))
-    columns = stripped.collect().get_columns()
+    require_cells(width * len(frame))
+    each = (frame["cells"].list.get(i, null_on_oob=True) for i in range(width))
+    columns = [cells.str.strip_chars().fill_null("") for cells in each]
     table = Table(
         columns=columns,
         header=header,
@@ -69,20 +72,36 @@ def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
     return frame
 
 
+def _check_shape(frame: pl.DataFrame, unit: str) -> None:
+    """Refuse, before any columns are made, rows that no table has."""
+    lengths = frame["cells"].list.len().to_numpy()
+    longest = int(lengths.max())
+    if longest > MAX_COLUMNS or longest * len(frame) > 1_000_000 + 10 * int(lengths.sum()):
+        beside = (
+            f"above the limit of {MAX_COLUMNS:,}"
+            if longest > MAX_COLUMNS
+            else "far more than the rest"
+        )
+        raise InputError(
+            f"{unit} {frame['line'][int(lengths.argmax())]} has {longest:,} cells, {beside}; "
+            f"if it is no table, give {spell('format', 'adjlist')}, sequence, degrees or values"
+        )
+
+
 def _first_rows(cells: pl.Series) -> list[list[str]]:
     width = int(cells.head(_TITLE_ROWS).list.len().to_numpy().max())
     return cells.head(max(2 * _TITLE_ROWS, _SAMPLE * 3 // width)).to_list()
 
 
 def _names_columns(row: list[str], names: set[str]) -> bool:
-    if names and names <= set(map(headers.plain, row)):
+    if names and names <= set(map(headings.plain, row)):
         return True
-    return not any(map(is_numeric, row)) and bool(headers.endpoint_pairs(row))
+    return not any(map(is_numeric, row)) and bool(headings.endpoint_pairs(row))
 
 
 def _find_start(top: list[list[str]], names: set[str], cells: pl.Series) -> tuple[int, bool]:
     """Return the index of the table's first row, and whether that is a header."""
-    if len(top) == 1 and (not top[0][0] or all(map(headers.is_heading, top[0]))):
+    if len(top) == 1 and (not top[0][0] or all(map(headings.is_heading, top[0]))):
         return 0, True
     filled = [sum(map(bool, row)) for row in top]
     usual = Counter(reversed(filled)).most_common(1)[0][0]
@@ -92,7 +111,7 @@ def _find_start(top: list[list[str]], names: set[str], cells: pl.Series) -> tupl
         above = {cell for title in top[:start] for cell in title if cell}
         if usual in filled[:start] and any(above & set(later) for later in body if later != row):
             break
-        if (names and names <= set(map(headers.plain, row))) or _heads_row_labels(row, body):
+        if (names and names <= set(map(headings.plain, row))) or _heads_grid(row, body):
             return start, True
         if _names_columns(row, set()) and _is_header(row, body, first=not start):
             return start, True
@@ -100,7 +119,7 @@ def _find_start(top: list[list[str]], names: set[str], cells: pl.Series) -> tupl
     for start, row in enumerate(top[: min(_TITLE_ROWS, len(top) - 1)]):
         fits = filled[start] == usual or (usual > 2 and filled[start] == usual - 1)
         if fits or (filled[start] > usual and len(row) == len(top[-1])):
-            known = all(headers.is_heading(cell) for cell in row if cell)
+            known = all(headings.is_heading(cell) for cell in row if cell)
             if _heads_numbers(row, top[start + 1 :]) or (known and not _recurs(row, cells, start)):
                 return start, True
             if filled[start] == usual:
@@ -117,14 +136,40 @@ def _find_start(top: list[list[str]], names: set[str], cells: pl.Series) -> tupl
     return 0, False
 
 
-def _heads_row_labels(row: list[str], body: list[list[str]]) -> bool:
-    """Whether `row` has the empty corner that R, pandas and matrices leave above row labels."""
+def _heads_grid(row: list[str], body: list[list[str]]) -> bool:
+    """Whether `row` stands above row labels, as in a matrix or in what R and pandas write."""
+    corner, *top = row
     side = [cells[0] for cells in body]
-    if row[0] or not (row[1:] and all(row[1:]) and side and all(side)):
+    if (
+        len(row) > 2
+        and len(body[-1:] and body[-1]) == len(row) + 1
+        and side[: len(row)] == row[: len(side)]
+    ):
+        return True  # R's write.table leaves out the corner.
+    if top and row == [str(i) for i in range(len(row))]:  # pandas numbers nameless columns.
+        return bool(body) and not any(is_numeric(cell) for cells in body for cell in cells[:2])
+    if not (top and all(top) and side and all(side)) or len(set(side)) < len(side):
         return False
-    if not any(map(is_numeric, row)) and len(set(side)) == len(side):
-        return all(map(str.isdigit, side)) or len(set(row) & set(side)) > 1
-    return row[1:] == [str(i) for i in range(len(row) - 1)] and len(set(side)) == len(side)
+    if not corner and not any(map(is_numeric, top)):
+        if all(map(str.isdigit, side)) or len(set(row) & set(side)) > 1:
+            return True
+    elif not corner and top == [str(i) for i in range(len(top))]:
+        return True
+    entries = [cell.lower() for cells in body[:50] for cell in cells[1:200]]
+    if len(top) < 2 or is_numeric(corner) or len(set(top)) < len(top) or len(body[-1]) > len(row):
+        return False
+    if sum(is_numeric(x) or x in MISSING or x in MARKS for x in entries) <= 0.8 * len(entries):
+        return False
+    if (
+        not corner
+        or headings.is_heading(corner)
+        or not any(is_numeric(x) or x.lower() in MARKS or x.lower() in MISSING for x in top)
+    ):
+        return len(body[-1]) == len(row)
+    # Ids above a sparse table; but the first row of a matrix with only side labels begins with 0.
+    sparse = sum(x in ("", "0", "0.0") for x in entries) > len(entries) / 4
+    labels_only_beside = len(row) == len(body) + 2 and not all(map(is_numeric, side))
+    return sparse and not labels_only_beside and all(map(str.isdigit, top[:-1]))
 
 
 def _recurs(names: list[str], cells: pl.Series, row: int) -> bool:
@@ -136,7 +181,7 @@ def _is_header(row: list[str], body: list[list[str]], *, first: bool) -> bool:
     """Whether a row that names endpoints is not just an edge, like ``node1 node2`` or ``u v``."""
     if _heads_numbers(row, body):
         return True
-    i, j = headers.endpoint_pairs(row)[0]
+    i, j = headings.endpoint_pairs(row)[0]
     later = {cell for cells in body if cells != row for cell in cells}
     if len(row[i]) == 1:
         return first and not any(len(cell) == 1 and cell.isalpha() for cell in later)
@@ -207,12 +252,7 @@ def _without_repeated_header(table: Table) -> Table:
     if not repeat.any() or repeat.all():
         return table
     note = f"Skipped {counted(int(repeat.sum()), 'repeat')} of the header."
-    return replace(
-        table,
-        columns=[column.filter(~repeat) for column in table.columns],
-        lines=table.lines.filter(~repeat),
-        notes=(*table.notes, note),
-    )
+    return table.take(~repeat, note)
 
 
 def _first_row_stands_apart(table: Table) -> bool:
@@ -230,7 +270,7 @@ def _first_row_stands_apart(table: Table) -> bool:
         return False
     shapes = cells.head(_SAMPLE).str.replace_all(r"\d+", "9").str.replace_all(r"\pL+", "a")
     shape = re.sub(r"[^\W\d_]+", "a", re.sub(r"\d+", "9", first[0]))
-    if len(first[0]) > 2 and headers.endpoint_pairs(first[:2], any_stem=True):
+    if len(first[0]) > 2 and headings.endpoint_pairs(first[:2], any_stem=True):
         return not cells.str.starts_with(first[0][:-1]).any()
     if "9" in shape and shape in shapes:
         return False

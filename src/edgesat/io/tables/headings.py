@@ -15,21 +15,37 @@ _ROLES = _pairs("""
     source/dest source/sink origin/destination origin/dest pre/post presynaptic/postsynaptic
     sender/receiver sender/recipient ego/alter bait/prey predator/prey consumer/resource
     parent/child actor/recipient actor/receiver actor/target winner/loser tf/target
-    regulator/target drug/target citing/cited follower/followee follower/followed caller/callee
-    plant/pollinator host/parasite exporter/importer head/tail quelle/ziel von/nach
+    regulator/target citing/cited follower/followee follower/followed caller/callee
+    exporter/importer head/tail quelle/ziel von/nach
     origen/destino source/cible
+""")
+# Headings of two different kinds of node, which may each be numbered from 1.
+_MODES = _pairs("""
+    plant/pollinator plant/visitor plant/animal plant/insect host/parasite host/virus drug/target
+    author/paper author/article author/publication actor/movie actor/film user/item user/movie
+    user/product customer/product person/event person/group member/group individual/group
+    student/course site/species gene/disease director/board director/company word/document
 """)
 _MARKS = _pairs("1/2 a/b 0/1 i/j u/v x/y one/two first/second left/right")
 _NODE_WORDS = """
     node vertex id name label protein gene interactor symbol neuron cell person individual animal
     actor user author character species behaviou?r state word airport city country partner item
 """
+_ROLE_WORDS = {word for pair in _ROLES + _MODES for word in pair}
 _NODE = re.compile(f"({'|'.join(_NODE_WORDS.split())})*")
 _PREFERRED_STEMS = ("", "node", "protein", "biogrididinteractor")
-_WEIGHT = re.compile(r".*(weight|score|count)s?|value|strength|rating|synapses|freq(uency)?|w")
+# Best first: STRING has many scores, and means the combined one.
+_WEIGHTS = [
+    re.compile(r"(edge)?weights?|gewicht|poids|peso|combinedscore"),
+    re.compile(
+        r".*(weight|score|count)s?|values?|strength|rating|synapses|freq(uency)?|[nrw]|rho|sri|hwi"
+        r"|cor(r|relation)?|similarity|association|(n|num|numberof)?(visits|interactions|contacts)"
+    ),
+]
 _ATTRIBUTE = re.compile(
-    r"(date)?time(stamp)?|date|year|ts?|(edge|interaction)?type|interaction|relation(ship)?"
-    r"|sign|duration|distance|(edge|row)(id)?|index|unnamed0|key|notes?|comments?|"
+    r"(date)?time(stamp|set)?|date|year|month|week|day|step|ts?|(edge|interaction)?type|interaction"
+    r"|relation(ship)?|layer|sign|duration|distance|(edge|row)(id)?|index|unnamed0|key|notes?"
+    r"|comments?|"
 )
 _OTHER = re.compile(r"(in|out)?degrees?|sizes?|acts?|syllables?|events?|bouts?|.*(name|id)")
 
@@ -39,20 +55,29 @@ def plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-def is_weight(heading: str) -> bool:
-    """Whether a column with this heading holds weights or counts."""
-    return bool(_WEIGHT.fullmatch(plain(heading)))
+def weight_columns(headings: Sequence[str]) -> list[int]:
+    """The columns that are headed as weights or counts, of the best kind found."""
+    ranks = ([i for i, h in enumerate(headings) if words.fullmatch(plain(h))] for words in _WEIGHTS)
+    return next(filter(None, ranks), [])
+
+
+def names_two_modes(one: str, other: str) -> bool:
+    """Whether two headings name different kinds of node, as ``plant_id`` and ``Pollinator`` do."""
+    words = [re.sub(r"(id|name|species)$", "", plain(h)) or plain(h) for h in (one, other)]
+    return words in _MODES or words[::-1] in _MODES
 
 
 def is_attribute(heading: str) -> bool:
     """Whether a column with this heading describes a row and cannot hold nodes."""
-    return is_weight(heading) or bool(_ATTRIBUTE.fullmatch(plain(heading)))
+    return bool(weight_columns([heading])) or bool(_ATTRIBUTE.fullmatch(plain(heading)))
 
 
 def is_heading(cell: str) -> bool:
     """Whether this is a word that usually heads a column."""
     word = plain(cell)
-    known = is_attribute(word) or _NODE.fullmatch(word) or _OTHER.fullmatch(word)
+    known = (
+        is_attribute(word) or word in _ROLE_WORDS or _NODE.fullmatch(word) or _OTHER.fullmatch(word)
+    )
     return len(word) > 1 and bool(known)
 
 
@@ -67,18 +92,20 @@ def endpoint_pairs(headings: Sequence[str], *, any_stem: bool = False) -> list[t
     """
     words = [plain(heading) for heading in headings[:100]]
     ranked: dict[tuple[bool, int], list[tuple[int, int]]] = {}
-    for rank, (first, second) in enumerate(_ROLES + _MARKS):
+    for rank, (first, second) in enumerate(_ROLES + _MODES + _MARKS):
         holders = [i for i, word in enumerate(words) if first in word or second in word]
         for i, j in permutations(holders, 2):
             stem = _shared_stem(words[i], words[j], first, second)
             if stem is None or (not stem and first in ("0", "1", "a")):
                 continue
+            if first.isdigit() and sum(word.rstrip("0123456789") == stem for word in words) > 2:
+                continue  # V1, V2, V3 only count.
             if any_stem or stem in _PREFERRED_STEMS or _NODE.fullmatch(stem):
                 ranked.setdefault((stem not in _PREFERRED_STEMS, rank), []).append((i, j))
     if not ranked:
         return []
     # Any role beats any mark; among either, a bare heading beats one with a stem.
-    return ranked[min(ranked, key=lambda key: (key[1] >= len(_ROLES), key))]
+    return ranked[min(ranked, key=lambda key: (key[1] >= len(_ROLES + _MODES), key))]
 
 
 def _shared_stem(one: str, other: str, first: str, second: str) -> str | None:

@@ -1,0 +1,1 @@
+"""Formats that declare what they hold."""

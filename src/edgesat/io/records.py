@@ -1,0 +1,289 @@
+"""Links as any source lists them, and the one way in which they become a simple graph."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from edgesat.errors import InputError
+from edgesat.io.options import Request
+from edgesat.keywords import spell
+from edgesat.memory import require_memory
+from edgesat.network import FloatArray, Network, Origin, pair_keys
+from edgesat.text import counted
+
+MAX_NODES = 100_000_000
+_NEARLY_ALL = 0.9
+# Fewer nodes than this are often all linked, whatever their weights mean.
+_FEW_NODES = 6
+_MISSING_CODES = (-99, -999, -9999)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Records:
+    """Pairs of node numbers, with their loops, repeats and weights. A missing weight is NaN.
+
+    Attributes
+    ----------
+    first_mode : ndarray of bool, optional
+        Where the source has two kinds of node, those of the first kind.
+    modes : two tuples of str
+        For each kind, the words by which a caller may name it.
+    sparse_matrix : bool
+        Whether the records are a sparse matrix's stored entries, whose signs mean nothing.
+    """
+
+    n_nodes: int
+    ends: NDArray[Any]
+    reading: str
+    names: Sequence[str] | None = None
+    weights: FloatArray | None = None
+    times: FloatArray | None = None
+    sequences: tuple[NDArray[np.int32], ...] | None = None
+    directed: bool = False
+    first_mode: NDArray[np.bool_] | None = None
+    modes: tuple[tuple[str, ...], ...] = (("rows", "1"), ("columns", "2"))
+    sparse_matrix: bool = False
+    notes: tuple[str, ...] = ()
+
+    def take(self, rows: NDArray[Any], *notes: str) -> "Records":
+        """Only these records, among the same nodes."""
+        weights, times = (
+            None if each is None else each[rows] for each in (self.weights, self.times)
+        )
+        notes = (*self.notes, *notes)
+        return replace(self, ends=self.ends[rows], weights=weights, times=times, notes=notes)
+
+
+def to_network(records: Records, request: Request) -> Network:
+    """Settle the kinds of node, the weights and the order; then drop loops and repeats."""
+    check_node_count(records.n_nodes)
+    if not records.n_nodes:
+        raise InputError("it holds no nodes")
+    records = replace(records, ends=np.asarray(records.ends, dtype=np.int32).reshape(-1, 2))
+    records = _weigh(_settle_modes(records, request), request.min_weight)
+    if request.project is not None:
+        records = _project(records, str(request.project))
+    if records.times is not None:
+        records = records.take(np.argsort(records.times, kind="stable"))
+    return _simplify(records)
+
+
+def check_node_count(n_nodes: int) -> None:
+    """Refuse more than `MAX_NODES` nodes."""
+    if n_nodes > MAX_NODES:
+        raise InputError(f"it declares {n_nodes:,} nodes, above the limit of {MAX_NODES:,}")
+    require_memory(24 * n_nodes, f"its {n_nodes:,} nodes", InputError)
+
+
+def matrix_records(matrix: Any, reading: str, two_mode: bool = False, **fields: Any) -> Records:
+    """The entries of a dense or sparse matrix. One that is not square has two modes."""
+    import scipy.sparse
+
+    height, width = matrix.shape
+    check_node_count(max(height, width))
+    stored = scipy.sparse.coo_array(matrix, dtype=np.result_type(matrix.dtype, float), copy=True)
+    stored.sum_duplicates()
+    ends = np.column_stack(stored.coords).astype(np.int64)
+    weights = np.abs(stored.data) if stored.dtype.kind == "c" else stored.data
+    found = Records(n_nodes=height, ends=ends, weights=weights, reading=reading, **fields)
+    if two_mode or height != width:
+        first_mode = np.arange(height + width) < height
+        ends[:, 1] += height
+        return replace(found, n_nodes=height + width, first_mode=first_mode)
+    mirror = np.lexsort(ends.T)
+    if np.array_equal(ends[mirror, ::-1], ends) and np.allclose(
+        weights[mirror], weights, 1e-9, 0, True
+    ):
+        return found.take(ends[:, 0] >= ends[:, 1])
+    sides = np.sign(ends[:, 0] - ends[:, 1])[np.nan_to_num(weights) != 0]
+    return replace(found, directed=1 in sides and -1 in sides)
+
+
+def number_labels(*columns: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
+    """Number labels in order of first appearance, reading across the columns row by row.
+
+    Returns the numbers, a column for each given, and the distinct labels as text.
+    """
+    if len({column.dtype for column in columns}) > 1:
+        columns = tuple(column.cast(pl.String) for column in columns)
+    labels = pl.concat(columns)
+    keys = _small_integers(labels)
+    if keys is None:
+        categories = pl.Categorical(pl.Categories.random())
+        keys = labels.cast(pl.String).cast(categories).to_physical().to_numpy()
+    keys = keys.reshape(len(columns), -1).T.ravel()
+    first = np.full(int(keys.max(initial=0)) + 1, len(keys), dtype=np.uint32)
+    np.minimum.at(first, keys, np.arange(len(keys), dtype=np.uint32))
+    debuts = np.sort(first[first < len(keys)])
+    numbers = np.empty(len(first), dtype=np.int32)
+    numbers[keys[debuts]] = np.arange(len(debuts))
+    row, column = np.divmod(debuts, len(columns))
+    names = labels.gather(column * len(columns[0]) + row).cast(pl.String)
+    return numbers[keys].reshape(-1, len(columns)), names
+
+
+def distinct_names(*candidates: Sequence[object]) -> list[str] | None:
+    """Return the first list of labels that names every node and tells them all apart."""
+    for labels in candidates:
+        names = [str(label) for label in labels if label is not None and label != ""]
+        if len(set(names)) == len(labels):
+            return names
+    return None
+
+
+def _small_integers(labels: pl.Series) -> NDArray[np.uint32] | None:
+    """The labels as indices into a short array, which is many times faster than hashing them."""
+    text = labels.dtype == pl.String
+    if labels.head(100).cast(pl.UInt32, strict=False).null_count():
+        return None
+    numbers = labels.cast(pl.UInt32, strict=False)
+    if numbers.null_count() or (numbers > 4 * len(labels)).any():
+        return None
+    if text and (labels.filter(labels < "1") != "0").any():  # 007 and +7 are not 7.
+        return None
+    return numbers.to_numpy()
+
+
+def _settle_modes(records: Records, request: Request) -> Records:
+    first, ends = records.first_mode, records.ends
+    asked = request.has_modes
+    if first is None and asked:
+        first = np.isin(np.arange(records.n_nodes), ends[:, 0])
+    if first is not None and (first.all() or (first[ends[:, 0]] == first[ends[:, 1]]).any()):
+        if asked:
+            raise InputError("it is not two-mode: it has links among nodes of the same kind")
+        first = None
+    return replace(records, first_mode=first)
+
+
+def _weigh(records: Records, least: float | None) -> Records:
+    if (weights := records.weights) is None:
+        if least is not None:
+            raise InputError(f"it has no weights for {spell('min_weight')} to apply to")
+        return records
+    present, notes = np.nan_to_num(weights) != 0, []
+    if absent := int((~present).sum()):
+        notes.append(f"A zero or missing weight was taken as no edge {counted(absent, 'time')}.")
+    if least is None:
+        _require_no_threshold(records.take(present), weights[present])
+    else:
+        light, present = present & (weights < least), present & (weights >= least)
+        notes.append(f"Left out {counted(int(light.sum()), 'link')} of weight below {least:g}.")
+    if (weights[present] != 1).any():
+        negative = int((weights[present] < 0).sum())
+        signs = f", of which {negative:,} negative" if negative else ""
+        notes.append(f"Weights ignored on {counted(int(present.sum()), 'link')}{signs}.")
+    return records.take(present, *notes)
+
+
+def _require_no_threshold(records: Records, weights: FloatArray) -> None:
+    """Stop where a weight's mere presence cannot be what makes an edge."""
+    n, first, loops = records.n_nodes, records.first_mode, np.equal(*records.ends.T)
+    pairs = n * (n - 1) / 2 if first is None else int(first.sum()) * int((~first).sum())
+    between = weights[~loops]
+    negative = between[between < 0]
+    if (
+        len(between) >= _NEARLY_ALL * pairs > 1
+        and records.times is None
+        and between.min() < between.max()
+        and (n >= _FEW_NODES or (loops.sum() == n and (between % 1).any()))
+        and pl.Series(pair_keys(records.ends[~loops])).n_unique() >= _NEARLY_ALL * pairs
+    ):
+        doubt = "nearly every pair of nodes has a weight"
+    elif np.abs(weights).max(initial=0) > 1 and (records.sparse_matrix or weights.max() < 0):
+        return
+    elif (negative != np.round(negative)).any() or np.unique(negative).tolist() in [
+        [code] for code in _MISSING_CODES
+    ]:
+        doubt = "some weights are negative, and may or may not be edges"
+    else:
+        return
+    raise InputError(
+        f"{doubt} (weights run from {between.min():g} to {between.max():g}); "
+        f"give a threshold with {spell('min_weight')}, the least weight that is an edge"
+    )
+
+
+def _project(records: Records, wanted: str) -> Records:
+    """Link the nodes of one kind that share a partner, from when the later of two joined it."""
+    chosen = [wanted.strip().casefold() in map(str.casefold, words) for words in records.modes]
+    if sum(chosen) != 1 or records.first_mode is None:
+        kinds = " or ".join(
+            spell("project", words[-1 if all(chosen) else 0]) for words in records.modes
+        )
+        raise InputError(f"{wanted!r} does not name one kind of node; give {kinds}")
+    kept = records.first_mode == chosen[0]
+    member, partner = np.where(kept[records.ends[:, :1]], records.ends, records.ends[:, ::-1]).T
+    joins = pl.DataFrame({"node": (np.cumsum(kept) - 1)[member], "partner": partner})
+    joins = joins.with_columns(time=0.0 if records.times is None else pl.Series(records.times))
+    joins = joins.group_by("node", "partner", maintain_order=True).min()
+    shared = int((np.bincount(joins["partner"]) ** 2).sum())
+    require_memory(80 * shared, f"its projection, of {shared // 2:,} links,", InputError)
+    links = joins.join(joins, on="partner", maintain_order="left_right")
+    links = links.filter(pl.col("node") < pl.col("node_right"))
+    times = links.select("time", "time_right").max_horizontal().to_numpy()
+    return Records(
+        n_nodes=int(kept.sum()),
+        ends=links.select("node", "node_right").to_numpy().astype(np.int32, order="C"),
+        names=records.names and [records.names[node] for node in np.flatnonzero(kept)],
+        times=None if records.times is None else times,
+        reading=f"{records.reading}, projected onto {records.modes[chosen[1]][0]}",
+        notes=records.notes,
+    )
+
+
+def _simplify(records: Records) -> Network:
+    """Drop loops and keep the first of each repeated link, whatever its direction."""
+    loops = np.equal(*records.ends.T)
+    links = records.take(~loops) if loops.any() else records
+    ends, keys = np.ascontiguousarray(links.ends), pair_keys(links.ends)
+    # Sorting finds the few repeats far faster than hashing every key.
+    rising = np.sort(keys)
+    repeated = pl.Series(rising[1:][rising[1:] == rising[:-1]])
+    suspects = np.flatnonzero(pl.Series(keys).is_in(repeated.implode()))
+    repeats = pl.DataFrame({"row": suspects, "pair": keys[suspects], "from": ends[suspects, 0]})
+    firsts = repeats.select(pl.col("row").first().over("pair")).to_series().to_numpy()
+    keep = np.ones(len(ends), dtype=bool)
+    keep[suspects] = firsts == suspects
+    weights = links.weights
+    if weights is not None:
+        weights = np.where(keep, weights, 0)
+        np.add.at(weights, firsts[firsts != suspects], links.weights[~keep])  # type: ignore[index]
+
+    notes, names = list(records.notes), records.names
+    if records.directed and len(loops):
+        notes.append(f"Direction ignored on {counted(len(loops), 'link')}.")
+    mutual = repeats.n_unique(["pair", "from"]) - int(keep[suspects].sum())
+    if mutual and records.sequences is None:
+        notes.append(f"{counted(mutual, 'pair')} of nodes linked both ways became one edge each.")
+    if (first := records.first_mode) is not None:
+        kinds = [words[0] for words in records.modes]
+        notes.append(
+            f"Two kinds of node: {first.sum():,} {kinds[0]}, {(~first).sum():,} {kinds[1]}."
+        )
+        if names is not None and len(set(names)) < len(names):
+            kinds = ["left", "right"] if kinds[0] == kinds[1] else kinds
+            names = [f"{kinds[not side]} {name}" for side, name in zip(first, names, strict=True)]
+    ordered = links.times is not None or links.sequences is not None
+    return Network.trusted(
+        n_nodes=records.n_nodes,
+        edges=np.compress(keep, ends, axis=0),
+        names=names,
+        weights=None if weights is None else weights[keep],
+        ordered=ordered,
+        times=None if links.times is None else links.times[keep],
+        contacts=ends if ordered else None,
+        contact_times=links.times,
+        sequences=links.sequences,
+        two_mode=first is not None,
+        origin=Origin(
+            reading=records.reading,
+            loops_dropped=int(loops.sum()),
+            repeats_merged=int((~keep).sum()),
+            notes=tuple(notes),
+        ),
+    )

@@ -1,0 +1,99 @@
+"""The tables that are not text: Excel workbooks and Parquet."""
+
+import io
+import json
+import re
+import zipfile
+from dataclasses import replace
+
+import fastexcel
+import polars as pl
+
+from edgesat.errors import InputError
+from edgesat.io.options import Request
+from edgesat.io.tables import headings
+from edgesat.io.tables.rows import Rows
+from edgesat.io.tables.table import Table, frame_table, require_cells
+from edgesat.io.unpack import archive_errors, check_size
+from edgesat.io.writer import ISOLATED_KEY
+
+# A sheet may span this many cells however few are filled, and beyond it 100 for each filled one.
+_ANY_EXTENT = 2_000_000
+
+
+def read_sheet(content: bytes, file: str, sheet: str | None, request: Request) -> Rows:
+    """Read the named sheet, or else the only one that can hold the data."""
+    with archive_errors(), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_size(sum(each.file_size for each in archive.infolist()), len(content))
+        faulty = [_inspect(archive.read(n)) for n in archive.namelist() if "worksheets/" in n]
+    try:
+        book = fastexcel.read_excel(content)
+        if sheet is not None and sheet not in book.sheet_names:
+            raise InputError(f"it has no sheet {sheet!r}, only {', '.join(book.sheet_names)}")
+        sheets = {
+            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in (book.sheet_names if sheet is None else [sheet])
+        }
+        filled = [name for name, cells in sheets.items() if not cells.is_empty()]
+        if not filled:
+            raise InputError("the workbook is empty")
+        tables = [name for name in filled if sheets[name].width > 1]
+        chosen = [name for name in tables if _names_endpoints(sheets[name])] or tables
+        if not chosen or request.format not in (None, "xlsx", "edges"):
+            chosen = filled
+        if len(chosen) != 1:
+            raise InputError(
+                f"it has several sheets ({', '.join(filled)}); name one after the file, "
+                f'as in "{file}#{chosen[0]}"'
+            )
+        exact = book.load_sheet(chosen[0], header_row=None, skip_rows=0, dtypes="float").to_polars()
+    except fastexcel.FastExcelError as error:
+        raise InputError(f"the workbook is damaged: {str(error).splitlines()[0]}") from error
+    # As text, a number is rounded to nine decimals.
+    text, number = (frame.unpivot()["value"] for frame in (sheets[chosen[0]], exact))
+    rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
+    cells = number.cast(pl.String).zip_with(rounded, text).fill_null("").str.normalize("NFC")
+    rows = cells.to_frame("cells").group_by(line=pl.row_index() % len(exact) + 1).all()
+    notes = [f"Ignored the other sheets: {', '.join(n for n in filled if n not in chosen)}."]
+    notes = notes[: len(filled) - 1] + ["Cells with a formula error count as empty."] * any(faulty)
+    return Rows(
+        frame=rows.sort("line"), kind=f"Excel (sheet {chosen[0]})", unit="row", notes=tuple(notes)
+    )
+
+
+def read_parquet(content: bytes) -> Table:
+    """Read a Parquet file, with any isolated nodes that `write` left in its metadata."""
+    try:
+        scan = pl.scan_parquet(io.BytesIO(content))
+        require_cells(scan.select(pl.len()).collect().item() * len(scan.collect_schema()))
+        notes = pl.read_parquet_metadata(io.BytesIO(content))
+        # pandas stores the labels of its rows last.
+        index = json.loads(notes.get("pandas", "{}")).get("index_columns", [])
+        index = [name for name in index if isinstance(name, str)]
+        table = frame_table(scan.select(*index, pl.exclude(index)).collect(), "Parquet")
+        header = [name.replace("__index_level_0__", "") for name in table.header or ()]
+        isolated = tuple(map(str, json.loads(notes.get(ISOLATED_KEY, "[]"))))
+        return replace(table, header=header, nodes=isolated)
+    except InputError:
+        raise
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
+        raise InputError(f"the Parquet data is damaged or cut short: {error}") from error
+
+
+def _inspect(xml: bytes) -> bool:
+    """Check a sheet's extent, all of which the parser allocates. Say if a formula has failed."""
+    places = re.findall(rb"""\br=["']([A-Z]{1,3})(\d{1,10})["'][^>/]*>""", xml)
+    letters = max({column for column, _ in places}, key=lambda c: (len(c), c), default=b"")
+    width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(letters)))
+    height = max(map(int, {row for _, row in places}), default=0)
+    if height * width > max(_ANY_EXTENT, 100 * len(places)):
+        raise InputError(
+            f"a sheet reaches out to {letters.decode()}{height} but fills only {len(places):,} "
+            "cells; delete the stray cell, or save the table as CSV"
+        )
+    require_cells(height * width)
+    return b' t="e"' in xml
+
+
+def _names_endpoints(cells: pl.DataFrame) -> bool:
+    return any(headings.endpoint_pairs(row) for row in cells.head(10).fill_null("").rows())

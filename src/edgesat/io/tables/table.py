@@ -1,0 +1,164 @@
+"""A table of columns, from a file or a data frame, and the columns that a user asks for."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from edgesat.errors import InputError
+from edgesat.io.options import Column
+from edgesat.io.tables import headings
+from edgesat.memory import require_memory
+
+# What stands for a cell that its file marks as missing, and that cannot be a name.
+ABSENT = "<NA>"
+MISSING = ("", "na", "<na>", "nan", "n/a", "#n/a", "null", "none", "-", "–", "—", "?", ".")
+_NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,:/ '-]*([eE][-+]?\d+|%|T[\d:.+Z-]+)?")
+_BYTES_PER_CELL = 120
+
+
+class Evidence(NamedTuple):
+    """Why a table may have some layout, and whether that leaves no room for a weaker reading."""
+
+    reason: str
+    strong: bool
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Table:
+    """Columns of equal length. In those read from text, an absent cell is an empty string.
+
+    Attributes
+    ----------
+    lines : Series
+        Each row's place in the file, counted in `unit`.
+    header_doubt : bool
+        Whether the first row, kept as data, could as well be a header.
+    uneven : str or None
+        Where rows differ in length, a sentence on the first such row.
+    nodes : tuple of str
+        Nodes that the file declares apart from its rows.
+    taken : tuple of int
+        Columns that are spoken for, such as those that split the table into units.
+    """
+
+    columns: list[pl.Series]
+    header: list[str] | None
+    lines: pl.Series
+    kind: str
+    unit: str = "line"
+    comments: tuple[str, ...] = ()
+    header_doubt: bool = False
+    uneven: str | None = None
+    nodes: tuple[str, ...] = ()
+    taken: tuple[int, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def misaligned(self) -> str | None:
+        """`uneven`, unless a header and true separators show that only last cells are absent."""
+        return None if self.header and not self.kind.startswith("space") else self.uneven
+
+    @property
+    def free(self) -> list[int]:
+        """The columns that are not `taken`."""
+        return [i for i in range(len(self.columns)) if i not in self.taken]
+
+    @property
+    def named_ends(self) -> list[tuple[int, int]]:
+        """The pairs of columns headed as an edge's ends, unless those headings label rows too."""
+        pairs = headings.endpoint_pairs(self.header or ())
+        side = self.columns[0].head(len(self.columns)).to_list()
+        return [] if pairs and pairs[0][0] and self.title(pairs[0][0]) in side else pairs
+
+    def place(self, row: int) -> str:
+        return f"{self.unit} {self.lines[row]}"
+
+    def row(self, row: int) -> list[str]:
+        return [str(column[row]) for column in self.columns]
+
+    def title(self, column: int) -> str:
+        """A column's heading, or else its position from 1."""
+        return (self.header[column] if self.header else "") or str(column + 1)
+
+    def menu(self) -> str:
+        """The columns to choose from, for a message."""
+        cells = self.header or self.row(0)
+        listed = ", ".join(f"{i}={cell[:30]}" for i, cell in enumerate(cells[:12], 1))
+        return listed + (", …" if len(cells) > 12 else "")
+
+    def find(self, wanted: Column) -> int:
+        """The index of a column given by heading or by position from 1."""
+        name = str(wanted).strip()
+        if re.fullmatch("[0-9]{1,9}", name) and 1 <= int(name) <= len(self.columns):
+            return int(name) - 1
+        for spelling in (str.strip, headings.plain):
+            found = [i for i, h in enumerate(self.header or ()) if spelling(h) == spelling(name)]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise InputError(f"several columns are headed {name!r}; give a position from 1")
+        raise InputError(f"it has no column {name!r}; its columns are {self.menu()}")
+
+    def find_all(self, wanted: Sequence[Column]) -> list[int]:
+        """The indices of columns, among which may be ranges such as ``2-3`` and ``4-``."""
+        found: list[int] = []
+        for column in wanted:
+            span = None if column in (self.header or ()) else column_range(column)
+            first = self.find(column if span is None else span.start + 1)
+            found += [first] if span is None else range(len(self.columns))[span]
+        return found
+
+    def labels(self, column: int, what: str | None) -> pl.Series:
+        """A column of names, as text or whole numbers. Each row must have a `what`, if given."""
+        cells = self.columns[column]
+        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+            raise InputError(f"column {self.title(column)} holds {cells.dtype}, not names")
+        if cells.dtype.is_float():
+            cells = cells.fill_nan(None)
+            whole = cells.cast(pl.Int64, strict=False)
+            cells = whole if whole.eq_missing(cells).all() else cells
+        if cells.dtype.is_integer() and not cells.null_count():
+            return cells
+        cells = cells.cast(pl.String).fill_null("")
+        if what and len(absent := (cells == "").arg_true()):
+            raise InputError(
+                f"{self.place(absent[0])} has no {what} in column {self.title(column)}"
+            )
+        return cells
+
+    def take(self, rows: Any, *notes: str) -> "Table":
+        """The table with only these rows: a slice, a mask or their indices."""
+        mask = isinstance(rows, pl.Series) and rows.dtype == pl.Boolean
+        lines, *columns = (c.filter(rows) if mask else c[rows] for c in [self.lines, *self.columns])
+        return replace(self, columns=columns, lines=lines, notes=(*self.notes, *notes))
+
+    def with_header(self) -> "Table":
+        """The table with its first row taken as the header."""
+        return replace(self.take(slice(1, None)), header=self.row(0), header_doubt=False)
+
+
+def column_range(column: Column) -> slice | None:
+    """The indices that ``2-3`` or ``4-`` stands for."""
+    ends = re.fullmatch(r"\s*([1-9][0-9]{0,8})\s*[-–]\s*([0-9]{0,9})\s*", str(column))
+    return ends and slice(int(ends[1]) - 1, int(ends[2]) if ends[2] else None)
+
+
+def is_numeric(cell: str) -> bool:
+    """Whether a cell looks like a number, a date or a time."""
+    return bool(_NUMERIC.fullmatch(cell))
+
+
+def require_cells(count: int) -> None:
+    """Refuse a table whose cells would not fit in the memory that is free."""
+    require_memory(_BYTES_PER_CELL * count, f"its {count:,} cells", InputError)
+
+
+def frame_table(frame: pl.DataFrame, kind: str, unit: str = "row") -> Table:
+    """Wrap a data frame, whose column names are its header."""
+    lines = pl.int_range(1, len(frame) + 1, eager=True)
+    return Table(
+        columns=frame.get_columns(), header=frame.columns, lines=lines, kind=kind, unit=unit
+    )
