@@ -70,7 +70,7 @@ def test_tables_as_programs_and_people_write_them(load, text, expected):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("hunter,meal\nfox,hare\nfox,vole\n", 'line 1 .*--columns hunter,meal.*--columns 1,2'),
+        ("hunter,meal\nfox,hare\nfox,vole\n", "line 1 .*--columns hunter,meal.*--columns 1,2"),
         ("Survey 2024\n1 2\n2 3\n", "line 1 .*header or an edge"),
         ("a pp b\nb pp c\nc pd a\nd pp a\n", "--columns A,B"),
         ("".join(f"{i} {i % 5} {i * 2 % 7}\n" for i in range(9)), "--columns A,B"),

@@ -264,7 +264,11 @@ def test_a_file_of_an_archive_is_named_after_it(tmp_path):
         archive.writestr("d/more.csv.gz", gzip.compress(b"p,q\n"))
     with pytest.raises(InputError, match=r"d/small.gml, d/edges.txt.*\"d.zip#d/small.gml\""):
         read(tmp_path / "d.zip")
-    for part, expected in {"d/small.gml": "1-2 2-3", "edges.txt": PATH, "more.csv.gz": "p-q"}.items():
+    for part, expected in {
+        "d/small.gml": "1-2 2-3",
+        "edges.txt": PATH,
+        "more.csv.gz": "p-q",
+    }.items():
         assert spelled(read(f"{tmp_path}/d.zip#{part}")) == expected
 
 

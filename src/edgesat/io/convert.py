@@ -58,6 +58,11 @@ def as_data(data: object, **options: Unpack[ReadOptions]) -> Data:
         records, source = cast(tuple[Records, str], graph)
         return with_origin(to_network(records, request), source=source)
     table = _as_table(data)
+    pivot = _is_instance(data, "pandas", "DataFrame") and all(
+        axis.name for axis in cast(Any, data).axes
+    )
+    if pivot and request.format is None and not request.columns and not table.named_ends:
+        request = replace(request, format="matrix")
     if request.format is None and len(table.columns) == 1 and not request.columns:
         request = replace(request, format=_kind_of_list(table.columns[0]))
     return interpret(table, request)
@@ -115,6 +120,9 @@ def _from_graph(graph: Any, request: Request) -> tuple[Records, str] | None:
     request.refuse("a matrix", "columns", "time")
     if graph.ndim != 2:
         raise InputError(f"a sparse matrix needs two dimensions, got shape {graph.shape}")
+    if sparse:
+        graph = graph.tocoo(copy=True)
+        graph.sum_duplicates()
     reading = f"{'sparse ' * sparse}adjacency matrix"
     records = matrix_records(graph, reading, request.has_modes, sparse_matrix=sparse)
     return records, "a sparse matrix" if sparse else "an array"
@@ -159,26 +167,26 @@ def _object_array(rows: list[Any]) -> NDArray[Any]:
 
 
 def _pandas_table(frame: Any) -> Table:
-    header = [str(name) for name in frame.columns]
-    labelled = frame.index.nlevels == 1 and set(map(str, frame.index[:1000])) & set(header)
+    index, header = frame.index, [str(name) for name in frame.columns]
     numbered = header == [str(i) for i in range(len(header))]
-    if frame.index.nlevels > 1 or frame.index.dtype.kind not in "iu" or frame.index.name:
-        labelled = len(header) > 1 or frame.index.nlevels > 1
-    elif numbered:
-        labelled = len(frame) == len(header) > 2 and list(frame.index) != list(range(len(frame)))
-    levels = range(frame.index.nlevels if labelled else 0)
-    cells = [*map(frame.index.get_level_values, levels), *(column for _, column in frame.items())]
-    header = [str(frame.index.names[level] or "") for level in levels] + header
-    columns = {
-        str(i): as_series(
-            c.to_numpy(object, na_value=None)
-            if c.dtype.kind in "OM" or not isinstance(c.dtype, np.dtype)
-            else c.to_numpy()
+    counting = index.dtype.kind in "iu" and not index.name
+    # The index is data where it labels a matrix or a pivot table, or holds what was grouped by.
+    labels = index.nlevels > 1 or bool(index.name and frame.columns.name)
+    if len(header) > 1 and all(dtype.kind in "biuf" for dtype in frame.dtypes):
+        shared = set(map(str, index[:100_000])) & set(header)
+        labels |= index.dtype.kind == "O" or bool(shared and not (numbered and counting))
+        labels |= len(shared) == len(header) == len(index) > 2
+    levels = range(index.nlevels if labels else 0)
+    header = [str(index.names[level] or "") for level in levels] + header
+    cells = [*map(index.get_level_values, levels), *(column for _, column in frame.items())]
+    columns = {}
+    for i, each in enumerate(cells):
+        plain = isinstance(each.dtype, np.dtype) and each.dtype.kind in "biuf"
+        columns[str(i)] = as_series(
+            each.to_numpy() if plain else each.astype(object).where(each.notna(), None).to_numpy()
         )
-        for i, c in enumerate(cells)
-    }
     table = frame_table(pl.DataFrame(columns), "data frame")
-    return replace(table, header=None if numbered and not labelled else header)
+    return replace(table, header=None if numbered and not labels else header)
 
 
 def _kind_of_list(cells: pl.Series) -> str:

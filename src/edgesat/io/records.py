@@ -67,7 +67,7 @@ def to_network(records: Records, request: Request) -> Network:
     records = _weigh(_settle_modes(records, request), request.min_weight)
     if request.project is not None:
         records = _project(records, str(request.project))
-    if records.times is not None:
+    if records.times is not None and (np.diff(records.times) < 0).any():
         records = records.take(np.argsort(records.times, kind="stable"))
     return _simplify(records)
 
@@ -85,8 +85,7 @@ def matrix_records(matrix: Any, reading: str, two_mode: bool = False, **fields: 
 
     height, width = matrix.shape
     check_node_count(max(height, width))
-    stored = scipy.sparse.coo_array(matrix, dtype=np.result_type(matrix.dtype, float), copy=True)
-    stored.sum_duplicates()
+    stored = scipy.sparse.coo_array(matrix, dtype=np.result_type(matrix.dtype, float))
     ends = np.column_stack(stored.coords).astype(np.int64)
     weights = np.abs(stored.data) if stored.dtype.kind == "c" else stored.data
     found = Records(n_nodes=height, ends=ends, weights=weights, reading=reading, **fields)
@@ -94,10 +93,10 @@ def matrix_records(matrix: Any, reading: str, two_mode: bool = False, **fields: 
         first_mode = np.arange(height + width) < height
         ends[:, 1] += height
         return replace(found, n_nodes=height + width, first_mode=first_mode)
-    mirror = np.lexsort(ends.T)
-    if np.array_equal(ends[mirror, ::-1], ends) and np.allclose(
-        weights[mirror], weights, 1e-9, 0, True
-    ):
+    # A cheap digest of each entry: its place, mixed with its value to seven digits.
+    values = weights.astype(np.float32).view(np.uint32) * np.int64(0x1E3779B97F4A7C15)
+    forward, backward = (np.sort((ends[:, i] << 32 | ends[:, 1 - i]) ^ values) for i in (0, 1))
+    if np.array_equal(forward, backward):
         return found.take(ends[:, 0] >= ends[:, 1])
     sides = np.sign(ends[:, 0] - ends[:, 1])[np.nan_to_num(weights) != 0]
     return replace(found, directed=1 in sides and -1 in sides)
@@ -169,7 +168,7 @@ def _weigh(records: Records, least: float | None) -> Records:
     if absent := int((~present).sum()):
         notes.append(f"A zero or missing weight was taken as no edge {counted(absent, 'time')}.")
     if least is None:
-        _require_no_threshold(records.take(present), weights[present])
+        _require_no_threshold(records.take(present) if absent else records, weights[present])
     else:
         light, present = present & (weights < least), present & (weights >= least)
         notes.append(f"Left out {counted(int(light.sum()), 'link')} of weight below {least:g}.")
@@ -177,7 +176,11 @@ def _weigh(records: Records, least: float | None) -> Records:
         negative = int((weights[present] < 0).sum())
         signs = f", of which {negative:,} negative" if negative else ""
         notes.append(f"Weights ignored on {counted(int(present.sum()), 'link')}{signs}.")
-    return records.take(present, *notes)
+    return (
+        replace(records, notes=(*records.notes, *notes))
+        if present.all()
+        else records.take(present, *notes)
+    )
 
 
 def _require_no_threshold(records: Records, weights: FloatArray) -> None:
@@ -194,11 +197,11 @@ def _require_no_threshold(records: Records, weights: FloatArray) -> None:
         and pl.Series(pair_keys(records.ends[~loops])).n_unique() >= _NEARLY_ALL * pairs
     ):
         doubt = "nearly every pair of nodes has a weight"
-    elif np.abs(weights).max(initial=0) > 1 and (records.sparse_matrix or weights.max() < 0):
+    elif not len(negative) or (
+        abs(between).max() > 1 and (records.sparse_matrix or between.max() < 0)
+    ):
         return
-    elif (negative != np.round(negative)).any() or np.unique(negative).tolist() in [
-        [code] for code in _MISSING_CODES
-    ]:
+    elif (negative != np.round(negative)).any() or np.isin(negative, _MISSING_CODES).mean() == 1:
         doubt = "some weights are negative, and may or may not be edges"
     else:
         return
@@ -249,10 +252,11 @@ def _simplify(records: Records) -> Network:
     firsts = repeats.select(pl.col("row").first().over("pair")).to_series().to_numpy()
     keep = np.ones(len(ends), dtype=bool)
     keep[suspects] = firsts == suspects
-    weights = links.weights
-    if weights is not None:
-        weights = np.where(keep, weights, 0)
-        np.add.at(weights, firsts[firsts != suspects], links.weights[~keep])  # type: ignore[index]
+    weights = None
+    if links.weights is not None:
+        owners = np.arange(len(ends))
+        owners[suspects] = firsts
+        weights = np.bincount(owners, links.weights, len(ends))[keep].astype(float)
 
     notes, names = list(records.notes), records.names
     if records.directed and len(loops):
@@ -273,7 +277,7 @@ def _simplify(records: Records) -> Network:
         n_nodes=records.n_nodes,
         edges=np.compress(keep, ends, axis=0),
         names=names,
-        weights=None if weights is None else weights[keep],
+        weights=weights,
         ordered=ordered,
         times=None if links.times is None else links.times[keep],
         contacts=ends if ordered else None,

@@ -50,9 +50,8 @@ def _is_ours(file: Path, grown: bool = False) -> bool:
     rows = [frozenset(re.split(rb"[,\t]", row)) for row in start.split(b"\n")[1:-1]]
     ids = frozenset[bytes]().union(*rows)
     simple = len(set(rows)) == len(rows) and all(len(row) == 2 for row in rows)
-    return not grown or (
-        simple and all(map(bytes.isdigit, ids)) and (b"0" in ids or len(rows) > 3000)
-    )
+    from_zero = all(map(bytes.isdigit, ids)) and (b"0" in ids or len(rows) > 3000)
+    return not grown or (simple and from_zero)
 
 
 NETWORK = Kind("network", _is_ours)

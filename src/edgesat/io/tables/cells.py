@@ -21,7 +21,7 @@ MARKS |= dict.fromkeys(["false", "f", "no", "n"], "0")
 _CLOCK = r"(?<a>\d+):(?<b>[0-5]\d)(?::(?<c>[0-6]\d))?(?<part>[.,]\d+)?"
 _ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"CET": 1, "CEST": 2, "BST": 1, "UT": 0}
-_TWO_MARKS = "may have a decimal mark or thousands; write it like 1.234 or 1234"
+TWO_MARKS = "may have a decimal mark or thousands; write it like 1.234 or 1234"
 _YEAR = 365.25 * 86400
 
 
@@ -42,22 +42,25 @@ def read_numbers(table: Table, column: int, *, whole: bool = False) -> FloatArra
     if not (cells.dtype.is_numeric() or cells.dtype == pl.String):
         raise InputError(f"column {table.title(column)} holds {cells.dtype}, not numbers")
     readings = _number_readings(cells, whole)
-    numbers = _agreed(table, cells, readings, "a number", _TWO_MARKS)
+    numbers = _agreed(table, cells, readings, "a number", TWO_MARKS)
     if whole:
         _require(table, cells, numbers == np.round(numbers), "is not a whole number")
     return numbers
 
 
-def as_weights(cells: pl.Series) -> tuple[FloatArray, NDArray[np.bool_], NDArray[np.bool_]]:
+def as_weights(*columns: pl.Series) -> tuple[FloatArray, NDArray[np.bool_], NDArray[np.bool_]]:
     """Numbers or marks as weights, NaN if missing; where they are neither; where ambiguous."""
-    if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
-        nowhere = np.zeros(len(cells), dtype=bool)
-        return cells.cast(pl.Float64).to_numpy().copy(), nowhere, nowhere
-    text = pl.repeat("?!", len(cells), eager=True) if cells.dtype.is_nested() else cells
-    weights = text.cast(pl.String).cast(pl.Float64, strict=False).to_numpy().copy()
+    if all(each.dtype.is_numeric() or each.dtype == pl.Boolean for each in columns):
+        cells = pl.concat(each.cast(pl.Float64) for each in columns)
+    else:
+        cells = pl.concat(
+            each.cast(pl.String) if not each.dtype.is_nested() else pl.Series(["?!"] * len(each))
+            for each in columns
+        )
+    weights = cells.cast(pl.Float64, strict=False).to_numpy().copy()
     unreadable, doubtful = np.zeros((2, len(cells)), dtype=bool)
     if len(odd := np.flatnonzero(np.isnan(weights))):
-        text = text.gather(odd).cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase()
+        text = cells.gather(odd).cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase()
         # Among numbers, an x could as well mean "not observed".
         marked = text if np.nan_to_num(weights).any() else text.replace(MARKS)
         readings = _number_readings(marked.str.strip_suffix("%"), False)
@@ -78,7 +81,7 @@ def read_weights(table: Table, column: int, *, exact: bool) -> FloatArray:
     """Read a column of weights. Unless they must be `exact`, 1,234 may mean either number."""
     weights, unreadable, doubtful = as_weights(cells := table.columns[column])
     _require(table, cells, ~unreadable, "is not a weight")
-    _require(table, cells, ~(doubtful & exact), _TWO_MARKS)
+    _require(table, cells, ~(doubtful & exact), TWO_MARKS)
     return weights
 
 

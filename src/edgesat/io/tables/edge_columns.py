@@ -35,10 +35,7 @@ def settle(table: Table, request: Request) -> tuple[Table, Request]:
     """Return the table's rows of edges, and a request that leaves nothing more to find."""
     if request.settled:
         return table, request
-    unweighted = len(request.columns) == 3 and str(request.columns[2]).strip().lower() in (
-        "none",
-        "",
-    )
+    unweighted = [str(column).strip().lower() for column in request.columns[2:]] == ["none"]
     wanted = request.columns[: 2 if unweighted else None]
     if not table.header:
         table = _without_size_line(table, request)
@@ -72,28 +69,17 @@ def konect_kind(table: Table) -> str | None:
 def _without_size_line(table: Table, request: Request) -> Table:
     """Set aside a first line that counts nodes and edges, as ``n m`` or ``n n m``."""
     sizes = [int(x) if re.fullmatch("[0-9]{1,9}", x) else -1 for x in table.row(0)[:5] if x]
-    rows = len(table.lines) - 1
-    if (
-        len(sizes) not in (2, 3)
-        or min(sizes) < 0
-        or rows < 2
-        or rows not in (sizes[-1], 2 * sizes[-1])
-    ):
+    rows, counts = len(table.lines) - 1, len(sizes) in (2, 3) and min(sizes) >= 0
+    if not (counts and rows > 1 and rows in (sizes[-1], 2 * sizes[-1]) and table.unit == "line"):
         return table
-    ids = pl.concat(
-        c[1:].cast(pl.String).cast(pl.Int64, strict=False) for c in table.columns[:2]
-    ).to_numpy()
+    ids = pl.concat(table.columns[:2]).cast(pl.Int64, strict=False).to_numpy().reshape(2, -1)[:, 1:]
     size, base = max(sizes[:-1]), min(ids.min(), 1)
-    if not (ids.min() >= 0 and ids.max() < size + base) or table.unit != "line":
+    if not (ids.min() >= 0 and ids.max() < size + base):
         return table
     alike = len(sizes) == sum(map(bool, table.row(1)))
     if alike and len(set(sizes[:-1])) == len(sizes) - 1:
-        if (
-            request.format == "edges"
-            or rows != sizes[-1]
-            or rows < 4
-            or ids.max() + 1 < size + base
-        ):
+        fits = rows == sizes[-1] > 3 and ids.max() + 1 == size + base
+        if request.format == "edges" or not fits:
             return table
         raise InputError(
             f"{table.place(0)} could be an edge, or count the nodes and the edges below it; give "
@@ -131,11 +117,7 @@ def _find_ends(table: Table, request: Request) -> tuple[int, int]:
             f"{table.misaligned}; correct that, or give {spell('columns', 'A,B')} if every row is "
             f"an edge, or {spell('format', 'adjlist')}, sequence or text"
         )
-    blank = [
-        c.dtype == pl.String and not c[0] and (c == "").all() if len(c) else False
-        for c in table.columns
-    ]
-    free = [i for i in table.free if not blank[i]]
+    free = [i for i in table.free if not _is_blank(table.columns[i])]
     if table.header:
         named = table.named_ends
         if len(named) == 1:
@@ -157,44 +139,40 @@ def _find_ends(table: Table, request: Request) -> tuple[int, int]:
     )
 
 
+def _is_blank(cells: pl.Series) -> bool:
+    return cells.dtype == pl.String and len(cells) > 0 and not cells[0] and (cells == "").all()
+
+
 def _find_weight(table: Table, ends: list[int], request: Request) -> list[int]:
-    """The column of weights, if any. One that only may be matters if it would remove an edge."""
-    others = [i for i in table.free if i not in ends]
+    """The column of weights, if any. One that only may be so matters if it would remove an edge."""
+    others, asked = [i for i in table.free if i not in ends], request.min_weight is not None
+    named = [others[i] for i in headings.weight_columns(list(map(table.title, others)))]
     numbered = not table.header or _is_numbered(table.header)
-    named = [others[i] for i in headings.weight_columns([table.title(i) for i in others])]
-    if numbered:
-        others = [i for i in others if i == max(ends) + 1]
-    elif request.min_weight is None:
-        others = [
-            i
-            for i in others
-            if not headings.is_heading(table.title(i))
-            and not headings.is_attribute(table.header[i])
-        ]  # type: ignore[index]
-    # A column of initials, such as F and M or x and y, holds no weights.
-    numeric = [i for i in others[:20] if not named and _holds_numbers(table.columns[i])]
-    found = [i for i in named if is_weighty(table.columns[i])] or numeric
-    asks = request.min_weight is not None
-    if len(found) == 1 and (named or asks or konect_kind(table)):
+    if named:
+        found = [i for i in named if is_weighty(table.columns[i])]
+    elif numbered:
+        found = [i for i in others if i == max(ends) + 1 and _holds_numbers(table.columns[i])]
+    else:
+        titles = table.header or []
+        unknown = [
+            i for i in others if titles[i] and (asked or not headings.is_attribute(titles[i]))
+        ]
+        found = [i for i in unknown[:20] if _holds_numbers(table.columns[i])]
+    if len(found) == 1 and (named or asked or konect_kind(table)):
         return found
-    for column in found if asks or named or len(found) == 1 else ():
+    for column in found if asked or named or len(found) == 1 else ():
         weights, unreadable, _ = as_weights(table.columns[column])
         steps, most = np.diff(weights), np.nanmax(weights, initial=0)
-        rising = most > 1 and (steps > 0).sum() > max(5, 20 * (steps < 0).sum())
-        like_time = rising or most > 1e8
+        like_time = most > 1e8 or (most > 1 and (steps > 0).sum() > max(5, 20 * (steps < 0).sum()))
+        if like_time and not asked and (weights > 0).all():
+            continue
         if numbered and not like_time and not unreadable.any():
             return [column]
-        pairs = pl.DataFrame({"a": table.labels(ends[0], None), "b": table.labels(ends[1], None)})
-        sizes = [pairs[end].n_unique() for end in "ab"]
-        if (
-            len(found) == 1
-            and not like_time
-            and pairs.n_unique() > max(8, 0.45 * sizes[0] * sizes[1])
-        ):
+        pairs = pl.DataFrame({str(end): table.labels(end, None) for end in ends})
+        listed, possible = pairs.n_unique(), np.prod([side.n_unique() for side in pairs])
+        if len(found) == 1 and not like_time and listed > max(8, 0.45 * possible):
             return [column]  # A matrix that was melted into a list of all pairs.
-        if asks or (
-            not (weights > 0).all() and pairs.filter(weights > 0).n_unique() < pairs.n_unique()
-        ):
+        if asked or pairs.filter(weights > 0).n_unique() < listed:
             given = ",".join(str(end + 1) for end in ends)
             raise InputError(
                 f"column {table.title(column)} may hold weights, which would leave some rows no "
@@ -205,6 +183,7 @@ def _find_weight(table: Table, ends: list[int], request: Request) -> list[int]:
 
 
 def _holds_numbers(cells: pl.Series) -> bool:
+    """Initials such as F and M, or x and y, are no weights unless their heading says so."""
     top = [str(cell).lower() for cell in cells.head(200)]
     return is_weighty(cells) and any(is_numeric(x) or x in ("true", "false") for x in top)
 
@@ -213,23 +192,20 @@ def _shows_two_modes(table: Table, ends: list[int], request: Request) -> bool:
     """Whether headings name two kinds of node. Ids that they share leave that open."""
     titles = [table.title(end) for end in ends[:2]]
     known = headings.names_two_modes(*titles)
-    alike = (
-        not table.header
-        or _is_numbered(table.header)
-        or headings.endpoint_pairs(titles, any_stem=True)
-    )
-    if request.format == "edges" or (alike and not known):
+    alike = not table.header or headings.endpoint_pairs(titles, any_stem=True)
+    if request.format == "edges" or (alike and not known) or _is_numbered(table.header or []):
         return False
     left, right = (table.labels(end, None).cast(pl.String).unique() for end in ends[:2])
     shared = left.filter(left.is_in(right.implode()))
     if known and len(shared) and shared.str.contains(r"^\d+$").all():
         raise InputError(
-            f"{shared.sort()[0]} is an id in both {titles[0]} and {titles[1]}; give {spell('two_mode', True)} "
-            f"if those are different nodes, or {spell('format', 'edges')} if they are the same"
+            f"{shared.sort()[0]} is an id in both {titles[0]} and {titles[1]}; give "
+            f"{spell('two_mode', True)} if those are different nodes, or "
+            f"{spell('format', 'edges')} if they are the same"
         )
-    return shared.is_empty() and (
-        known or (min(len(left), len(right)) > 2 and len(table.lines) > len(left) + len(right))
-    )
+    # In a sparse list, two columns can share no name by chance.
+    no_chance = min(len(left), len(right)) > 2 and len(table.lines) > len(left) + len(right)
+    return shared.is_empty() and (known or no_chance)
 
 
 def _is_numbered(header: list[str]) -> bool:

@@ -155,21 +155,21 @@ def _heads_grid(row: list[str], body: list[list[str]]) -> bool:
             return True
     elif not corner and top == [str(i) for i in range(len(top))]:
         return True
-    entries = [cell.lower() for cells in body[:50] for cell in cells[1:200]]
+    entries = [cell for cells in body[:50] for cell in cells[1:200]]
     if len(top) < 2 or is_numeric(corner) or len(set(top)) < len(top) or len(body[-1]) > len(row):
         return False
-    if sum(is_numeric(x) or x in MISSING or x in MARKS for x in entries) <= 0.8 * len(entries):
+    if sum(map(_is_entry, entries)) <= 0.8 * len(entries):
         return False
-    if (
-        not corner
-        or headings.is_heading(corner)
-        or not any(is_numeric(x) or x.lower() in MARKS or x.lower() in MISSING for x in top)
-    ):
+    if not corner or headings.is_heading(corner) or not any(map(_is_entry, top)):
         return len(body[-1]) == len(row)
     # Ids above a sparse table; but the first row of a matrix with only side labels begins with 0.
     sparse = sum(x in ("", "0", "0.0") for x in entries) > len(entries) / 4
     labels_only_beside = len(row) == len(body) + 2 and not all(map(is_numeric, side))
     return sparse and not labels_only_beside and all(map(str.isdigit, top[:-1]))
+
+
+def _is_entry(cell: str) -> bool:
+    return is_numeric(cell) or cell.lower() in (*MISSING, *MARKS)
 
 
 def _recurs(names: list[str], cells: pl.Series, row: int) -> bool:

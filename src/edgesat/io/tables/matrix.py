@@ -1,7 +1,8 @@
 """Read adjacency matrices and pivot tables, with labels above, beside, both or neither."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ from edgesat.errors import InputError
 from edgesat.io.options import Request
 from edgesat.io.records import Records, matrix_records
 from edgesat.io.tables import headings
-from edgesat.io.tables.cells import as_weights
+from edgesat.io.tables.cells import TWO_MARKS, as_weights
 from edgesat.io.tables.table import Evidence, Table, is_numeric
 from edgesat.keywords import spell
 from edgesat.network import FloatArray
@@ -22,8 +23,7 @@ _TOTAL = re.compile(r"(grand|row|col|column)?(totals?|sums?)(general|result)?|ge
 _GLANCE = 200
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class _Grid:
+class _Grid(NamedTuple):
     """A table's entries, NaN where missing or `unreadable`, and the labels around them."""
 
     table: Table
@@ -41,37 +41,42 @@ def evidence(table: Table, request: Request) -> Evidence | None:
         return None
     grid = _find_grid(table.take(slice(_GLANCE)) if height > max(_GLANCE, width + 1) else table)
     rows, columns, entries = grid.rows, grid.columns, grid.entries
-    readable = grid.unreadable.sum() <= min(entries.shape) and not table.uneven
+    faults = grid.unreadable.sum()
+    readable = (
+        faults < min(entries.shape) or faults == grid.unreadable.trace()
+    ) and not table.uneven
     # pandas numbers both sides of any table, a list of edges too.
-    indexed = header[:1] == [""] and width < 5 and columns[0] == "0" and _counts(columns)
-    symmetric = np.array_equal(entries, entries.T)
-    if indexed and not (readable and (symmetric or (np.nan_to_num(entries) <= 1).all())):
+    indexed = header[:2] == ["", "0"] and width < 5 and _counts(columns)
+    binary = (np.nan_to_num(entries) <= 1).all()
+    if indexed and not (readable and (binary or np.array_equal(entries, entries.T))):
         return None
     if rows and columns:
-        side = table.labels(0, None).cast(pl.String).head(100_000).to_list()
-        shared = len(set(map(_bare, side)) & set(map(_bare, columns)))
+        side = table.labels(0, None).head(100_000).cast(pl.String).unique().head(5 * width + 1000)
+        shared = len(set(map(_bare, [*rows, *side])) & set(map(_bare, columns)))
+        sound = readable and len(set(rows)) == len(rows)
         # Labels on both sides mark a matrix even if it is damaged, which reading will report.
-        if shared > max(1, width / 2 - 1) or (shared and readable and len(set(rows)) == len(rows)):
+        if shared > max(1, width / 2 - 1) or (shared and sound):
             return Evidence("the same labels head rows and columns", strong=True)
-        if not readable or len(set(rows)) < len(rows):
-            return None
-        by_place, bare_corner = _match_by_place(grid), not header or not header[0]
-        if (by_place and len(rows) > 3) or (bare_corner and not indexed and not _counts(rows)):
-            return Evidence("labels head rows and columns of numbers", strong=True)
-        sparse = (np.nan_to_num(entries) == 0).mean() > 0.2
-        if by_place or (
-            sparse and width > 4
-            if bare_corner
-            else sparse or request.has_modes or _heads_ids(header)
-        ):
-            return Evidence("labels head rows and columns of numbers", strong=False)
-        return None
+        return _two_sided_evidence(grid, request) if sound and not indexed else None
     size = len(entries)
     if not readable or entries.shape != (size, size) or size < 3:
         return None
-    plain = np.isin(entries, (0, 1)).all() or (np.nan_to_num(entries[:, :2]) % 1).any()
+    plain = binary or (np.nan_to_num(entries[:, :2]) % 1).any()
     hollow = size > 3 and not np.nan_to_num(entries.diagonal()).any()
     return Evidence(f"{size}×{size} numbers", strong=bool(size > 5 or plain or hollow))
+
+
+def _two_sided_evidence(grid: _Grid, request: Request) -> Evidence | None:
+    """Where no label is on both sides, the first column could also be the first end of an edge."""
+    header, by_place = grid.table.header or [""], _match_by_place(grid)
+    sparse = (np.nan_to_num(grid.entries) == 0).mean() > 0.2
+    if header[0]:
+        strong = _heads_ids(header) and headings.is_heading(header[0])
+        weak = sparse or request.has_modes or _heads_ids(header)
+    else:
+        strong = not _counts(grid.rows) or (by_place and len(grid.rows) > 3)
+        weak = by_place or (sparse and len(grid.columns) > 3)
+    return Evidence("labels head rows and columns of numbers", strong) if strong or weak else None
 
 
 def read_matrix(table: Table, request: Request) -> Records:
@@ -93,8 +98,8 @@ def read_matrix(table: Table, request: Request) -> Records:
         two_mode = len(names) == height + width
     elif (height != width and not two_mode) or not width:
         raise InputError(
-            f"the matrix has {counted(height, 'row')} and {counted(width, 'column')}, and no labels "
-            f"to match them by; if they are two kinds of node, give {spell('two_mode', True)}"
+            f"the matrix has {counted(height, 'row')} and {counted(width, 'column')}, and no "
+            f"labels to match; if they are two kinds of node, give {spell('two_mode', True)}"
         )
     elif columns and _counts(rows) and not _counts(columns):
         names = columns
@@ -104,20 +109,18 @@ def read_matrix(table: Table, request: Request) -> Records:
         cell = str(grid.table.columns[column + bool(rows)][row])[:40]
         raise InputError(f"{grid.table.place(row)}: {cell!r} is not a number")
     if grid.doubtful and request.min_weight is not None:
-        raise InputError(
-            "entries like 1,234 may have a decimal comma or thousands; write 1.234 or 1234"
-        )
+        raise InputError(f"an entry like 1,234 {TWO_MARKS}")
     if two_mode:
         names = rows or [f"row {i + 1}" for i in range(height)]
         names = names + (columns or [f"column {i + 1}" for i in range(width)])
     reading = f"{table.kind} {height}×{width} matrix, {'with' if rows or columns else 'no'} labels"
-    entries = grid.entries
+    entries: Any = grid.entries
     if rows and columns and not two_mode:
         import scipy.sparse
 
         row, column = np.nonzero(entries)
         stored = entries[row, column], (row, places[column])
-        entries = scipy.sparse.coo_array(stored, shape=(len(names), len(names)))  # type: ignore[assignment]
+        entries = scipy.sparse.coo_array(stored, shape=(len(names), len(names)))
     found = matrix_records(entries, reading, two_mode, names=names or None, notes=grid.table.notes)
     corner = (grid.table.header or [""])[0]
     return replace(found, modes=(("rows", "1", corner), ("columns", "2")))
@@ -126,14 +129,9 @@ def read_matrix(table: Table, request: Request) -> Records:
 def _find_grid(table: Table) -> _Grid:
     if table.header is None and len(table.lines) > 1 and _has_numbers_as_header(table):
         table = table.with_header()
-    elif (
-        table.header
-        and table.notes
-        and len(table.lines) > 1
-        and headings.is_heading(table.row(0)[0])
-        and not any(table.row(0)[1:])
-    ):
-        table = table.take(slice(1, None))  # Under a title, pandas gives the rows' heading a line.
+    elif table.header and table.notes and len(table.lines) > 1:
+        label, *cells = table.row(0)  # Under a title, pandas gives the rows' heading a line.
+        table = table.take(slice(int(headings.is_heading(label) and not any(cells)), None))
     header, width, height = table.header, len(table.columns), len(table.lines)
     first = table.columns[0]
     side = [] if first.dtype.is_nested() else table.labels(0, None).cast(pl.String).to_list()
@@ -142,30 +140,15 @@ def _find_grid(table: Table) -> _Grid:
         or (width == height + 1 and (header is not None or (height > 2 and _counts(side))))
         or (header is not None and (not header[0] or _heads_ids(header)))
     )
-    cells = table.columns[labelled:]
-    if len({column.dtype for column in cells}) > 1:
-        cells = [
-            pl.repeat("?!", height, eager=True) if c.dtype.is_nested() else c.cast(pl.String)
-            for c in cells
-        ]
-    entries, unreadable, doubtful = (a.reshape(-1, height).T for a in as_weights(pl.concat(cells)))
-    columns = header[labelled:] if header else []
-    return _Grid(
-        table=table,
-        entries=entries,
-        unreadable=unreadable,
-        doubtful=bool(doubtful.any()),
-        rows=side * bool(labelled),
-        columns=columns,
-    )
+    weights = as_weights(*table.columns[labelled:])
+    entries, unreadable, doubtful = (each.reshape(-1, height).T for each in weights)
+    rows, columns = side if labelled else [], header[labelled:] if header else []
+    return _Grid(table, entries, unreadable, bool(doubtful.any()), rows, columns)
 
 
 def _heads_ids(header: list[str]) -> bool:
-    return (
-        bool(header)
-        and not is_numeric(header[0])
-        and all(map(is_numeric, header[1:-1] or header[1:]))
-    )
+    """Whether a word is followed by numbers, and perhaps by the heading of totals."""
+    return not is_numeric(header[0]) and all(map(is_numeric, header[1:-1] or header[1:]))
 
 
 def _has_numbers_as_header(table: Table) -> bool:
@@ -183,47 +166,31 @@ def _has_numbers_as_header(table: Table) -> bool:
 def _without_totals(grid: _Grid) -> _Grid:
     """Drop a last row or column that sums or averages the others."""
     values = np.nan_to_num(grid.entries)
-    found = []
-    for labels, others, lines in (
-        (grid.rows, grid.columns, values),
-        (grid.columns, grid.rows, values.T),
-    ):
-        word = headings.plain(labels[-1]) if len(labels) > 1 else None
-        sums = (
-            np.allclose(lines[:-1].sum(axis=0), lines[-1])
-            and (lines[:-1] != 0).sum(axis=0).max(initial=0) > 1
-        )
-        mirrored = bool(others) and labels[-1:] == others[-1:]
-        found.append(
-            word is not None
-            and (
-                bool(_TOTAL.fullmatch(word))
-                or (
-                    word in ("all", "mean")
-                    and np.array_equal(lines[:-1].any(axis=0), lines[-1] != 0)
-                )
-                or (
-                    sums
-                    and (
-                        values[-1, -1] > 0
-                        if mirrored
-                        else len(labels) > 3 and labels[-1] not in others
-                    )
-                )
-            )
-        )
-    if not any(found):
+    last_row = _ends_in_totals(values, grid.rows, grid.columns)
+    last_column = _ends_in_totals(values.T, grid.columns, grid.rows)
+    if not (last_row or last_column):
         return grid
-    height, width = (size - drop for size, drop in zip(values.shape, found, strict=True))
-    label = (grid.rows if found[0] else grid.columns)[-1]
-    return replace(
-        grid,
-        table=grid.table.take(slice(height), f"Left out the totals, labelled {label!r}."),
-        entries=grid.entries[:height, :width],
-        unreadable=grid.unreadable[:height, :width],
-        rows=grid.rows[:height],
-        columns=grid.columns[:width],
+    rows, columns = slice(-1 if last_row else None), slice(-1 if last_column else None)
+    label = (grid.rows if last_row else grid.columns)[-1]
+    return grid._replace(
+        table=grid.table.take(rows, f"Left out the totals, labelled {label!r}."),
+        entries=grid.entries[rows, columns],
+        unreadable=grid.unreadable[rows, columns],
+        rows=grid.rows[rows],
+        columns=grid.columns[columns],
     )
+
+
+def _ends_in_totals(lines: FloatArray, labels: list[str], across: list[str]) -> bool:
+    if len(labels) < 2:
+        return False
+    word, last, rest = headings.plain(labels[-1]), lines[-1], lines[:-1]
+    if _TOTAL.fullmatch(word) or (word in ("all", "mean") and (rest.any(0) == (last != 0)).all()):
+        return True
+    # Under any other label, only the sums can tell.
+    mirrored = labels[-1:] == across[-1:]
+    apart = last[-1] > 0 if mirrored else len(labels) > 3 and labels[-1] not in across
+    return bool(apart and np.allclose(rest.sum(0), last) and (rest != 0).sum(0).max() > 1)
 
 
 def _counts(labels: list[str]) -> bool:
@@ -253,7 +220,7 @@ def _match_by_label(rows: list[str], columns: list[str]) -> tuple[list[str], NDA
     numbers = {label: i for i, label in enumerate(rows)}
     unmatched = sorted(set(rows) - set(columns))
     respelled = {_bare(label): numbers[label] for label in unmatched}
-    # Another spelling counts only if it holds throughout: X1 and 1, or Abc and ABC, may differ.
+    # Case is passed over only if that matches every label: Abc and ABC may be two genes.
     if sorted(map(_bare, unmatched)) != sorted(_bare(c) for c in columns if c not in numbers):
         respelled = {k: i for k, i in respelled.items() if not rows[i].isalpha()}
     places = [

@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,20 +9,13 @@ import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request
-from edgesat.io.tables import headings
-from edgesat.io.tables.table import ABSENT, column_range, require_cells
+from edgesat.io.tables import dialect
+from edgesat.io.tables.dialect import ATTRIBUTES, QUOTED, REMARK
+from edgesat.io.tables.table import ABSENT, require_cells
 from edgesat.text import counted
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
-
-_SAMPLE = 200
-_LONG = 100_000
-_QUOTED = r'"(?:[^"]|"")*"'
-_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
-_SPREADSHEET_ERROR = r"^\s*#(?:N/A\b|[A-Z/0]+[!?])"
-# NetworkX's attribute dictionaries, and remarks after the data.
-_ATTRIBUTES = r"""([\s,;])"?\{(?:['"].*)?\}"?\s*$"""
-_TRAILER = rf"{_ATTRIBUTES}|\s#\s.*$"
+_TUPLE = r"^[(\[]([^()\[\]]*,[^()\[\]]*)[)\]],?\s*$"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -78,176 +70,87 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
     lines = numbered_lines(text)
     if declared := re.fullmatch(r'"?sep=(.)\W*', lines["text"][0] if len(lines) else ""):
         separator, lines = declared[1], lines[1:]
-    marked = _mark_comments(lines["text"], text)
-    sample = (lines["text"] if marked.all() else lines["text"].filter(~marked)).head(_SAMPLE)
-    if len(sample) and sample.str.contains(r"^[(\[][^()\[\]]*,[^()\[\]]*[)\]],?\s*$").all():
-        # Tuples and lists as Python prints them.
-        bare = pl.col("text").str.replace(r"^[(\[](.*)[)\]],?\s*$", "$1")
-        lines = lines.with_columns(bare.str.replace_all(r"(^|, ?)'([^']*)'", '$1"$2"'))
-        separator, text = ",", text + '"\n'
-    separator = separator or _find_separator([line[:_LONG] for line in sample], request)
-    if "{'" in text or "{}" in text:
-        weight = pl.col("text").str.extract(r"'weight': (?:np\.\w+\()?([^,})]+)")
-        bare = pl.col("text").str.replace(_ATTRIBUTES, "$1")
-        if lines["text"].filter(~marked).str.contains(_ATTRIBUTES).all():
-            weighted = bare + weight.fill_null("1") if "'weight'" in text else bare.str.head(-1)
-            lines = lines.with_columns(text=pl.when(marked).then("text").otherwise(weighted))
-    is_comment = _find_comments(lines, marked, separator) if marked.any() else marked
-    frame = _split(lines, is_comment, separator, text)
-    comments = lines.filter(frame["is_comment"]) if marked.any() else lines.clear()
-    frame = frame.drop_nulls("cells").drop("is_comment")
+    marked = dialect.mark_comments(lines["text"], text)
+    sample = (lines["text"] if marked.all() else lines["text"].filter(~marked)).head(200)
+    separator = separator or dialect.find_separator(sample.str.head(100_000).to_list(), request)
+    if len(sample) and (line := _without_python_syntax(sample, text)) is not None:
+        lines = lines.with_columns(text=pl.when(marked).then("text").otherwise(line))
+    is_comment = dialect.find_comments(lines, marked, separator) if marked.any() else marked
+    lines = lines.with_columns(is_comment=is_comment)
+    frame = _split(_with_absent_marked(lines, separator, text), separator, text)
+    comments, frame = lines.filter(frame["is_comment"]), frame.drop_nulls().drop("is_comment")
     if frame.is_empty():
         raise InputError("it holds only comments" if len(comments) else "the file is empty")
     above = comments.filter(pl.col("line") < frame["line"][0])["text"].to_list()
     inside = comments["line"][len(above) :]
+    skipped = [
+        f"Skipped {counted(len(inside), 'comment line')}, from line {n}." for n in inside[:1]
+    ]
     last_comment = above[-1].lstrip("#%/ \t") if above else ""
     return Rows(
         frame=frame,
         kind=f"{_SEPARATORS.get(separator, separator)}-separated",
         comments=tuple(above),
-        commented_header=tuple(_split_roughly(last_comment, separator)),
+        commented_header=tuple(dialect.split_roughly(last_comment, separator)),
         cut_short=not text.endswith("\n"),
-        notes=tuple(
-            f"Skipped {counted(len(inside), 'comment line')}, from line {n}." for n in inside[:1]
-        ),
+        notes=tuple(skipped),
     )
 
 
-def _split(lines: pl.DataFrame, is_comment: pl.Series, separator: str, text: str) -> pl.DataFrame:
-    """For each line, the cells of the row that begins there, and whether it is a comment."""
+def _without_python_syntax(sample: pl.Series, text: str) -> pl.Expr | None:
+    """Printed tuples as plain rows, and NetworkX's dictionaries as their weights."""
     line = pl.col("text")
-    if separator == " ":
-        line = line.str.replace(r"\s#\s.*$", "") if "#" in text and " #" in text else line
-        if "\t" in text or "  " in text or not text.isascii():
-            line = (
-                line.str.replace_all(rf"({_QUOTED}|\S+)\s+", "$1 ")
-                if '"' in text
-                else line.str.replace_all(r"\s+", " ")
-            )
-        line = line.str.strip_chars()
-    mark = re.escape(separator)
-    # R quotes every name, so that a bare NA is none; nor is Excel's bare #N/A.
-    by_r = "NA" in text and re.fullmatch(
-        rf"({_QUOTED}{mark}?)+", lines["text"].filter(~is_comment).head(1).str.join().item()
+    if sample.str.contains(_TUPLE).all():
+        return line.str.replace(_TUPLE, "$1").str.replace_all(r"(^|, ?)'([^']*)'", "$1$2")
+    if not sample.str.contains(ATTRIBUTES).all():
+        return None
+    weight = line.str.extract(r"'weight': (?:np\.\w+\()?([^,})]+)").fill_null("1")
+    bare = line.str.replace(ATTRIBUTES, "$1")
+    return bare + weight if "'weight'" in text else bare.str.head(-1)
+
+
+def _with_absent_marked(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:
+    """R quotes every name, so that there a bare NA is none. Nor is Excel's bare #N/A."""
+    mark, words = re.escape(separator), ["#N/A"] * ("#" in text and "#N/A" in text)
+    if '"' in text and "NA" in text:
+        first = lines["text"].filter(~lines["is_comment"]).head(1)
+        words += ["NA"] * first.str.contains(f"^({QUOTED}{mark}?)+$").any()
+    if not words:
+        return lines
+    bare = re.compile(f"{QUOTED}|(?<![^{mark}])({'|'.join(words)})(?![^{mark}])")
+    rows = lines["text"].str.contains_any(words).arg_true()
+    marked = [bare.sub(lambda m: ABSENT if m[1] else m[0], line) for line in lines["text"][rows]]
+    return lines.with_columns(
+        lines["text"].clone().scatter(rows, pl.Series(marked, dtype=pl.String))
     )
-    if by_r or "#N/A" in text:
-        absent = re.compile(
-            rf"{_QUOTED}|(?<![^{mark}])({'#N/A|NA' if by_r else '#N/A'})(?![^{mark}])"
-        )
-        marked = [
-            absent.sub(lambda m: ABSENT if m[1] else m[0], x) if "N" in x else x
-            for x in lines["text"]
-        ]
-        lines = lines.with_columns(text=pl.Series(marked, dtype=pl.String))
-    if '"' in text:
-        padding = " *" if separator in "\t " else r"\s*"
-        padded = line.str.replace_all(rf"(^|{mark}){padding}({_QUOTED}){padding}", "${1}${2}")
+
+
+def _split(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:
+    """For each line, the cells of any row that begins there, and whether it is a comment."""
+    line, quoted = pl.col("text"), '"' in text
+    if separator == " ":
+        if "#" in text and " #" in text:
+            line = line.str.replace(REMARK, "")
+        if "\t" in text or "  " in text or not text.isascii():
+            line = line.str.replace_all(rf"({QUOTED}|\S+)\s+" if quoted else r"\s+", "$1 ")
+        line = line.str.strip_chars()
+    elif quoted:
+        padding = " *" if separator == "\t" else r"\s*"
+        cell = rf"(^|{re.escape(separator)}){padding}({QUOTED}){padding}"
+        line = line.str.replace_all(cell, "${1}${2}")
+    if quoted:
         try:
-            return _split_quoted(
-                lines.with_columns(line if separator == " " else padded), is_comment, separator
-            )
+            return _split_quoted(lines.with_columns(line), separator)
         except InputError:
             if separator != "\t":
                 raise
             # Between tabs, a quotation mark that encloses no cell is a character like any other.
             line = line.str.replace_all(r'(^|\t)"([^"\t]*)"\B', "${1}${2}")
-    cells = (
-        pl.when(~is_comment).then(line.str.split(separator))
-        if is_comment.any()
-        else line.str.split(separator)
-    )
-    return lines.lazy().select("line", cells=cells, is_comment=is_comment).collect()
+    cells = pl.when(~pl.col("is_comment")).then(line).str.split(separator)
+    return lines.lazy().select("line", "is_comment", cells=cells).collect()
 
 
-def _mark_comments(lines: pl.Series, text: str) -> pl.Series:
-    # Comments are mostly at the top, and the lines below the last mark need no look.
-    last = max(text.rfind(mark) for mark in "#%/")
-    top = lines.head(text.count("\n", 0, last + 1) + 1)
-    marked = top.str.contains(r"^\s*(?:[#%]|//\s)")
-    marked &= ~top.str.contains(_SPREADSHEET_ERROR)
-    return marked.extend_constant(False, len(lines) - len(top))
-
-
-def _split_roughly(line: str, separator: str) -> list[str]:
-    """Split one line, with a placeholder for each quoted cell."""
-    line = re.sub(_QUOTED, "q", line)
-    if separator == " ":
-        return re.sub(_TRAILER, "", line).split()
-    return [cell.strip() for cell in line.split(separator)]
-
-
-def _find_separator(sample: list[str], request: Request) -> str:
-    """Choose the separator that gives the most lines the same number of cells."""
-    if _is_one_column([line.strip() for line in sample], request):
-        return "\t"
-    sample = [re.sub(_TRAILER, "", re.sub(_QUOTED, "q", line)).strip() for line in sample]
-    sample = [re.sub(" +", " ", line) for line in sample if re.search(r"[\s,;|]", line)]
-    numbers = all(re.fullmatch(rf"{_NUMBER}(\s+{_NUMBER})+", line) for line in sample)
-    if numbers and " " in "".join(sample) and len({len(line.split()) for line in sample}) == 1:
-        return " "  # KONECT mixes tabs with spaces.
-    if sample and _is_spaced_header(sample):
-        return " "
-    # Neither a decimal comma after spaces, nor a tab that pads a comma, is a separator.
-    sample = [re.sub(r"^([^\s,;]+(?: +[^\s,;]+)+ +-?\d+),(?=\d+$)", r"\1", x) for x in sample]
-    sample = [re.sub(r"\s?([,;])\s?(?=\S)", r"\1", line) for line in sample]
-    support = {}
-    for separator in "\t;,|":
-        widths = Counter(len(_split_roughly(line, separator)) for line in sample)
-        present = len(sample) - widths.pop(1, 0)
-        if widths and 2 * present >= len(sample):
-            support[separator] = (present, max(widths.values()))
-    return max(support, key=support.__getitem__, default=" ")
-
-
-def _is_one_column(lines: list[str], request: Request) -> bool:
-    """Whether the spaces or commas in a list lie within its entries: "Leg wave", "1,5"."""
-    if request.format == "sequence" and len(request.columns) == 1:
-        uneven = len({line.count(" ") for line in lines}) > 1
-        return (
-            uneven
-            and not column_range(request.columns[0])
-            and not re.search(r'[\t,;|"]', "".join(lines))
-        )
-    if request.format in ("values", "degrees") and len(lines) > 1:
-        numbers = all(re.fullmatch(r"[-+\d][\d.,eE+-]*|\d{1,3}( \d{3})+", x) for x in lines[1:])
-        return numbers and not all(re.search("[, ]", line) for line in lines)
-    return False
-
-
-def _is_spaced_header(sample: list[str]) -> bool:
-    """Whether the first line names endpoints between spaces, and the rest agree in length."""
-    words = sample[0].split()
-    return (
-        not re.search(r"[\t;,|]", sample[0])
-        and all(len(line.split()) == len(words) for line in sample)
-        and bool(headings.endpoint_pairs(words))
-    )
-
-
-def _find_comments(lines: pl.DataFrame, marked: pl.Series, separator: str) -> pl.Series:
-    """Tell comments from rows whose first name starts with # or %, such as a hashtag."""
-    text = lines["text"]
-    plain = [_split_roughly(line, separator) for line in text.filter(~marked).tail(1)]
-    if plain and re.fullmatch(_NUMBER, "".join(plain[0][:1])):
-        return marked
-    tight = marked & text.str.contains(r"^\s*[#%][^\s#%]")
-    if not tight.any():
-        return marked
-    boundary = r"\s" if separator == " " else re.escape(separator) + r"\s*"
-    if plain and not text.str.contains(rf"{boundary}[#%][^\s#%]").any():
-        # No such name ends an edge, so these may be remarks, a header, or rows put out of use.
-        tight &= (~marked).cum_sum() > 0
-        bare = text.filter(tight).str.extract(rf"[#%](.*?)\s*(?:{boundary}|$)")
-        known = text.filter(~marked).str.split(separator).list.explode().str.strip_chars()
-        if separator == " " or bare.is_in(known.implode()).all():
-            return marked
-    width = len(plain[0]) if plain else None
-    suspects = [_split_roughly(line, separator) for line in text.filter(tight)]
-    fits = [len(cells) == (width or max(len(cells), 2)) for cells in suspects]
-    return marked.clone().scatter(tight.arg_true(), [not fit for fit in fits])
-
-
-def _split_quoted(lines: pl.DataFrame, is_comment: pl.Series, separator: str) -> pl.DataFrame:
+def _split_quoted(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     """Split with the csv module. A line within quotes is no comment, however it begins."""
     rows: list[str | None] = [None] * len(lines)
     skipped = [False] * len(lines)
@@ -255,7 +158,7 @@ def _split_quoted(lines: pl.DataFrame, is_comment: pl.Series, separator: str) ->
 
     def source() -> Iterator[str]:
         nonlocal start
-        for i, (text, comment) in enumerate(zip(lines["text"], is_comment, strict=True)):
+        for i, (text, comment) in enumerate(lines.select("text", "is_comment").iter_rows()):
             skipped[i] = comment and start is None
             if not skipped[i]:
                 start = i if start is None else start

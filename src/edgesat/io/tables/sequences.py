@@ -30,25 +30,11 @@ def read_bouts(rows: Rows, span: slice | None = None) -> Records:
 
     With a `span`, only those cells of each line are symbols.
     """
-    frame = rows.frame
+    cells = pl.col("cells").list.eval(pl.element().replace(ABSENT, ""))  # R pads rows with NA.
+    frame = rows.frame.with_columns(cells)
     if span is not None:
-        leading = [cell.strip() for cell in frame["cells"][0][: span.start + 1]]
-        named = (
-            any(map(headings.is_heading, leading))
-            or len(set(map(is_numeric, frame["cells"].list.first().head(2)))) > 1
-        )
-        recurs = frame["cells"][1:].list.slice(span.start).list.explode().is_in(leading[-1:]).any()
-        length = span.stop and max(span.stop - span.start, 0)
-        frame = frame[int(named and not recurs) :].with_columns(
-            pl.col("cells").list.slice(span.start, length)
-        )
-    # R fills short rows with NA.
-    bouts = filled_cells(
-        frame.with_columns(pl.col("cells").list.eval(pl.element().replace(ABSENT, "")))
-    )
-    if span is not None:
-        reading = f"{rows.kind} sequences, one bout a {rows.unit}, from column {span.start + 1}"
-        return _from_lists(bouts["cells"], reading, rows.notes)
+        return _from_span(frame[int(_has_header(frame["cells"], span)) :], span, rows)
+    bouts = filled_cells(frame)
     top = bouts["cells"].head(2).to_list()
     first_is_unique = bouts["cells"].list.explode().is_in(top[0]).sum() == len(top[0])
     headed = first_is_unique and any(map(headings.is_heading, top[0]))
@@ -64,9 +50,9 @@ def read_bouts(rows: Rows, span: slice | None = None) -> Records:
     led = all(is_numeric(row[0]) and not is_numeric(row[-1]) for row in leads)
     if len(top) > 1 and (headed or led or (over_numbers and any(map(is_numeric, top[1])))):
         raise InputError(
-            f"it seems to be a table ({', '.join(top[0][:8])}); give {spell('columns', 'SYMBOL')}, or "
-            f"{spell('columns', 'SYMBOL,BOUT')} where a column tells bouts apart, or a range like "
-            f"{spell('columns', '2-')} where each row is a bout"
+            f"it seems to be a table ({', '.join(top[0][:8])}); give {spell('columns', 'SYMBOL')}, "
+            f"or {spell('columns', 'SYMBOL,BOUT')} where a column tells bouts apart, or a range "
+            f"like {spell('columns', '2-')} where each row is a bout"
         )
     reading = f"{rows.kind} sequences, one bout a {rows.unit}"
     return _from_lists(bouts["cells"], reading, rows.notes)
@@ -79,16 +65,8 @@ def read_symbol_column(table: Table, request: Request) -> Records:
         raise InputError(f"give {choices} ({table.menu()})")
     if len(request.columns) == 1 and (span := column_range(request.columns[0])):
         request.refuse("a bout on each row", "time")
-        cells = [
-            table.labels(i, None).cast(pl.String).alias(str(i))
-            for i in range(len(table.columns))[span]
-        ]
-        rows = filled_cells(
-            pl.DataFrame(cells or {"": [""]}).select(cells=pl.concat_list(pl.all()))
-        )
-        return _from_lists(
-            rows["cells"], f"{table.kind} sequences, one bout a {table.unit}", table.notes
-        )
+        cells = (table.labels(i, None).cast(pl.String) for i in range(len(table.columns)))
+        return _from_span(pl.select(cells=pl.concat_list(*cells)), span, table)
     if table.misaligned:
         raise InputError(f"{table.misaligned}; put quotes around a symbol that holds a separator")
     if table.header_doubt and len(table.columns) > 1:
@@ -114,6 +92,23 @@ def read_symbol_column(table: Table, request: Request) -> Records:
         symbols, bouts, times = symbols.gather(order), bouts.gather(order), times[order]
         reading += f", ordered by column {table.title(table.find(time))}"
     return _transitions(symbols, bouts, reading, table.notes, times)
+
+
+def _has_header(rows: pl.Series, span: slice) -> bool:
+    """Whether the first row heads the leading fields, and its first symbol occurs in no bout."""
+    *leading, symbol = (cell.strip() for cell in rows[0][: span.start + 1])
+    over_numbers = list(map(is_numeric, rows.list.first().head(2))) == [False, True]
+    named = over_numbers or any(map(headings.is_heading, [*leading, symbol]))
+    return named and symbol not in rows[1:].list.slice(span.start).list.explode()
+
+
+def _from_span(frame: pl.DataFrame, span: slice, source: Rows | Table) -> Records:
+    length = span.stop and max(span.stop - span.start, 0)
+    bouts = frame.select(pl.col("cells").list.slice(span.start, length))
+    if not bouts["cells"].list.len().sum():
+        raise InputError(f"no {source.unit} reaches column {span.start + 1}")
+    reading = f"{source.kind} sequences, one bout a {source.unit}, from column {span.start + 1}"
+    return _from_lists(filled_cells(bouts)["cells"], reading, source.notes)
 
 
 def _without_stops(table: Table, symbol: int) -> Table:
