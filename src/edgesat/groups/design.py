@@ -1,0 +1,132 @@
+"""Who may be exchanged with whom: the animals of a comparison, and their permutations."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from edgesat.errors import InputError
+from edgesat.estimate import LEVEL
+from edgesat.groups.units import Unit
+from edgesat.keywords import spell
+from edgesat.network import FloatArray, IntArray
+
+Pairing = Literal["unpaired", "paired", "partly_paired", "set_aside"]
+
+# Pairing is set aside if, even without animals' own differences, it costs this much variance.
+_MOST_VARIANCE_LOST = 3
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Design:
+    """The rows of a comparison: one for each animal in each of its groups.
+
+    Attributes
+    ----------
+    rows : ndarray
+        Each unit's row. An animal's trials in one group share a row, and are averaged.
+    groups, blocks : ndarray
+        Each row's group and block. An animal in several groups is a block, and all other
+        animals are block 0. Rows are exchanged only within blocks.
+    """
+
+    names: tuple[str, ...]
+    rows: IntArray
+    groups: IntArray
+    blocks: IntArray
+    pairing: Pairing
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.names)), 2))
+
+    @property
+    def paired_animals(self) -> int:
+        return int(self.blocks.max())
+
+    def by_row(self, values: FloatArray) -> FloatArray:
+        """Average the units of each row, leaving out NaN. `values` has a line for each unit."""
+        member = np.equal.outer(np.arange(len(self.groups)), self.rows).astype(float)
+        with np.errstate(invalid="ignore"):
+            return np.asarray(member @ np.nan_to_num(values) / (member @ np.isfinite(values)))
+
+    def centred(self, columns: FloatArray) -> FloatArray:
+        """Subtract each block's mean."""
+        member = np.equal.outer(self.blocks, self.blocks)
+        return np.asarray(columns - member @ columns / member.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def indicators(self) -> FloatArray:
+        """A column for each group, centred."""
+        return self.centred(np.eye(len(self.names))[self.groups])
+
+    @cached_property
+    def contrasts(self) -> FloatArray:
+        """A line for each pair of groups: the second less the first."""
+        one = np.eye(len(self.names))
+        return np.array([one[second] - one[first] for first, second in self.pairs])
+
+    def permutations(self, count: int, generator: np.random.Generator) -> IntArray:
+        """Draw orders of the rows within their blocks. The first is the one observed."""
+        by_block = np.argsort(self.blocks, kind="stable")
+        drawn = np.argsort(self.blocks + generator.random((count, len(self.blocks))), axis=1)
+        drawn[0] = by_block
+        return np.asarray(drawn[:, np.argsort(by_block)])
+
+    @cached_property
+    def smallest_p_value(self) -> float:
+        """The share of permutations that divide the rows as observed, under any names."""
+        orders = self.permutations(4000, np.random.default_rng(0))
+        labels = self.groups[orders]
+        firsts = np.unique(self.groups, return_index=True)[1]
+        same = (labels == labels[:, firsts[self.groups]]).all(axis=1)
+        return float(same.mean())
+
+    @property
+    def _variances(self) -> FloatArray:
+        """Of each contrast, for noise of variance 1; huge where blocks do not link its groups."""
+        information = self.indicators.T @ self.indicators + 1e-6 * np.eye(len(self.names))
+        return np.diag(self.contrasts @ np.linalg.solve(information, self.contrasts.T))
+
+
+def plan_design(units: Sequence[Unit], paired: bool | None) -> Design:
+    """Pair the units of one animal, unless told not to, or unless that leaves nothing to test.
+
+    Taking paired units as independent is safe as long as an animal resembles itself.
+    """
+    names = tuple(dict.fromkeys(unit.group for unit in units))
+    if paired and any(unit.animal is None for unit in units):
+        units = _paired_by_position(units)
+    cells = [(unit.group, unit.animal or place) for place, unit in enumerate(units)]
+    row_of = {cell: row for row, cell in enumerate(dict.fromkeys(cells))}
+    appearances = Counter(animal for _, animal in row_of)
+    several = [animal for animal, count in appearances.items() if count > 1]
+    block_of = {animal: block for block, animal in enumerate(several, start=1)}
+    unpaired = Design(
+        names=names,
+        rows=np.array([row_of[cell] for cell in cells]),
+        groups=np.array([names.index(group) for group, _ in row_of]),
+        blocks=np.zeros(len(row_of), np.int64),
+        pairing="unpaired",
+    )
+    if paired and not several:
+        raise InputError(
+            f"no name appears in two groups, so nothing can be paired; {spell('animal')} "
+            "says which animal a unit belongs to"
+        )
+    if paired is False or not several:
+        return unpaired
+    blocks = np.array([block_of.get(animal, 0) for _, animal in row_of])
+    design = replace(unpaired, blocks=blocks, pairing="paired" if blocks.all() else "partly_paired")
+    too_few = not paired and design.smallest_p_value > LEVEL >= unpaired.smallest_p_value
+    if too_few or (design._variances > _MOST_VARIANCE_LOST * unpaired._variances).any():
+        return replace(unpaired, pairing="set_aside")
+    return design
+
+
+def _paired_by_position(units: Sequence[Unit]) -> list[Unit]:
+    return [replace(unit, animal=unit.animal or unit.name) for unit in units]

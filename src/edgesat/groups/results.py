@@ -1,0 +1,138 @@
+"""Everything that a comparison of groups found, as plain values that JSON can hold."""
+
+from dataclasses import dataclass
+
+from edgesat.estimate import Answer, Estimate
+from edgesat.groups.design import Pairing
+from edgesat.groups.features import Kind, Size
+from edgesat.groups.length import LengthControl
+from edgesat.measure.hump import Hump
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnitValues:
+    """One unit as compared, with its `length` before any cut, and a value for each measure."""
+
+    name: str
+    animal: str | None
+    length: int | None
+    nodes: int
+    edges: int | None
+    checksum: str | None
+    values: tuple[float | None, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperFit:
+    """The paper's model for a whole group. If it is `rejected`, p and m only describe.
+
+    `mean`, `low` and `high` are the group's survival function under the model, at the
+    comparison's `degrees`: its mean and central 90% over simulated groups.
+    """
+
+    p: Estimate
+    m: int
+    p_value: float
+    rejected: bool
+    mean: tuple[float, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """A group's units, their mean survival function, and the hump of their pooled degrees.
+
+    `effects` are the mechanisms' in the composed model. They are None for networks too small or
+    too large for that fit, and empty where no mix of mechanisms makes networks like the group's.
+    """
+
+    animals: int
+    units: tuple[UnitValues, ...]
+    survival: tuple[float, ...]
+    paper: PaperFit | None
+    hump: Hump | None
+    effects: dict[str, Estimate] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure:
+    """Each group's mean of one measure, with a 95% interval across its animals.
+
+    A group of one animal has none: its mean is not `determined`.
+    """
+
+    kind: Kind
+    name: str
+    label: str
+    means: dict[str, Estimate]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Difference:
+    """One measure in the `second` group, less that in the `first`.
+
+    Attributes
+    ----------
+    low, high, p_value : float or None
+        A 95% interval and a p-value, both corrected for all the differences tested.
+        None where there are too few animals, or the groups do not overlap in `at_equal`.
+    standardised : float or None
+        The difference over the standard deviation between the animals of a group.
+    at_equal : tuple of str
+        The sizes that are held equal, where lengths are not recorded.
+    """
+
+    kind: Kind
+    name: str
+    label: str
+    first: str
+    second: str
+    first_mean: float
+    second_mean: float
+    difference: float
+    low: float | None
+    high: float | None
+    standardised: float | None
+    p_value: float | None
+    differs: bool
+    at_equal: tuple[Size, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupFindings:
+    """The whole result of `compare_groups`.
+
+    Attributes
+    ----------
+    p_value : float
+        Of the hypothesis that the groups do not differ at all. 1 where no test is possible.
+    differ : {"yes", "no", "unknown"}
+        "no" means that no difference was found. "unknown" means that none could have been.
+    smallest_p_value : float
+        The least that so many animals allow, about.
+    whole_p_value : float or None
+        Where sequences were cut, the test of acts and transitions without the cut.
+    unmatched : tuple of str
+        The sizes in which some groups do not overlap, so that what follows them was not tested.
+    """
+
+    schema: int = 1
+    verdict: str = ""
+    cautions: tuple[str, ...] = ()
+    methods: str = ""
+    p_value: float
+    differ: Answer
+    smallest_p_value: float
+    whole_p_value: float | None
+    permutations: int
+    pairing: Pairing
+    paired_animals: int
+    length: LengthControl
+    unmatched: tuple[Size, ...]
+    degrees: tuple[float, ...]
+    groups: dict[str, Group]
+    measures: tuple[Measure, ...]
+    differences: tuple[Difference, ...]
+    version: str
+    seed: int

@@ -1,0 +1,203 @@
+"""Gather the units of a comparison from folders, lists, mappings or one long table."""
+
+import numbers
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from edgesat.errors import InputError, ParameterError
+from edgesat.io.convert import as_data
+from edgesat.io.options import Column, ReadOptions, parse_options
+from edgesat.io.reader import read_units
+from edgesat.keywords import spell
+from edgesat.network import Data, Values
+from edgesat.text import listed
+
+# What systems and spreadsheets leave in a folder.
+_LITTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|icon\r", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Unit:
+    """One recording or network. Units with the same `animal` are not independent."""
+
+    group: str
+    name: str
+    animal: str | None
+    data: Data
+
+    @property
+    def title(self) -> str:
+        return f"{self.group}/{self.name}"
+
+
+def gather_units(
+    source: Any,
+    *,
+    group: Column | None,
+    unit: Column | None,
+    animal: Column | None,
+    reading: ReadOptions,
+) -> list[Unit]:
+    """Read every unit, in order. Any that cannot be read is an error that names it."""
+    parse_options(**reading)
+    if group is not None and unit is not None:
+        units = _from_table(source, group, unit, animal, reading)
+    elif group is not None or unit is not None:
+        raise ParameterError(f"a long table needs both {spell('group')} and {spell('unit')}")
+    else:
+        units = [
+            each
+            for name, members in _groups(source).items()
+            for each in _read_group(name, members, reading)
+        ]
+        if animal is not None:
+            units = [replace(each, animal=_animal_in_name(each, str(animal))) for each in units]
+    _check(units)
+    return units
+
+
+def files_under(sources: Sequence[str]) -> list[str]:
+    """List every file that may be read for these folders, or folders of folders."""
+    paths = [Path(source).expanduser() for source in sources]
+    for _ in range(2):
+        paths = [inner for p in paths for inner in (_files_in(p) if p.is_dir() else [p])]
+    return list(map(str, paths))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """List what a folder holds, without hidden files and the like."""
+    try:
+        return sorted(path for path in folder.iterdir() if not _LITTER.fullmatch(path.name))
+    except OSError as error:
+        raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
+
+
+def _from_table(
+    table: Any, group: Column, unit: Column, animal: Column | None, reading: ReadOptions
+) -> list[Unit]:
+    if isinstance(table, Mapping) or (_is_path(table) and Path(table).expanduser().is_dir()):
+        raise ParameterError(f"{spell('group')} and {spell('unit')} apply to one long table")
+    if group in (unit, animal):
+        raise ParameterError(f"the column {group} cannot name both the groups and their members")
+    by = [group, unit] if animal in (None, unit) else [group, animal, unit]
+    return [
+        Unit(group=key[0], name=" ".join(key[1:]), animal=key[1], data=data)
+        for key, data in read_units(table, by, **reading).items()  # type: ignore[arg-type]
+    ]
+
+
+def _groups(source: Any) -> dict[str, Any]:
+    if isinstance(source, Mapping):
+        groups = {str(name): members for name, members in source.items()}
+        if len(groups) < len(source):
+            raise ParameterError("two groups have the same name")
+        return groups
+    given = [source] if _is_path(source) else source
+    if not isinstance(given, Sequence) or not all(map(_is_path, given)):
+        raise ParameterError(
+            "give a mapping from each group's name to its units, a list of folders, "
+            f"or a long table with {spell('group')} and {spell('unit')}"
+        )
+    paths = [Path(os.path.abspath(Path(each).expanduser())) for each in given]  # noqa: PTH100
+    for path, typed in zip(paths, given, strict=True):
+        if not path.exists():
+            raise InputError(f"there is no folder or file {typed}")
+    if len(paths) == 1:
+        inner = [each for each in _files_in(paths[0]) if each.is_dir()] if paths[0].is_dir() else []
+        if not inner:
+            raise InputError(
+                f"{given[0]} is only one group: give a folder for each, or name the columns "
+                f"of a long table with {spell('group')} and {spell('unit')}"
+            )
+        paths = inner
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("the same folder is given as two groups")
+    return dict(zip(_short_names(paths), paths, strict=True))
+
+
+def _short_names(paths: list[Path]) -> list[str]:
+    """Keep only as many folders as tell the paths apart, since reports are sent to others."""
+    depth = 1
+    while len({path.parts[-depth:] for path in paths}) < len(set(paths)):
+        depth += 1
+    return [_as_text("/".join(path.parts[-depth:])) for path in paths]
+
+
+def _read_group(group: str, members: Any, reading: ReadOptions) -> list[Unit]:
+    units = []
+    for name, animal, member in _members(members):
+        try:
+            data = as_data(member, **reading)
+        except InputError as error:
+            cause = str(error).removeprefix(f"{name}: ")
+            raise InputError(f"{group}/{name}: {cause}") from error
+        units.append(Unit(group=group, name=name, animal=animal, data=data))
+    if not units:
+        raise InputError(f"the group {group} is empty")
+    return units
+
+
+def _members(members: Any) -> Iterator[tuple[str, str | None, Any]]:
+    """Yield each unit's name, its animal as far as the name says, and its source."""
+    if _is_path(members) and Path(members).expanduser().is_dir():
+        members = _files_in(Path(members).expanduser())
+    if _is_path(members) or not isinstance(members, Mapping | Sequence | Iterator):
+        members = [members]
+    if isinstance(members, Mapping):
+        yield from ((str(name), str(name), member) for name, member in members.items())
+        return
+    members = list(members)
+    if members and all(map(_is_row, members)):
+        members = [members]
+    if all(map(_is_path, members)):
+        paths = [Path(member).expanduser().absolute() for member in members]
+        if len(set(paths)) < len(paths):
+            raise InputError(f"{max(paths, key=paths.count).name} is given twice in one group")
+        for name, member in zip(_short_names(paths), members, strict=True):
+            yield name, re.sub(r"(?i)\.[a-z]\w*(\.gz)?$", "", name), member
+    else:
+        yield from ((str(place), None, member) for place, member in enumerate(members, start=1))
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _is_row(item: object) -> bool:
+    """Whether this is a degree or an edge of one network, and not a unit of its own."""
+    if isinstance(item, tuple | list) and len(item) == 2:
+        return all(isinstance(end, str) or not isinstance(end, Iterable) for end in item)
+    return isinstance(item, numbers.Number)
+
+
+def _animal_in_name(unit: Unit, pattern: str) -> str:
+    try:
+        found = re.search(pattern, unit.name)
+    except re.error as error:
+        raise ParameterError(f"{spell('animal', pattern)} is not a pattern: {error}") from error
+    animal = found and found[min(found.re.groups, 1)]
+    if not animal:
+        raise InputError(f"{spell('animal', pattern)} finds nothing in the name of {unit.title}")
+    return animal
+
+
+def _check(units: list[Unit]) -> None:
+    groups = list(dict.fromkeys(unit.group for unit in units))
+    if len(groups) < 2:
+        found = f"only {groups[0]}" if groups else "none"
+        raise InputError(f"a comparison needs two groups or more, and found {found}")
+    values = [unit.title for unit in units if isinstance(unit.data, Values)]
+    if 0 < len(values) < len(units):
+        raise InputError(f"networks cannot be compared with values, as in {listed(values, most=3)}")
+    bare = [u.title for u in units if not isinstance(u.data, Values) and not u.data.n_edges]
+    if bare:
+        raise InputError(f"there are no edges to compare in {listed(bare, most=5)}")
+
+
+def _as_text(text: str) -> str:
+    """A file's name need not be valid text, but JSON must be."""
+    return text.encode(errors="replace").decode()

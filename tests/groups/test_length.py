@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+import edgesat as es
+from edgesat.groups.features import hump_feature, sequence_features
+from edgesat.groups.length import equalise
+from edgesat.groups.units import Unit
+from tests.recordings import as_contacts, as_sequences, paper_contacts
+
+
+def units_of(*data, groups="ab"):
+    return [
+        Unit(group=groups[index % len(groups)], name=str(index), animal=None, data=each)
+        for index, each in enumerate(data)
+    ]
+
+
+def test_sequences_are_cut_at_a_change_of_act_and_never_across_bouts():
+    long = as_sequences([1, 1, 2], [3], [2, 4, 4, 1, 5, 6])
+    recordings, control = equalise(units_of(long, as_sequences([4, 2, 1, 2])), None)
+    assert (control.clock, control.length, control.share_used) == ("transitions", 3, 0.8)
+    assert [recording.length for recording in recordings] == [5, 3]
+    assert sorted(recordings[0].unit.data.degrees) == [0, 0, 0, 2, 2, 2]
+    shares = {each.name: each.values.tolist() for each in sequence_features(recordings)}
+    assert shares["s1 → s1"] == [1 / 5, 0]
+    assert shares["s2 → s1"] == [0, 1 / 3]
+    assert shares["s4"] == [4 / 10, 1 / 6]
+    assert "s5" not in shares
+
+
+def test_a_longer_contact_list_is_cut_to_the_network_of_its_start():
+    contacts = paper_contacts(np.random.default_rng(1), 30, 0.2, 2)
+    short = as_contacts(contacts[:80])
+    (cut, _), control = equalise(units_of(as_contacts(contacts), short), None)
+    assert (control.clock, control.length) == ("contacts", 80)
+    assert (cut.unit.data.edges == short.edges).all()
+
+
+def test_grown_networks_of_one_size_stay_whole_and_larger_ones_are_cut_to_it():
+    grown = [es.grow(n, p=p, m=3, rng=1) for n, p in ((30, 0.2), (30, 0.7), (60, 0.2))]
+    recordings, control = equalise(units_of(*grown), None)
+    assert (control.clock, control.length) == ("nodes", 30)
+    assert [each.unit.data.n_edges for each in recordings[:2]] == [g.n_edges for g in grown[:2]]
+    degrees = recordings[2].unit.data.degrees
+    assert (np.count_nonzero(degrees), degrees[29]) == (30, 3)
+
+
+def test_one_stub_is_left_out_and_named():
+    walks = [as_sequences(np.arange(size) % 4) for size in (101, 3, 91, 81)]
+    units = units_of(*walks, groups="aaab")
+    assert (equalise(units, None)[1].length, equalise(units, None)[1].left_out) == (80, ("a/1",))
+    assert equalise(units, "whole")[1].share_used == 1
+    with pytest.raises(es.InputError, match="no unit of b reaches length=90: its longest has 80"):
+        equalise(units, 90)
+
+
+def test_the_hump_measure_rises_with_saturation():
+    grown = [es.grow(600, p=p, m=2, rng=seed) for p in (1, 1 / 24) for seed in range(4)]
+    values = hump_feature([*grown, es.as_data([2, 2, 2])]).values
+    assert values[:4].max() < values[4:8].min()
+    assert np.isnan(values[8])
