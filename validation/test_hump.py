@@ -9,7 +9,7 @@ import pytest
 from edgesat.api.evidence import assess_hump, ensemble_hump
 from edgesat.engine.ensemble import ensemble
 from edgesat.engine.grow import grow
-from edgesat.models.catalogue import RandomGraph
+from edgesat.models.random_graph import RandomGraph
 from edgesat.network import Degrees, Values
 from edgesat.parallel import Runner
 

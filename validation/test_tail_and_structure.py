@@ -6,7 +6,8 @@ import pytest
 from edgesat.engine.grow import grow
 from edgesat.fitting.structure import compare_structure
 from edgesat.measure.structure import MEASURES
-from edgesat.models.catalogue import RandomGraph, Saturation
+from edgesat.models.random_graph import RandomGraph
+from edgesat.models.saturation import Saturation
 from edgesat.parallel import Runner
 
 SAMPLES = 400

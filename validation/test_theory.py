@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.signal import argrelmax
 
 from edgesat.engine.ensemble import ensemble, measure_replicates
-from edgesat.models.catalogue import WordWeb
+from edgesat.models.word_web import WordWeb
 from edgesat.paper.theory.broken_power_law import fit_broken_power_law
 from edgesat.paper.theory.closure import solve_closure
 from edgesat.paper.theory.continuity import distribution_gap, solve_continuity

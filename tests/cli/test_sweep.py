@@ -9,7 +9,7 @@ import pytest
 from edgesat.api.fit import fit
 from edgesat.cli.main import run
 from edgesat.engine.grow import grow
-from edgesat.models.catalogue import RandomGraph
+from edgesat.models.random_graph import RandomGraph
 from edgesat.paper.sweep import load_sweep, sweep
 
 SMALL = ["sweep", "--p", "1 / 12, 0.5", "--m", "1-2,4", "-n", "200", "--replicates", "20"]

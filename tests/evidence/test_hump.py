@@ -12,7 +12,7 @@ from edgesat.engine.ensemble import ensemble
 from edgesat.engine.grow import grow
 from edgesat.evidence.hump import HumpTest
 from edgesat.io.reader import read
-from edgesat.models.catalogue import RandomGraph
+from edgesat.models.random_graph import RandomGraph
 from edgesat.network import Degrees, Network, Values
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -10,7 +10,8 @@ from edgesat.errors import ParameterError
 from edgesat.fitting import structure
 from edgesat.fitting.structure import StructureCheck, compare_structure
 from edgesat.measure.saturation import node_saturation
-from edgesat.models.catalogue import RandomGraph, Saturation
+from edgesat.models.random_graph import RandomGraph
+from edgesat.models.saturation import Saturation
 from edgesat.parallel import Runner
 from tests.awkward_networks import AWKWARD, network_of
 

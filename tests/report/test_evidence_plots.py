@@ -6,7 +6,7 @@ from edgesat.api.evidence import fit_tail
 from edgesat.engine.grow import grow
 from edgesat.fitting.structure import compare_structure
 from edgesat.history.paper_rule import fit_history
-from edgesat.models.catalogue import Saturation
+from edgesat.models.saturation import Saturation
 from edgesat.report.evidence_plots import plot_history, plot_saturation, plot_structure, plot_tail
 from edgesat.report.style import new_figure
 from tests.awkward_networks import AWKWARD

@@ -1,142 +1,168 @@
-"""A whole fit: every model, the verdict, and the evidence beside the degrees."""
+"""A whole fit: every model, the verdict, and the evidence beside it."""
 
 import hashlib
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from edgesat._version import __version__
 from edgesat.api.evidence import assess_hump, fit_superposition, fit_tail
+from edgesat.api.sequence import assess_repeats, assess_sequence
+from edgesat.api.structure import compare_structure
+from edgesat.engine.grow import surrogate
 from edgesat.findings import Evidence, Findings, Observed, Provenance
-from edgesat.fitting import verdict
-from edgesat.fitting.cautions import find_cautions, why_not_judged
-from edgesat.fitting.families import FAMILIES, fitted_model
-from edgesat.fitting.structure import compare_structure
+from edgesat.fitting.snapshot import MOST_EDGES, Snapshot, fit_snapshot
 from edgesat.fitting.target import Target
-from edgesat.history.paper_rule import HistoryFit, fit_history
+from edgesat.history.paper_rule import fit_history
 from edgesat.measure.description import describe
-from edgesat.network import Data, IntArray, Network, Values
+from edgesat.measure.sketch import sketch
+from edgesat.measure.statistics import STATISTICS, measure
+from edgesat.models.family import Family
+from edgesat.network import Data, Degrees, Network, Values
 from edgesat.parallel import Runner, serial_blas
+from edgesat.report.cautions import find_cautions, why_not_judged
+from edgesat.report.mechanisms import answer_for, saturation_answer
+from edgesat.report.verdict import write_verdict
 from edgesat.seeds import derive_seed
 
-_TICKS = 1000
-
-
-@dataclass
-class _OverallProgress:
-    """Turns the many small ensembles of a fit into one stage, with one estimate of time left."""
-
-    runner: Runner
-    total: float
-    done: float = 0.0
-
-    def for_model(self, networks: int, cost: float) -> Runner:
-        start, grown = self.done, 0
-        self.done += networks * cost
-
-        def count(label: str, done: int, total: int) -> None:
-            nonlocal grown
-            self.report(0.999 * (start + cost * min(grown + done, networks)) / self.total)
-            grown += done if done == total else 0
-
-        return replace(self.runner, progress=count)
-
-    def report(self, share: float) -> None:
-        if self.runner.progress is not None:
-            self.runner.progress("fitting models", int(_TICKS * share), _TICKS)
-
-
-def fit_models(
-    degrees: IntArray, names: list[str], *, replicates: int, seed: int, runner: Runner
-) -> verdict.Fits:
-    """Fit and test each named model. A model's result does not depend on the others named."""
-    linked = degrees[degrees > 0]
-    target = Target(
-        degrees=linked,
-        replicates=replicates,
-        seed=seed,
-        runner=runner,
-    )
-    plan = {
-        name: (replicates + FAMILIES[name].search(target.edges), FAMILIES[name].cost)
-        for name in names
-    }
-    overall = _OverallProgress(runner, sum(networks * cost for networks, cost in plan.values()))
-    with serial_blas():
-        fits = {
-            name: FAMILIES[name].fit(
-                replace(target.branch(name), runner=overall.for_model(*plan[name]))
-            )
-            for name in names
-        }
-    overall.report(1)
-    return fits
+_SURROGATES_DRAWN = 2
 
 
 def analyse(
-    data: Data, names: list[str], *, replicates: int, seed: int, runner: Runner
+    data: Data, families: Sequence[Family], *, replicates: int, seed: int, runner: Runner
 ) -> Findings:
     """Find all that can be said of `data`."""
-    description = describe(data)
-    fits: verdict.Fits = {}
-    structure = history = superposition = None
+    sample = data.values if isinstance(data, Values) else data.degrees[data.degrees > 0]
+    values, counts = np.unique(sample.astype(float), return_counts=True)
+    quiet = replace(runner, progress=None)
     with serial_blas():
+        findings = Findings(
+            data=describe(data),
+            verdict="",
+            hump=assess_hump(data, rng=derive_seed(seed, "hump"), runner=quiet),
+            tail=fit_tail(data, rng=derive_seed(seed, "tail"), runner=quiet),
+            observed=Observed(values=tuple(values.tolist()), counts=tuple(counts.tolist())),
+            provenance=Provenance(
+                version=__version__,
+                seed=seed,
+                options={"models": [each.name for each in families], "replicates": replicates},
+                checksum=data.origin.checksum or _checksum(data),
+            ),
+        )
         if isinstance(data, Values):
-            sample = data.values
-            superposition = fit_superposition(data, rng=derive_seed(seed, "mix"), runner=runner)
-            text, cautions = superposition.summary, tuple[str, ...]()
-        else:
-            linked = data.degrees[data.degrees > 0]
-            obstacle = why_not_judged(linked)
-            if obstacle is None:
-                fits = fit_models(
-                    data.degrees, names, replicates=replicates, seed=seed, runner=runner
-                )
-            text = obstacle or verdict.write_verdict(fits, linked)
-            sample, cautions = linked.astype(float), find_cautions(description, linked)
-        best, closest = verdict.best_model(fits), verdict.closest_model(fits)
+            found = fit_superposition(data, rng=derive_seed(seed, "mix"), runner=runner)
+            return replace(findings, superposition=found, verdict=found.summary)
+        findings = _with_snapshot(findings, data, families, replicates, runner)
         if isinstance(data, Network) and data.n_edges:
-            shown = best or closest
-            model = fitted_model(shown, fits[shown]) if shown else None
-            structure = compare_structure(data, model, rng=derive_seed(seed, "mesh"), runner=runner)
-            history = _history(data, fits) if fits else None
-        hump = assess_hump(data, rng=derive_seed(seed, "hump"), runner=runner)
-        tail = fit_tail(data, rng=derive_seed(seed, "tail"), runner=runner)
+            findings = _with_structure(findings, data, families, quiet)
+            findings = _with_time(findings, data, runner)
+    return findings
 
-    needed, why_needed = verdict.are_inside_edges_needed(fits, len(sample))
-    matters, why_matters = verdict.does_saturation_matter(fits, len(sample))
-    values, counts = np.unique(sample, return_counts=True)
-    return Findings(
-        data=description,
-        verdict=text,
-        cautions=cautions,
-        best_model=best,
-        closest_model=closest,
-        inside_edges_needed=needed,
-        saturation_matters=matters,
-        evidence=Evidence(inside_edges_needed=why_needed, saturation_matters=why_matters),
-        models=fits,
-        hump=hump,
-        tail=tail,
-        structure=structure,
-        history=history,
-        superposition=superposition,
-        observed=Observed(values=tuple(values.tolist()), counts=tuple(counts.tolist())),
-        provenance=Provenance(
-            version=__version__,
-            seed=seed,
-            options={"models": names, "replicates": replicates},
-            checksum=data.origin.checksum or _checksum(data),
-        ),
+
+def _with_snapshot(
+    findings: Findings,
+    data: Network | Degrees,
+    families: Sequence[Family],
+    replicates: int,
+    runner: Runner,
+) -> Findings:
+    linked = data.degrees[data.degrees > 0]
+    is_large = data.n_edges > MOST_EDGES
+    findings = replace(findings, cautions=find_cautions(findings.data, linked, is_large=is_large))
+    if obstacle := why_not_judged(data):
+        return replace(findings, verdict=obstacle)
+    if is_large and len(families) > 1:
+        families = [family for family in families if not family.mechanisms]
+    target = Target(
+        degrees=linked,
+        measured=measure(data) if isinstance(data, Network) and not is_large else None,
+        replicates=replicates,
+        seed=findings.provenance.seed,
+        runner=runner,
+    )
+    snapshot = fit_snapshot(families, target)
+    pairs = zip(STATISTICS, target.statistics.tolist(), strict=False)
+    observed = {each.name: value if math.isfinite(value) else None for each, value in pairs}
+    timed = isinstance(data, Network) and data.ordered
+    return replace(
+        findings,
+        verdict=write_verdict(snapshot, linked, observed, timed=timed),
+        models=snapshot.fits,
+        best_model=snapshot.best,
+        closest_model=snapshot.closest,
+        statistics=observed,
+        **_answers(snapshot),
     )
 
 
-def _history(network: Network, fits: verdict.Fits) -> HistoryFit | None:
-    """Call p descriptive unless the paper's model was tested on the degrees, and passed."""
-    history = fit_history(network)
-    if history is None or ("saturation" in fits and not fits["saturation"].rejected):
-        return history
-    return replace(history, descriptive=True)
+def _answers(snapshot: Snapshot) -> dict[str, Any]:
+    found = snapshot.mechanisms
+    if found is None:
+        reason = "The composed model, which would show it, was not fitted."
+        return {"evidence": Evidence(inside_edges_needed=reason, saturation_matters=reason)}
+    answers = {name: answer_for(name, each) for name, each in found.judgements.items()}
+    matters, why = saturation_answer(found)
+    return {
+        "mechanisms": answers,
+        "explanations": found.explanations,
+        "inside_edges_needed": answers["inside"].needed,
+        "saturation_matters": matters,
+        "evidence": Evidence(inside_edges_needed=answers["inside"].reason, saturation_matters=why),
+    }
+
+
+def _with_structure(
+    findings: Findings, network: Network, families: Sequence[Family], runner: Runner
+) -> Findings:
+    seed, name, model = findings.provenance.seed, findings.shown_model, None
+    drawn = [network]
+    if name is not None:
+        fit = findings.models[name]
+        model = next(each for each in families if each.name == name).build(**fit.settings)
+        drawn += [surrogate(model, fit.nodes, seed, index) for index in range(_SURROGATES_DRAWN)]
+    return replace(
+        findings,
+        structure=compare_structure(network, model, rng=derive_seed(seed, "mesh"), runner=runner),
+        sketches=tuple(map(sketch, drawn)),
+    )
+
+
+def _with_time(findings: Findings, network: Network, runner: Runner) -> Findings:
+    """Add what the order of edges shows, which overrules what a snapshot suggests."""
+    seed = findings.provenance.seed
+    if network.two_mode:
+        return findings
+    findings = replace(
+        findings,
+        sequence=assess_sequence(network, derive_seed(seed, "sequence"), runner),
+        repeats=assess_repeats(network, derive_seed(seed, "repeats")),
+        history=fit_history(network) if findings.models else None,
+    )
+    if findings.sequence is not None and findings.sequence.beyond_frequencies == "no":
+        return _explained_by_frequencies(findings, findings.sequence.summary)
+    return findings
+
+
+def _explained_by_frequencies(findings: Findings, summary: str) -> Findings:
+    """What shuffled symbols give as well is no evidence for a mechanism."""
+    reason = "The symbols' frequencies alone explain the network."
+    changes: dict[str, Any] = {}
+    for key in ("inside_edges_needed", "saturation_matters"):
+        if getattr(findings, key) == "yes":
+            changes |= {key: "unknown"}
+    return replace(
+        findings,
+        verdict=summary,
+        mechanisms={
+            name: replace(each, needed="unknown", reason=reason) if each.needed == "yes" else each
+            for name, each in findings.mechanisms.items()
+        },
+        evidence=replace(findings.evidence, **dict.fromkeys(changes, reason)),
+        **changes,
+    )
 
 
 def _checksum(data: Data) -> str:

@@ -16,16 +16,20 @@ import numpy as np
 import polars as pl
 
 from edgesat.api.analysis import analyse
-from edgesat.api.fit import FitResult, check_replicates
+from edgesat.api.fit import check_replicates
+from edgesat.api.result import FitResult
+from edgesat.display import shown
 from edgesat.errors import InputError, ParameterError
 from edgesat.findings import SCHEMA, Findings
-from edgesat.fitting.families import choose_families
 from edgesat.io.checkpoint import Checkpoint
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions, parse_options
 from edgesat.io.output import FIT, REPORT, PathLike, write_result
+from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families
+from edgesat.models.family import Family
 from edgesat.network import Data
-from edgesat.parallel import Progress, Runner
+from edgesat.parallel import Runner
+from edgesat.progress import ProgressLike, running
 from edgesat.report.comparison import Row, comparison_table, render_comparison, summarise_comparison
 from edgesat.seeds import RNGLike
 
@@ -35,17 +39,33 @@ _WHOLE_FITS_FROM = 8
 _OWN_FAULTS = (InputError, ParameterError, MemoryError)
 
 
+@shown
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
     """The fits of many inputs, with a row for each, in the order given."""
 
     rows: tuple[Row, ...]
     seed: int
+    families: tuple[Family, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        return f"{len(self.rows):,} inputs, of which {len(self.errors):,} failed."
+
+    def _rows(self) -> Iterator[tuple[str, str | None]]:
+        return (
+            (row.name, row.findings.verdict if row.findings else row.error) for row in self.rows
+        )
+
+    def __str__(self) -> str:
+        return self.summary()
 
     @property
     def results(self) -> dict[str, FitResult]:
         """The result for each input that did not fail, by name."""
-        return {row.name: FitResult(findings=row.findings) for row in self.rows if row.findings}
+        return {
+            row.name: FitResult(row.findings, self.families) for row in self.rows if row.findings
+        }
 
     @property
     def errors(self) -> dict[str, str]:
@@ -85,12 +105,12 @@ class Comparison:
 def fit_many(
     inputs: Iterable[object] | Mapping[str, object],
     *,
-    models: Iterable[str] | str | None = None,
+    models: ModelsLike = None,
     replicates: int | None = None,
     rng: RNGLike = None,
     workers: int | None = None,
     executor: Executor | None = None,
-    progress: Progress | None = None,
+    progress: ProgressLike = None,
     checkpoint: PathLike | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Comparison:
@@ -108,6 +128,7 @@ def fit_many(
     checkpoint : path, optional
         A folder in which each finished fit is saved. A later call takes from it the fits of
         the same data, settings and version; and the seed, if neither call gave one.
+        It is not used with models of your own.
 
     Raises
     ------
@@ -115,18 +136,32 @@ def fit_many(
         For a bad setting, before any input is read.
     """
     named = _name_inputs(inputs)
-    runner = Runner(workers=workers, executor=executor, progress=progress)
     parse_options(**reading)
     families, replicates = choose_families(models), check_replicates(replicates)
-    store = Checkpoint(checkpoint, {"models": families, "replicates": replicates}, rng=rng)
+    names = [family.name for family in families]
+    # Nothing shows whether a generator has changed since a piece was saved.
+    checkpoint = checkpoint if set(names) <= set(FAMILIES) else None
+    store = Checkpoint(checkpoint, {"models": names, "replicates": replicates}, rng=rng)
+    with running(workers, executor, progress) as runner:
+        rows = _fit_all(named, reading, families, replicates, store, runner)
+    return Comparison(rows=rows, seed=store.seed, families=tuple(families))
+
+
+def _fit_all(
+    named: list[tuple[str, object]],
+    reading: ReadOptions,
+    families: list[Family],
+    replicates: int,
+    store: Checkpoint,
+    runner: Runner,
+) -> tuple[Row, ...]:
     fit_job = partial(_fit_job, models=families, replicates=replicates, seed=store.seed)
     rows: dict[int, Row] = {}
     fitted = 0
 
     def report_progress() -> None:
         # Saved and unreadable inputs take no time, and would spoil the estimate of time left.
-        if progress is not None:
-            progress("files", fitted, fitted + len(named) - len(rows))
+        runner.report("files", fitted, fitted + len(named) - len(rows))
 
     def unfinished() -> Iterator[_Job]:
         for index, (name, source) in enumerate(named):
@@ -143,10 +178,10 @@ def fit_many(
 
     report_progress()
     finished: Generator[tuple[_Job, Row]]
-    if executor is not None and len(named) >= _WHOLE_FITS_FROM:
+    if runner.executor is not None and len(named) >= _WHOLE_FITS_FROM:
         jobs = list(unfinished())
         task = partial(fit_job, runner=Runner(workers=1))
-        done = Runner(executor=executor).as_finished(task, jobs, "files")
+        done = Runner(executor=runner.executor).as_finished(task, jobs, "files")
         finished = ((jobs[position], row) for position, row in done)
     else:
         finished = ((job, fit_job(job, runner=runner)) for job in unfinished())
@@ -158,7 +193,7 @@ def fit_many(
                 store.save(job.key, row.findings)
             report_progress()
     report_progress()
-    return Comparison(rows=tuple(rows[index] for index in range(len(named))), seed=store.seed)
+    return tuple(rows[index] for index in range(len(named)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,7 +204,7 @@ class _Job:
     data: Data
 
 
-def _fit_job(job: _Job, *, models: list[str], replicates: int, seed: int, runner: Runner) -> Row:
+def _fit_job(job: _Job, *, models: list[Family], replicates: int, seed: int, runner: Runner) -> Row:
     try:
         findings = analyse(job.data, models, replicates=replicates, seed=seed, runner=runner)
     except _OWN_FAULTS as error:

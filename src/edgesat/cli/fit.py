@@ -50,13 +50,19 @@ def fit(
         option(
             "--models",
             "A,B",
-            "Of random, barabasi_albert, saturation, word_web, attachment and extended. "
-            "All by default.",
+            "Of random, barabasi_albert, saturation, word_web, attachment, extended and "
+            "composed, which names the mechanisms. All by default.",
         ),
+    ] = None,
+    plugin: Annotated[
+        list[Path] | None, option("--plugin", "FILE.py", "Run this file, and fit its models too.")
     ] = None,
     replicates: Annotated[
         int | None, option("--replicates", "N", "Networks simulated for each test (999).")
     ] = None,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add reasons, parameters and the other evidence.")
+    ] = False,
     json: JsonOption = False,
     report: Annotated[
         Path | None, option("--report", "OUT.html", "Write a self-contained report.")
@@ -82,7 +88,7 @@ def fit(
     scheduler: SchedulerOption = None,
     checkpoint: CheckpointOption = None,
 ) -> None:
-    """Say which growth mechanism could have made a network.
+    """Say which growth mechanisms could have made a network.
 
     Several files give one comparison table, and the same command resumes if it is interrupted.
     A rejected model is a result, and exits with 0.
@@ -104,17 +110,17 @@ def fit(
         surrogate_count=surrogate_count,
         force=force,
     )
-    outputs.check(files)
+    outputs.check(files, plugin or [])
 
     from edgesat.api import fit as api
     from edgesat.api.batch import fit_many
-    from edgesat.fitting.families import choose_families
+    from edgesat.cli.plugins import with_plugins
     from edgesat.io.convert import as_data
     from edgesat.io.examples import example as example_network
     from edgesat.seeds import resolve_seed
 
     settings: dict[str, Any] = {
-        "models": choose_families(models),
+        "models": with_plugins(models, plugin or []),
         "replicates": api.check_replicates(replicates),
         "rng": None if seed is None else resolve_seed(seed),
     }
@@ -137,7 +143,7 @@ def fit(
         note(sentence)
     with open_runner(workers, scheduler) as runner:
         result = api.fit(data, **settings, **_keywords(runner))
-    with _then_print(result.to_json() if json else _fitted_to_terminal(result.findings)):
+    with _then_print(result.to_json() if json else _fitted_to_terminal(result.findings, details)):
         outputs.write_fit(result)
 
 
@@ -145,11 +151,11 @@ def _keywords(runner: Runner) -> dict[str, Any]:
     return {"workers": runner.workers, "executor": runner.executor, "progress": runner.progress}
 
 
-def _fitted_to_terminal(findings: Findings) -> str:
+def _fitted_to_terminal(findings: Findings, details: bool) -> str:
     from edgesat.report.terminal import WIDTH, summarise
 
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH
-    return summarise(findings, width=min(max(columns, 60), WIDTH))
+    return summarise(findings, width=min(max(columns, 60), WIDTH), details=details)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from edgesat.api.batch import Comparison
-    from edgesat.api.fit import FitResult
+    from edgesat.api.result import FitResult
     from edgesat.network import Data
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
@@ -43,9 +43,9 @@ class Outputs:
     surrogate_count: int
     force: bool
 
-    def check(self, files: Sequence[str]) -> None:
+    def check(self, files: Sequence[str], plugins: Sequence[Path]) -> None:
         """Refuse what could not be written, or would destroy something."""
-        single = {"--plot": self.plot, "--core": self.core, "--surrogates": self.surrogates}
+        single = {"--core": self.core, "--surrogates": self.surrogates}
         for flag, path in single.items():
             if path is not None and len(files) > 1:
                 raise ParameterError(f"{flag} applies to one file, but {len(files)} were given")
@@ -55,12 +55,12 @@ class Outputs:
         typed = [(self.report, REPORT), (self.save, FIT), (self.plot, PLOT)]
         typed += [(self.table, _FIT_TABLE), (self.core, _CORE_TABLE)]
         numbered = [(path, UNASKED) for path in self._surrogate_paths()]
-        check_outputs(typed + numbered, files, self.force)
+        check_outputs(typed + numbered, [*files, *map(str, plugins)], self.force)
 
     def check_data(self, data: Data) -> None:
         """Refuse outputs that these data cannot give."""
-        from edgesat.fitting.cautions import why_not_judged
         from edgesat.network import Network, Values
+        from edgesat.report.cautions import why_not_judged
 
         if self.core is not None and not (isinstance(data, Network) and data.n_edges):
             raise ParameterError("--core needs a network's edges, and these data have none")
@@ -68,12 +68,18 @@ class Outputs:
             return
         if isinstance(data, Values):
             raise ParameterError("--surrogates needs a network or its degrees, not values")
-        if obstacle := why_not_judged(data.degrees[data.degrees > 0]):
+        if obstacle := why_not_judged(data):
             raise ParameterError(f"--surrogates needs a fitted model. {obstacle}")
 
     def write_comparison(self, comparison: Comparison) -> None:
         """Write the files for several inputs."""
-        write_each(*self._documents(comparison, comparison.table))
+        from edgesat.report.groups_survival import draw_fits
+
+        fits = [(row.name, row.findings) for row in comparison.rows if row.findings]
+        write_each(
+            *self._documents(comparison, comparison.table),
+            partial(self._write, self.plot if fits else None, PLOT, lambda: draw_fits(fits)),
+        )
 
     def write_fit(self, result: FitResult) -> None:
         """Write the files for one input."""

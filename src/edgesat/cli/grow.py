@@ -16,7 +16,7 @@ from edgesat.progress import note, show_progress
 from edgesat.text import counted
 
 if TYPE_CHECKING:
-    from edgesat.models.catalogue import Model
+    from edgesat.engine.model import Model
 
 _VARIETY = ("m_spread", "a", "fitness_spread")
 # For each model, the options that it needs and those that it may take.
@@ -102,7 +102,7 @@ def grow(
 
 
 def _build_model(name: str, given: dict[str, Any]) -> Model:
-    from edgesat.models.catalogue import MODELS
+    from edgesat.models.catalogue import FAMILIES
 
     name = name.lower().replace("-", "_")
     if name not in _OPTIONS:
@@ -118,6 +118,4 @@ def _build_model(name: str, given: dict[str, Any]) -> Model:
     if missing := [f"--{key}" for key in needed if key not in given]:
         raise ParameterError(f"the {name} model needs {' and '.join(missing)}")
     settings = {key: value for key, value in given.items() if key != "start"}
-    if name == "attachment":
-        settings["p"] = 1
-    return MODELS[name](**settings)
+    return FAMILIES[name].build(**settings)

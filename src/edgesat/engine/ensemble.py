@@ -10,15 +10,16 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
-from edgesat.display import shown
 from edgesat.checks import whole_number
+from edgesat.display import shown
 from edgesat.engine.grow import grow_from_key
 from edgesat.engine.model import Keys, Model
 from edgesat.jit import Array, kernel
 from edgesat.memory import require_memory
 from edgesat.models.catalogue import choose_model
 from edgesat.network import FloatArray, IntArray, Network
-from edgesat.parallel import Progress, Runner, stop_if_abandoned
+from edgesat.parallel import Runner, stop_if_abandoned
+from edgesat.progress import ProgressLike, running
 from edgesat.seeds import RNGLike, derive_seed, resolve_seed
 
 Measurement = TypeVar("Measurement")
@@ -109,7 +110,7 @@ def ensemble(
     rng: RNGLike = None,
     workers: int | None = None,
     executor: Executor | None = None,
-    progress: Progress | None = None,
+    progress: ProgressLike = None,
 ) -> Ensemble:
     """Grow many networks in parallel, and keep their degree histograms.
 
@@ -122,13 +123,9 @@ def ensemble(
     >>> ensemble(100, p=1, m=2, replicates=3, rng=1).edge_counts
     array([197, 197, 197])
     """
-    return run_ensemble(
-        choose_model(p, m, start, model),
-        n,
-        replicates=replicates,
-        seed=resolve_seed(rng),
-        runner=Runner(workers=workers, executor=executor, progress=progress),
-    )
+    model, seed = choose_model(p, m, start, model), resolve_seed(rng)
+    with running(workers, executor, progress) as runner:
+        return run_ensemble(model, n, replicates=replicates, seed=seed, runner=runner)
 
 
 def run_ensemble(

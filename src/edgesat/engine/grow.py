@@ -6,6 +6,7 @@ from edgesat.engine.model import Model
 from edgesat.models.catalogue import choose_model
 from edgesat.network import Network, Origin
 from edgesat.parallel import Progress
+from edgesat.progress import ProgressLike, running
 from edgesat.seeds import RNGLike, derive_seed, resolve_seed
 
 
@@ -17,7 +18,7 @@ def grow(
     start: object = None,
     model: Model | None = None,
     rng: RNGLike = None,
-    progress: Progress | None = None,
+    progress: ProgressLike = None,
 ) -> Network:
     """Grow a network by preferential attachment with edge saturation, or by another model.
 
@@ -37,8 +38,8 @@ def grow(
         Instead of `p` and `m`.
     rng : int, SeedSequence or Generator, optional
         By default a seed is drawn. It is recorded as ``origin.seed``.
-    progress : callable, optional
-        Called as ``progress(label, done, total)``.
+    progress : bool or callable, optional
+        True shows a bar. A function is called as ``progress(label, done, total)``.
 
     Returns
     -------
@@ -57,15 +58,15 @@ def grow(
     """
     model = choose_model(p, m, start, model)
     n, seed = model.check_size(n), resolve_seed(rng)
-    return grow_from_key(model, n, derive_seed(seed, "grow"), seed=seed, progress=progress)
+    with running(progress=progress) as runner:
+        key = derive_seed(seed, "grow")
+        return grow_from_key(model, n, key, seed=seed, progress=runner.progress)
 
 
 def grow_from_key(
     model: Model, n: int, key: int, *, seed: int | None = None, progress: Progress | None = None
 ) -> Network:
     """Grow the network that a 64-bit key stands for, without checking its size."""
-    settings = ", ".join(f"{name}={value:g}" for name, value in model.parameters.items())
-    reading = f"grown by {type(model).__name__}({settings})"
     edges, start = model.simulate(n, key, progress).edges, getattr(model, "start", None)
     # A given start's edges share time 0, so that no fit of the history reads them as growth.
     times = start and np.maximum(np.arange(1.0, len(edges) + 1) - start.n_edges, 0)
@@ -74,5 +75,10 @@ def grow_from_key(
         edges=edges,
         times=times,
         ordered=model.is_ordered,
-        origin=Origin(source="grown network", reading=reading, seed=seed),
+        origin=Origin(source="grown network", reading=f"grown by {model.label}", seed=seed),
     )
+
+
+def surrogate(model: Model, n: int, seed: int, index: int) -> Network:
+    """One of the numbered networks that a fit with this seed grows from its model."""
+    return grow(n, model=model, rng=derive_seed(seed, "surrogate", index))

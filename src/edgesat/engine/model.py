@@ -98,6 +98,17 @@ class Model(ABC):
         return {name: value for name, value in values.items() if isinstance(value, int | float)}
 
     @property
+    def label(self) -> str:
+        """The model as it would be typed, without the values that are at their default."""
+        defaults = {field.name: field.default for field in dataclasses.fields(self)}
+        given = (
+            f"{name}={value:g}"
+            for name, value in self.parameters.items()
+            if value != defaults.get(name)
+        )
+        return f"{getattr(self, 'name', type(self).__name__)}({', '.join(given)})"
+
+    @property
     @abstractmethod
     def fewest_nodes(self) -> int:
         """The smallest network that the model can make."""

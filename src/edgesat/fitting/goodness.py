@@ -5,13 +5,12 @@ The test therefore conditions on them: it removes from every network's CDF, obse
 simulated alike, the part that those statistics predict, and ranks what is left.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from edgesat.engine.ensemble import Ensemble
 from edgesat.estimate import LEVEL, Estimate
 from edgesat.fitting.histograms import binned, cdfs, degree_grid
+from edgesat.fitting.joint_test import Rank
 from edgesat.fitting.misses import find_misses
 from edgesat.fitting.model_fit import Band, ModelFit
 from edgesat.fitting.regression import least_squares, polynomial, standardised
@@ -24,17 +23,6 @@ STRAY_EDGES = 0.01
 _ROWS_PER_TERM = 10
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Reference:
-    """Simulated networks to rank the data among, where a fit used more than the edge count.
-
-    `fitted` holds the statistics that the fit used: the data's in row 0, then each network's.
-    """
-
-    networks: Ensemble
-    fitted: FloatArray
-
-
 def judge(
     target: Target,
     networks: Ensemble,
@@ -43,24 +31,19 @@ def judge(
     settings: dict[str, int | float],
     lost_share: Estimate | None = None,
     priors: dict[str, tuple[float, float]] | None = None,
-    reference: Reference | None = None,
+    fitted: FloatArray | None = None,
 ) -> ModelFit:
-    """Test a fitted model, given `networks` grown at its point estimate."""
-    node_gaps, end_gaps, conditions = _conditional_gaps(target, networks, None)
-    ks_expected = float(np.median(node_gaps[1:]))
-    ks, ranked = ks_distance(target, networks), networks
+    """Test a model's degrees, given `networks` grown at its point estimate.
+
+    Where a fit used more than the edge count, `fitted` holds what it made of the data, in
+    row 0, and then of each network.
+    """
+    node_gaps = _conditional_gaps(target, networks, None)[0]
+    ks, ks_expected = ks_distance(target, networks), float(np.median(node_gaps[1:]))
+    p_value = Rank.of(degree_distances(target, networks, fitted)).p_value
     # Conditioning must not excuse data that are further off than every network of the best fit.
-    beyond_all = reference is not None and ks > node_gaps[1:].max()
-    if reference is not None:
-        ranked = reference.networks
-        node_gaps, end_gaps, conditions = _conditional_gaps(target, ranked, reference.fitted)
-    distances = _combine(node_gaps, end_gaps, conditions)
-    nearest = np.clip(target.edges, ranked.edge_counts.min(), ranked.edge_counts.max())
-    in_reach = bool(abs(target.edges - nearest) <= STRAY_EDGES * target.edges)
-    exceedances = int(np.sum(distances[1:] >= distances[0] - 1e-9))
-    if beyond_all or not in_reach:
-        exceedances = 0
-    p_value = (1 + exceedances) / (1 + ranked.replicates)
+    if fitted is not None and ks > node_gaps[1:].max():
+        p_value = 1 / (1 + networks.replicates)
     rejected = p_value <= LEVEL
     return ModelFit(
         parameters=parameters,
@@ -68,10 +51,10 @@ def judge(
         ks=ks,
         ks_expected=ks_expected,
         p_value=p_value,
-        p_value_error=(p_value * (1 - p_value) / ranked.replicates) ** 0.5,
-        replicates=ranked.replicates,
+        p_value_error=(p_value * (1 - p_value) / networks.replicates) ** 0.5,
+        replicates=networks.replicates,
         rejected=rejected,
-        edges_in_reach=in_reach,
+        edges_in_reach=_in_reach(target, networks),
         mean_edges=float(networks.edge_counts.mean()),
         lost_share=lost_share,
         misses=find_misses(target, networks) if rejected else (),
@@ -79,6 +62,19 @@ def judge(
         nodes=networks.n_nodes,
         settings=settings,
     )
+
+
+def degree_distances(target: Target, networks: Ensemble, fitted: FloatArray | None) -> FloatArray:
+    """The distance of the data's degrees from the model's, and then of each network's."""
+    distances = np.exp(_combine(*_conditional_gaps(target, networks, fitted)) / 2)
+    if not _in_reach(target, networks):
+        distances[0] = max(distances[0], 2 * distances[1:].max())
+    return distances
+
+
+def _in_reach(target: Target, networks: Ensemble) -> bool:
+    nearest = np.clip(target.edges, networks.edge_counts.min(), networks.edge_counts.max())
+    return bool(abs(target.edges - nearest) <= STRAY_EDGES * target.edges)
 
 
 def ks_distance(target: Target, networks: Ensemble) -> float:

@@ -33,27 +33,3 @@ def cdfs(histograms: Histograms, tops: IntArray, *, by_edge_ends: bool = False) 
     at_most = np.cumsum(binned(histograms, tops, by_edge_ends=by_edge_ends), axis=1)
     shares: FloatArray = at_most / at_most[:, -1:]
     return shares
-
-
-def mean_log_degrees(histograms: Histograms, n: int) -> FloatArray:
-    """The mean log degree in about 15 bands of rank, narrow at both ends, of `n` linked nodes.
-
-    The nodes of degree k are spread evenly over k - 1/2 to k + 1/2, so that these
-    summaries change smoothly with a model's parameters even where most degrees are 1 or 2.
-    """
-    shares_above = [1, 0.97, 0.9, 0.8, 0.65, 0.5, 0.35, 0.22, 0.13, 0.07, 0.035]
-    hubs_above = 0.035 * n / 3.0 ** np.arange(1, 16)
-    bounds = n - np.unique(np.round([*np.multiply(shares_above, n), *hubs_above, 1, 0]))[::-1]
-
-    def integral(lowest: FloatArray, width: FloatArray | float) -> FloatArray:
-        return (lowest + width) * np.log(lowest + width) - lowest * np.log(lowest) - width
-
-    counts, lowest = histograms.data.astype(float), histograms.indices.astype(float) - 0.5
-    whole = counts * integral(lowest, 1.0)
-    ranks_before, sums_before = np.cumsum(counts) - counts, np.cumsum(whole) - whole
-    ranks = n * np.arange(histograms.shape[0])[:, np.newaxis] + bounds
-    entry = np.searchsorted(ranks_before, ranks, side="right") - 1
-    fraction = (ranks - ranks_before[entry]) / counts[entry]
-    sums = sums_before[entry] + counts[entry] * integral(lowest[entry], fraction)
-    means: FloatArray = np.diff(sums, axis=1) / np.diff(bounds)
-    return means

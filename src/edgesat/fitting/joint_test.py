@@ -30,8 +30,8 @@ class Metric:
         floor = np.maximum((resolution / noise) ** 2, shrinkage)
         return cls(noise, residuals.T @ residuals / len(pilot) + np.diag(floor))
 
-    def distances(self, offsets: FloatArray, directions: FloatArray) -> FloatArray:
-        """The squared distance of each row, after its best move along `directions`.
+    def refit(self, offsets: FloatArray, directions: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The squared distance of each row after its best move along `directions`, and that move.
 
         A move of one whole row of `directions` costs 1, as it does under the prior.
         """
@@ -40,7 +40,7 @@ class Metric:
         steps = np.linalg.solve(widened, residuals.T).T @ moves.T
         left = _softened(residuals - steps @ moves)
         squares = np.einsum("ij,ji->i", left, np.linalg.solve(self.scatter, left.T))
-        return np.asarray(squares + (steps**2).sum(axis=1))
+        return squares + (steps**2).sum(axis=1), steps
 
 
 def _softened(residuals: FloatArray) -> FloatArray:
@@ -60,6 +60,17 @@ class Rank:
     excess: float
     lead: float
 
+    @classmethod
+    def of(cls, distances: FloatArray) -> "Rank":
+        """Rank the first distance among the others."""
+        observed, simulated = distances[0] + 1e-9, distances[1:] + 1e-9
+        return cls(
+            exceedances=int(np.sum(simulated >= observed - 1e-9)),
+            replicates=len(simulated),
+            excess=float(observed / np.median(simulated)),
+            lead=float(observed / simulated.max()),
+        )
+
     @property
     def p_value(self) -> float:
         return (1 + self.exceedances) / (1 + self.replicates)
@@ -74,17 +85,3 @@ class Rank:
             return True
         expected = level * self.replicates
         return bool(abs(self.exceedances - expected) > 2.5 * expected**0.5 + 0.5)
-
-
-def rank_among(
-    observed: FloatArray, simulated: FloatArray, metric: Metric, directions: FloatArray
-) -> Rank:
-    """Rank the data among simulated networks. Both are taken from the mean of them all."""
-    rows = np.vstack([observed, simulated])
-    distances = metric.distances(rows - rows.mean(axis=0), directions) + 1e-9
-    return Rank(
-        exceedances=int(np.sum(distances[1:] >= distances[0] - 1e-9)),
-        replicates=len(simulated),
-        excess=float(distances[0] / np.median(distances[1:])),
-        lead=float(distances[0] / distances[1:].max()),
-    )

@@ -1,8 +1,10 @@
-"""What fitting one model to one network's degrees gives."""
+"""What fitting one model to one network gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from edgesat.display import shown
 from edgesat.estimate import Estimate
+from edgesat.fitting.predictions import Prediction
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +37,7 @@ class Band:
     high: tuple[float, ...]
 
 
+@shown
 @dataclass(frozen=True, kw_only=True)
 class ModelFit:
     """One model, fitted and tested. If it is `rejected`, its parameters are not findings.
@@ -49,7 +52,16 @@ class ModelFit:
         The largest gap between the observed CDF and the model's mean CDF, and the
         median of that gap over the model's own networks with about as many edges.
     p_value, p_value_error : float
-        The Monte Carlo test that allows for the fitting, and its standard error.
+        The test of degrees, which allows for the fitting, and its Monte Carlo standard error.
+    p_value_joint, p_value_joint_error : float or None
+        The test of degrees and structure together, where the data have edges. Then it is this
+        test that sets `rejected`. Its error includes that of a fit by simulation.
+    distance : float or None
+        That test's distance of the data, over the median of the model's own networks.
+    statistics : dict
+        What the model predicts of each statistic.
+    phrase, meanings
+        The model, and each of its parameters, in a few words.
     edges_in_reach : bool
         False where the model cannot make this many edges, which rejects it outright.
     lost_share : Estimate or None
@@ -75,3 +87,15 @@ class ModelFit:
     band: Band
     nodes: int
     settings: dict[str, int | float]
+    p_value_joint: float | None = None
+    p_value_joint_error: float | None = None
+    replicates_joint: int | None = None
+    distance: float | None = None
+    statistics: dict[str, Prediction] = field(default_factory=dict)
+    phrase: str = ""
+    meanings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def deciding_p_value(self) -> float:
+        """The p-value that `rejected` follows."""
+        return self.p_value if self.p_value_joint is None else self.p_value_joint

@@ -93,9 +93,9 @@ class Surface:
         z[:, varies] = (modes.points.z * modes.points.on)[:, varies] + width * offsets
         return Points(z, modes.points.on)
 
-    def sample(self, modes: Modes, count: int, steps: int, rng: np.random.Generator) -> Points:
-        """Draw from the posterior: around modes by their evidence, and then by Metropolis steps."""
-        chosen = modes[rng.choice(len(modes), count, p=shares(modes.evidence))]
+    def sample(self, chosen: Modes, steps: int, rng: np.random.Generator) -> Points:
+        """Draw a point from the posterior around each mode, by Metropolis steps from Laplace's."""
+        count = len(chosen)
         varies, z = self.space.varies, self.scatter(chosen, 1, rng).z
         spread = np.linalg.inv(np.linalg.cholesky(chosen.information)).transpose(0, 2, 1)
         spread *= 2.4 / np.sqrt(chosen.points.on[:, varies].sum(axis=1) + 1)[:, None, None]

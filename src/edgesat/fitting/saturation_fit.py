@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgesat.engine.model import complete_graph
 from edgesat.engine.workspace import pair_count
 from edgesat.estimate import Estimate
 from edgesat.fitting.edge_match import EdgeMatch
@@ -13,8 +12,7 @@ from edgesat.fitting.goodness import STRAY_EDGES, judge, ks_distance
 from edgesat.fitting.histograms import binned, degree_grid
 from edgesat.fitting.model_fit import ModelFit
 from edgesat.fitting.target import Target, affordable
-from edgesat.models.saturation import BarabasiAlbert, Saturation
-from edgesat.network import Network
+from edgesat.models.saturation import BarabasiAlbert, Saturation, thinned_start
 from edgesat.parallel import Runner
 
 # The rule leaves no degree below m. Such a node counts as a one-in-a-hundred accident,
@@ -30,15 +28,6 @@ class _Candidate:
     level: float
     log_likelihood: float
     ks: float
-
-
-def thinned_start(m: int, start_edges: int) -> Network | None:
-    """A connected graph on m + 1 nodes, from the star to the default, which is None."""
-    if start_edges >= pair_count(m + 1):
-        return None
-    edges = complete_graph(m + 1).edges
-    hub_first = edges[np.argsort(edges[:, 1], kind="stable")]
-    return Network(n_nodes=m + 1, edges=hub_first[:start_edges])
 
 
 def match_p(n: int, n_edges: int, m: int, *, seed: int, runner: Runner) -> Estimate:

@@ -29,11 +29,17 @@ class Effort:
     steps: tuple[int, ...]
     width: int
 
+    @property
+    def lessons(self) -> list[int]:
+        """About the microseconds that one half takes to learn and search, in each round."""
+        return [round(steps * (150 + self.width**2 / 11)) for steps in self.steps]
+
 
 def plan_effort(space: Space, target: Target) -> Effort:
     """More unknowns take more networks. Larger networks get fewer, in more rounds."""
     unknowns = len(space.varies) + len(space.switches)
-    total = target.affordable(min(600 + 24 * unknowns**2, 20_000), fewest=1 / 3)
+    most = min(600 + 24 * unknowns**2, 20_000)
+    total = max(target.affordable(most, fewest=1 / 4), min(most, 1200))
     later = 2 + (unknowns > 3) + (unknowns > 12) + (target.edges > 3000)
     networks = (total // 4, *[3 * total // 4 // later] * later)
     steps = min(120 + 12 * unknowns, 500)
@@ -96,7 +102,8 @@ def search(space: Space, target: Target) -> tuple[Lens, list[Half]]:
         lesson = _Lesson(
             space.features(everything), targets, jitter, len(points), steps, everything
         )
-        halves = target.runner.map(partial(_learn, lesson), halves, "learning")
+        costs = [effort.lessons[turn]] * HALVES
+        halves = target.runner.map(partial(_learn, lesson), halves, "learning", costs)
     found = Modes.join([_elite(half, 3) for half in halves]).distinct().points
     halves = target.runner.map(partial(_adopt, found), halves, "learning")
     order = np.argsort(-sum(half.modes.evidence for half in halves), kind="stable")

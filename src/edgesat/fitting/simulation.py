@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -23,9 +23,30 @@ _LOCAL_TASK, _REMOTE_TASK = 1 << 16, 1 << 19
 class Simulations:
     """A row for each network: its `statistics`, its degrees, and the `effects` that made it."""
 
+    n: int
     statistics: FloatArray
     effects: Columns
-    networks: Ensemble
+    histograms: tuple[HistogramRows, ...]
+
+    def __add__(self, more: "Simulations") -> "Simulations":
+        return _joined([self, more])
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        lost = self.effects["lost_share"]
+        return Ensemble.of(self.histograms, n_nodes=self.n, seed=0, lost_shares=lost)
+
+
+def _joined(parts: list[Simulations]) -> Simulations:
+    return Simulations(
+        n=parts[0].n,
+        statistics=np.vstack([part.statistics for part in parts]),
+        effects={
+            name: np.concatenate([part.effects[name] for part in parts])
+            for name in parts[0].effects
+        },
+        histograms=tuple(rows for part in parts for rows in part.histograms),
+    )
 
 
 def simulate(
@@ -44,7 +65,8 @@ def simulate(
     """
     count = settings if isinstance(settings, int) else len(next(iter(settings.values())))
     keys = np.random.PCG64(derive_seed(seed, "replicates")).random_raw(count)
-    step = (_REMOTE_TASK if runner.executor else _LOCAL_TASK) // (n + (edges or 3 * n)) + 1
+    step = (_REMOTE_TASK if runner.executor else _LOCAL_TASK) // (n + edges) + 1
+    step = -(-count // (-(-count // (step * runner.threads)) * runner.threads))  # Even shares.
     pieces = [slice(first, first + step) for first in range(0, count, step)]
     tasks: list[Callable[[], Batch]] = [
         partial(_grow_one_model, source, n, keys[piece])
@@ -55,25 +77,17 @@ def simulate(
         for piece in pieces
     ]
     width, sizes = len(STATISTICS) if structure else DEGREE_COUNT, [len(keys[at]) for at in pieces]
-    parts = runner.map(partial(_grow_and_measure, n, width), tasks, "simulating", sizes)
-    statistics, effects, rows = zip(*parts, strict=True)
-    joined = {name: np.concatenate([part[name] for part in effects]) for name in effects[0]}
-    return Simulations(
-        statistics=np.vstack(statistics),
-        effects=joined,
-        networks=Ensemble.of(rows, n_nodes=n, seed=seed, lost_shares=joined["lost_share"]),
-    )
+    return _joined(runner.map(partial(_grow_and_measure, n, width), tasks, "simulating", sizes))
 
 
 def _grow_one_model(model: Model, n: int, keys: Keys) -> Batch:
     return Batch.of(model.simulate(n, key) for key in keys.tolist())
 
 
-def _grow_and_measure(
-    n: int, width: int, grow: Callable[[], Batch]
-) -> tuple[FloatArray, Columns, HistogramRows]:
+def _grow_and_measure(n: int, width: int, grow: Callable[[], Batch]) -> Simulations:
     batch = grow()
     count = len(batch.bounds) - 1
     degrees, statistics = np.zeros((count, n), np.int32), np.zeros((count, width))
     measure_networks(batch.ends, batch.bounds, degrees, statistics)
-    return statistics, batch.effects, histograms_of(degrees)
+    histograms = (histograms_of(degrees),)
+    return Simulations(n=n, statistics=statistics, effects=batch.effects, histograms=histograms)

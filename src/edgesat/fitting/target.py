@@ -10,10 +10,10 @@ import scipy.sparse
 
 from edgesat.engine.ensemble import Ensemble, run_design
 from edgesat.engine.model import Model
-from edgesat.network import Degrees, FloatArray, IntArray
 from edgesat.fitting.simulation import Simulations, simulate
 from edgesat.measure.statistics import measure, resolution
 from edgesat.models.family import Columns, Family, Size
+from edgesat.network import Degrees, FloatArray, IntArray
 from edgesat.parallel import Runner
 from edgesat.seeds import derive_seed
 

@@ -1,70 +1,119 @@
-"""Put one mode on trial: correct it by real simulations, and test it there."""
+"""Put a fitted model on trial: grow networks from it for as long as the answer is open."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from edgesat.fitting.joint_test import Metric, Rank, rank_among
+from edgesat.engine.model import Model
+from edgesat.fitting.goodness import degree_distances
+from edgesat.fitting.joint_test import Metric, Rank
 from edgesat.fitting.search import Half, Lens
-from edgesat.fitting.space import Points
+from edgesat.fitting.simulation import Simulations
+from edgesat.fitting.space import Points, Space
 from edgesat.fitting.target import Target
-from edgesat.models.family import row_of
+from edgesat.measure.statistics import rescale
 from edgesat.network import FloatArray
 
 _AT_BOUND = 1.9
 """Beyond this `z`, an unknown is in the outermost 3% of its prior."""
 
 _CORRECTIONS = 2
+_PILOT = 50
+_FIRST_REPLICATES = 99
 
 
-class HalfTrial:
-    """One half's estimate for one setting of the switches, and the networks grown from it."""
+@dataclass(kw_only=True, eq=False)
+class Witness:
+    """One point estimate, and the networks grown from it so far.
 
-    def __init__(self, half: Half, index: int, lens: Lens, target: Target) -> None:
-        self._lens, self._target, self._batches = lens, target, 0
-        surface, self.space = half.surface, half.surface.space
-        self.point = half.modes.points[[index]]
-        pilots, size = [], target.affordable(50, fewest=0.6)
-        for _ in range(_CORRECTIONS):
-            pilot = lens(self._grow(size))
-            pilots.append(pilot - pilot.mean(axis=0))
-            predicted = surface.emulator.predict(self.space.features(self.point))[0][0]
-            corrected = replace(surface, bias=pilot.mean(axis=0) - predicted)
-            self.point = corrected.climb(self.point, 3).points
-        self._metric = Metric.of(np.vstack(pilots).astype(float), target.resolution / lens.unit)
-        features, count = self.space.features(self.point), len(self.space.varies)
-        self._tangents = surface.emulator.differentiate(features, count)[2][0].astype(float)
-        self.statistics = np.empty((0, len(lens.unit)))
+    Its fit could move the statistics along `directions`; or along `wider` ones, if unknowns
+    at an end of their prior could go on beyond it.
+    """
 
-    @property
-    def settings(self) -> dict[str, float]:
-        return row_of(self.space.settings(self.point), 0)
+    target: Target
+    grow: Callable[[Target, int], Simulations]
+    lens: Lens
+    metric: Metric
+    directions: FloatArray
+    wider: FloatArray
+    point: Points | None = None
+    grown: Simulations | None = None
 
-    def extend(self, replicates: int) -> None:
-        if replicates > len(self.statistics):
-            more = self._grow(replicates - len(self.statistics))
-            self.statistics = np.vstack([self.statistics, more])
+    def networks(self, count: int) -> Simulations:
+        """At least `count` networks."""
+        if self.grown is None:
+            self.grown = self.grow(self.target.branch(0), count)
+        elif (have := len(self.grown.statistics)) < count:
+            self.grown += self.grow(self.target.branch(have), count - have)
+        return self.grown
 
-    def rank(self, *, past_bounds: bool) -> Rank:
-        """With `past_bounds`, an unknown at an end of its prior may go on beyond it."""
-        slopes = self.space.slopes(self.point)[0]
-        if past_bounds:
-            at_bound = (np.abs(self.point.z) > _AT_BOUND) & self.point.on
-            centre = Points(np.zeros_like(self.point.z), self.point.on)
-            slopes = np.where(at_bound[0, self.space.varies], self.space.slopes(centre)[0], slopes)
-        simulated = self._lens(self.statistics).astype(float)
-        directions = slopes[:, np.newaxis] * self._tangents
-        return rank_among(np.zeros(simulated.shape[1]), simulated, self._metric, directions)
+    def refit(self, count: int, *, past_bounds: bool = False) -> tuple[FloatArray, FloatArray]:
+        """The joint distance that is left, and the move that the fit makes: the data's first."""
+        rows = self.lens(np.vstack([self.target.statistics, self.networks(count).statistics]))
+        offsets = rows.astype(float) - rows.mean(axis=0)
+        return self.metric.refit(offsets, self.wider if past_bounds else self.directions)
 
-    def _grow(self, count: int) -> FloatArray:
-        self._batches += 1
-        settings = self.space.settings(self.point[np.zeros(count, int)])
-        return self._target.branch(self._batches).grow(self.space.family, settings).statistics
+    def rank(self, count: int, *, past_bounds: bool = False) -> Rank:
+        """Rank the data by the joint test or, without edges, by the test of degrees."""
+        distances, moves = self.refit(count, past_bounds=past_bounds)
+        if not self.target.has_structure:
+            distances = degree_distances(self.target, self.networks(count).ensemble, moves)
+        return Rank.of(distances)
+
+
+def witness_for_mode(half: Half, index: int, lens: Lens, target: Target) -> Witness:
+    """Correct a mode by the emulator's error there, which pilot batches measure."""
+    surface, space, point = half.surface, half.surface.space, half.modes.points[[index]]
+    pilots, size = [], target.affordable(_PILOT, fewest=0.6)
+    for turn in range(_CORRECTIONS):
+        pilot = lens(_grow_at(space, point, target.branch("pilot", turn), size).statistics)
+        pilots.append(pilot - pilot.mean(axis=0))
+        bias = pilot.mean(axis=0) - surface.emulator.predict(space.features(point))[0][0]
+        point = replace(surface, bias=bias).climb(point, 3).points
+    tangents = surface.emulator.differentiate(space.features(point), len(space.varies))[2][0]
+    z = np.where(np.abs(point.z) > _AT_BOUND, 0, point.z)
+    slopes, wider = (
+        space.slopes(at)[0][point.on[0, space.varies]] for at in (point, Points(z, point.on))
+    )
+    tangents = tangents[point.on[0, space.varies]].astype(float)
+    return Witness(
+        target=target,
+        grow=partial(_grow_at, space, point),
+        lens=lens,
+        metric=Metric.of(np.vstack(pilots).astype(float), target.resolution / lens.unit),
+        directions=slopes[:, np.newaxis] * tangents,
+        wider=wider[:, np.newaxis] * tangents,
+        point=point,
+    )
+
+
+def witness_for_model(model: Model, nodes: int, target: Target, *, matched: bool) -> Witness:
+    """For a model with no unknowns left. If it was `matched` to the edge count, allow for that."""
+    grow = partial(_grow_model, model, nodes)
+    lens = Lens(rescale(target.statistics), np.ones(len(target.statistics)))
+    size = _CORRECTIONS * target.affordable(_PILOT, fewest=0.6)
+    pilot = lens(grow(target.branch("pilot"), size).statistics).astype(float)
+    metric = Metric.of(pilot, target.resolution)
+    # A long move along what goes with the mean degree is the same as conditioning on it.
+    directions = 3 * metric.scatter[: int(matched)] * metric.noise
+    return Witness(
+        target=target, grow=grow, lens=lens, metric=metric, directions=directions, wider=directions
+    )
+
+
+def _grow_at(space: Space, point: Points, target: Target, count: int) -> Simulations:
+    return target.grow(space.family, space.settings(point[np.zeros(count, int)]))
+
+
+def _grow_model(model: Model, nodes: int, target: Target, count: int) -> Simulations:
+    return target.grow(model, count, nodes=nodes)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """The ranks of the data in both halves."""
+    """The data's rank by each witness."""
 
     ranks: tuple[Rank, ...]
 
@@ -84,33 +133,42 @@ class Outcome:
     @property
     def error(self) -> float:
         """The standard error, with the part that comes from the fit."""
-        between = np.std([rank.p_value for rank in self.ranks], ddof=1) / len(self.ranks) ** 0.5
-        return max(self.pooled.error, float(between))
+        p_values = [rank.p_value for rank in self.ranks]
+        return float(np.hypot(self.pooled.error, np.ptp(p_values) / 2))
 
 
+@dataclass(frozen=True, eq=False)
 class Trial:
-    """One setting of the switches, tried by both halves."""
+    """The witnesses for one model, or for one setting of a family's switches."""
 
-    def __init__(self, halves: list[Half], index: int, lens: Lens, target: Target) -> None:
-        self._most = target.replicates
-        self.halves = [
-            HalfTrial(half, index, lens, target.branch("trial", index, at))
-            for at, half in enumerate(halves)
-        ]
+    witnesses: list[Witness]
 
     def outcome(self, replicates: int, *, past_bounds: bool = False) -> Outcome:
-        for at, half in enumerate(self.halves):
-            half.extend((replicates + at) // len(self.halves))
-        return Outcome(tuple(half.rank(past_bounds=past_bounds) for half in self.halves))
+        shares = [(replicates + at) // len(self.witnesses) for at in range(len(self.witnesses))]
+        pairs = zip(self.witnesses, shares, strict=True)
+        return Outcome(tuple(each.rank(count, past_bounds=past_bounds) for each, count in pairs))
 
     def settle(self, level: float, *, past_bounds: bool = False) -> Outcome:
-        """Grow more networks for as long as the answer at `level` is open."""
-        replicates = 99
+        """Double the networks until the data are clearly on one side of `level`, or enough."""
+        target = self.witnesses[0].target
+        most = max(target.affordable(target.replicates, fewest=0.2), round(2 / level))
+        replicates = _FIRST_REPLICATES
         while True:
             outcome = self.outcome(replicates, past_bounds=past_bounds)
-            if outcome.pooled.is_settled(level) or replicates >= max(self._most, 1 / level):
+            if outcome.pooled.is_settled(level) or replicates >= most:
                 return outcome
-            replicates = min(2 * replicates + 1, max(self._most, round(2 / level)))
+            replicates = min(2 * replicates + 1, most)
 
-    def closest(self) -> HalfTrial:
-        return min(self.halves, key=lambda half: half.rank(past_bounds=False).excess)
+    def closest(self) -> Witness:
+        return min(self.witnesses, key=lambda witness: witness.rank(1).excess)
+
+
+def trial_of_mode(halves: list[Half], index: int, lens: Lens, target: Target) -> Trial:
+    """Each half tries its own estimate, on networks of its own."""
+    targets = [target.branch("trial", index, at) for at in range(len(halves))]
+    return Trial(
+        [
+            witness_for_mode(half, index, lens, own)
+            for half, own in zip(halves, targets, strict=True)
+        ]
+    )

@@ -180,14 +180,14 @@ def _mixing(k: Array, logs: Array, high: Array, low: Array, hub: Array, out: Arr
 
 
 @part
-def _cores(k: Array, start: Array, adjacent: Array, left: Array, queue: Array, out: Array) -> None:
-    """Peel level by level. A node joins the queue just as its degree falls to the level."""
+def _cores(k: Array, start: Array, adjacent: Array, left: Array, queue: Array, out: Array) -> int:
+    """Peel level by level, and return the size of the last. A node is queued as it falls to one."""
     n, head, tail, level, total = len(k), 0, 0, k[0] - 1, 0
     for node in range(n):
         left[node] = k[node]
-    first = 0
+    first = innermost = 0
     while tail < n:
-        level += 1
+        level, innermost = level + 1, n - tail
         while k[first] < level:
             first += 1
         for node in range(first, n):
@@ -201,6 +201,7 @@ def _cores(k: Array, start: Array, adjacent: Array, left: Array, queue: Array, o
                 queue[np.uint64(tail)] = other
                 tail += left[other] == level
     out[0], out[1] = level, total / n
+    return innermost
 
 
 @part
@@ -349,7 +350,9 @@ def measure_networks(ends: Array, bounds: Array, degrees: Array, out: Array) -> 
             paths -= triangles[node]
         found[at + 4], found[at + 5] = unclosed / edges, 4 * squares / max(paths, 1.0)
         queue, label = np.zeros(2 * n + 1, _INDEX), np.zeros(n, _INDEX)
-        _cores(k, start, adjacent, counts, queue, found[at + 10 :])
+        innermost = _cores(k, start, adjacent, counts, queue, found[at + 10 :])
+        if len(found) > at + 17:
+            found[at + 17] = innermost
         giant = _components(start, adjacent, label, queue, found[at + 12 :])
         _distances(start, adjacent, np.zeros((3, n), np.uint64), queue, found[at + 14 :])
         rows = np.zeros((3, n, _LANES), np.float32)

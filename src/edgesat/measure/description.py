@@ -5,9 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from edgesat.display import shown
 from edgesat.network import Data, IntArray, Network, Values
 
 
+@shown
 @dataclass(frozen=True, kw_only=True)
 class Description:
     """The size of a data set, and what was done to it on the way in.

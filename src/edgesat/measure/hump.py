@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from edgesat.checks import real_number, whole_number
+from edgesat.display import shown
 from edgesat.errors import ParameterError
 from edgesat.measure.log_bins import LogBins, PowerLaws, Sample, fit_power_laws
 from edgesat.network import FloatArray
@@ -32,6 +33,7 @@ _RESOLVED_ERRORS = 4.0
 _BINNING_ERROR = 1e-3
 
 
+@shown
 @dataclass(frozen=True, kw_only=True)
 class Hump:
     """The hump of a mean degree distribution P(k).

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edgesat.display import shown
 from edgesat.errors import InputError
 from edgesat.io.convert import as_network
 from edgesat.network import FloatArray, IntArray
@@ -13,6 +14,7 @@ from edgesat.network import FloatArray, IntArray
 _BLOCK = 1 << 21
 
 
+@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SaturationCurve:
     """F(k), the mean saturation of the nodes of degree k (Eq. 1).

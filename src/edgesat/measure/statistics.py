@@ -102,8 +102,10 @@ STATISTICS = (
 # fmt: on
 
 
-def measure(data: Network | Degrees, *, structure: bool = True) -> FloatArray:
-    """Return the `STATISTICS` of a network; of its degrees only, without edges or `structure`.
+def measure(data: Network | Degrees, *, core_size: bool = False) -> FloatArray:
+    """Return the `STATISTICS` of a network, or without edges those of its degrees.
+
+    `core_size` adds the nodes in the innermost core, a number too jumpy to fit.
 
     >>> path = Network(n_nodes=3, edges=np.array([[0, 1], [1, 2]], dtype=np.int32))
     >>> found = dict(zip((each.name for each in STATISTICS), measure(path).tolist()))
@@ -115,7 +117,7 @@ def measure(data: Network | Degrees, *, structure: bool = True) -> FloatArray:
         padding = np.zeros(max(data.degrees.max() + 1 - data.n_nodes, 0), np.int64)
         measure_degrees(np.append(data.degrees, padding), row)
         return row
-    rows = np.zeros((1, len(STATISTICS) if structure else DEGREE_COUNT))
+    rows = np.zeros((1, len(STATISTICS) + core_size))
     ends = np.require(data.edges, np.int32, "CW").ravel()
     measure_networks(ends, np.array([0, len(ends)]), np.zeros((1, data.n_nodes), np.int32), rows)
     return rows.ravel()

@@ -1,36 +1,63 @@
 """Every growth model, and the choice of one from a caller's arguments."""
 
 import dataclasses
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from edgesat.checks import newcomer_probability
 from edgesat.engine.model import Model
 from edgesat.errors import ParameterError
-from edgesat.models.extended import Extended
-from edgesat.models.random_graph import RandomGraph
-from edgesat.models.saturation import BarabasiAlbert, Saturation
-from edgesat.models.word_web import WordWeb
+from edgesat.models.composed.model import COMPOSED
+from edgesat.models.custom import CustomModel
+from edgesat.models.extended import ATTACHMENT, EXTENDED
+from edgesat.models.family import Family
+from edgesat.models.random_graph import RANDOM
+from edgesat.models.saturation import BARABASI_ALBERT, SATURATION, Saturation
+from edgesat.models.word_web import WORD_WEB
 
-__all__ = [
-    "MODELS",
-    "BarabasiAlbert",
-    "Extended",
-    "Model",
-    "RandomGraph",
-    "Saturation",
-    "WordWeb",
-    "choose_model",
-]
-
-MODELS: dict[str, type[Model]] = {
-    "random": RandomGraph,
-    "barabasi_albert": BarabasiAlbert,
-    "saturation": Saturation,
-    "word_web": WordWeb,
-    "attachment": Extended,
-    "extended": Extended,
+FAMILIES = {
+    family.name: family
+    for family in (RANDOM, BARABASI_ALBERT, SATURATION, WORD_WEB, ATTACHMENT, EXTENDED, COMPOSED)
 }
-"""The class behind each model's name, simplest first."""
+"""The built-in models, simplest first."""
+
+ModelsLike = Iterable[str | Model] | str | Model | None
+
+
+def choose_families(models: ModelsLike) -> list[Family]:
+    """Return the models named, in any case, or given. None names all that are built in.
+
+    Those given come after the named, except for one with mechanisms, which is always last.
+    """
+    if models is None:
+        return list(FAMILIES.values())
+    given = models.split(",") if isinstance(models, str) else models
+    listed = list(given) if isinstance(given, Iterable) else [given]
+    own = [_family_of(each) for each in listed if isinstance(each, Model)]
+    names = (str(each) for each in listed if not isinstance(each, Model))
+    wanted = {name.strip().lower().replace("-", "_") for name in names} - {""}
+    unknown = sorted(wanted - set(FAMILIES))
+    if unknown or not (wanted or own):
+        fault = f"unknown model {unknown[0]!r}" if unknown else "no model was named"
+        raise ParameterError(f"{fault}: choose from {', '.join(FAMILIES)}, or give a Model")
+    taken = [*FAMILIES, *(family.name for family in own)]
+    if twice := next((family.name for family in own if taken.count(family.name) > 1), None):
+        raise ParameterError(f"two models are called {twice}; choose another name")
+    named = [family for name, family in FAMILIES.items() if name in wanted]
+    return sorted(named + own, key=lambda family: bool(family.mechanisms))
+
+
+def _family_of(model: Model) -> Family:
+    """A model with all its values is tested as it stands, under its class and those values."""
+    if isinstance(model, CustomModel) and not model.values:
+        return model.family
+    name = model.label
+    return Family(name=name, phrase=f"{name}, as given", build=partial(_itself, model), meanings={})
+
+
+def _itself(model: Model, **settings: float) -> Model:
+    return model
 
 
 def choose_model(p: float | str | None, m: int | None, start: object, model: Model | None) -> Model:

@@ -81,7 +81,7 @@ def _as_they_are(values: Columns, size: Size) -> Columns:
     return values
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Family:
     """A kind of model, with all that a fit needs to know of it.
 
@@ -111,6 +111,17 @@ class Family:
     grow_many: Callable[[Columns, int, Keys], Batch] | None = None
     uses: frozenset[str] | None = None
     mechanisms: tuple[Mechanism, ...] = field(default=(), repr=False)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __eq__(self, other: object) -> bool:
+        """Equal by name and phrase, so that a family is still itself on another machine."""
+        return isinstance(other, Family) and (self.name, self.phrase) == (other.name, other.phrase)
+
+    def fixed_settings(self, size: Size) -> dict[str, Any]:
+        """The settings of a family that has no unknowns."""
+        return row_of(self.settings({}, size), 0)
 
     def grow(self, settings: Columns, n: int, keys: Keys) -> Batch:
         """Grow one network of `n` nodes for each key, from its own row of `settings`."""

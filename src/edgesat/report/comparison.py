@@ -10,7 +10,7 @@ from edgesat.report import wording
 from edgesat.report.degree_plots import plot_survival
 from edgesat.report.html import embed_plot, render
 from edgesat.report.terminal import align
-from edgesat.text import number, printable
+from edgesat.text import number, p_value, printable
 
 HEADINGS = (
     "File",
@@ -111,7 +111,7 @@ def _cells(row: Row) -> list[str]:
         f"{data.nodes:,}",
         "–" if data.edges is None else f"{data.edges:,}",
         findings.best_model or ("none fits" if shown else "not judged"),
-        wording.p_value(findings.models[shown].p_value) if shown else "–",
+        p_value(findings.models[shown].deciding_p_value) if shown else "–",
         _best_estimate(findings, "p"),
         _best_estimate(findings, "m"),
         *(wording.ANSWERS[answer] for answer in answers),

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from edgesat.errors import ParameterError
+from edgesat.findings import Findings
 from edgesat.network import FloatArray
 from edgesat.report.style import (
     ACCENT,
@@ -23,22 +24,31 @@ from edgesat.report.wording import direction
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from edgesat.findings import Findings
     from edgesat.fitting.model_fit import ModelFit
 
 _BINS_PER_DECADE = 8
 
 
-def plot_survival(findings: Findings, model: str | None = None, ax: Axes | None = None) -> Axes:
+class HasFindings(Protocol):
+    @property
+    def findings(self) -> Findings: ...
+
+
+def plot_survival(
+    findings: Findings | HasFindings, model: str | None = None, ax: Axes | None = None, **style: Any
+) -> Axes:
     """Draw the share of linked nodes above each degree, in the band of a fitted model.
 
     Parameters
     ----------
-    findings : Findings
+    findings : FitResult or Findings
     model : str, optional
         By default the best model, or the closest if all are rejected.
     ax : Axes, optional
+    **style
+        Matplotlib's keywords for the data, such as ``color=``.
     """
+    findings = _findings_of(findings)
     fit, label = _chosen(findings, model)
     ax = axes_or_new(ax)
     values, counts = _observed(findings)
@@ -48,7 +58,7 @@ def plot_survival(findings: Findings, model: str | None = None, ax: Axes | None 
     survival = 1 - np.cumsum(counts) / counts.sum()
     floor = 0.5 / counts.sum()
     least, most = values[0], values[-1]
-    ax.step([0, *values], [1, *survival], where="post", color=DATA, label="observed", zorder=3)
+    ax.step([0, *values], [1, *survival], where="post", **_styled(style))
     if fit is not None:
         degrees, mean, low, high = _staircase(fit)
         ax.plot(degrees, mean, color=MODEL, linewidth=1.3, label=label)
@@ -65,11 +75,14 @@ def plot_survival(findings: Findings, model: str | None = None, ax: Axes | None 
     return ax
 
 
-def plot_distribution(findings: Findings, model: str | None = None, ax: Axes | None = None) -> Axes:
+def plot_distribution(
+    findings: Findings | HasFindings, model: str | None = None, ax: Axes | None = None, **style: Any
+) -> Axes:
     """Draw P(k) on log axes, in bins that widen with k, and shade the ranges that a model misses.
 
     The arguments are those of `plot_survival`.
     """
+    findings = _findings_of(findings)
     fit, label = _chosen(findings, model)
     ax = axes_or_new(ax)
     values, counts = _observed(findings)
@@ -83,7 +96,7 @@ def plot_distribution(findings: Findings, model: str | None = None, ax: Axes | N
     if _are_whole(values):
         centres = np.sqrt((edges[:-1] + 0.5) * (edges[1:] - 0.5))
     seen = density > 0
-    ax.plot(centres[seen], density[seen], "o", color=DATA, markersize=4, label="observed", zorder=3)
+    ax.plot(centres[seen], density[seen], **_styled(style, marker="o", linestyle="", markersize=4))
     ax.set(xscale="log", yscale="log")
     if fit is not None:
         expected = -np.diff(np.interp(edges - 0.5, fit.band.degrees, fit.band.mean)) / widths
@@ -102,6 +115,21 @@ def plot_distribution(findings: Findings, model: str | None = None, ax: Axes | N
     plain_log_ticks(ax)
     add_legend(ax, backed=bool(fit and fit.misses))
     return ax
+
+
+def _findings_of(result: Findings | HasFindings) -> Findings:
+    findings = getattr(result, "findings", result)
+    if not isinstance(findings, Findings):
+        raise ParameterError(f"this plot takes what fit returns, got {type(result).__name__}")
+    return findings
+
+
+def _styled(style: dict[str, Any], **own: Any) -> dict[str, Any]:
+    from matplotlib.cbook import normalize_kwargs
+    from matplotlib.lines import Line2D
+
+    defaults = {"color": DATA, "label": "observed", "zorder": 3, **own}
+    return defaults | normalize_kwargs(style, Line2D)
 
 
 def _chosen(findings: Findings, model: str | None) -> tuple[ModelFit | None, str]:

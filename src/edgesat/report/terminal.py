@@ -6,16 +6,19 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from edgesat.findings import Findings
+from edgesat.keywords import spell
+from edgesat.models.composed.model import MECHANISMS
 from edgesat.report import wording
-from edgesat.text import counted, number, printable
+from edgesat.report.mechanisms import effect_in_figures
+from edgesat.text import counted, interval, listed, number, p_value, printable
 
 WIDTH = 100
 _LABEL_WIDTH = 11
 _MISSES_SHOWN = 3
 
 
-def summarise(findings: Findings, *, width: int = WIDTH) -> str:
-    """Return the verdict, the two answers, the models and the other evidence, in that order."""
+def summarise(findings: Findings, *, width: int = WIDTH, details: bool = False) -> str:
+    """The verdict, the mechanisms and the models on one screen; or with all the `details`."""
     data = findings.data
     dropped = [
         f"{counted(count, noun)} {fate}"
@@ -29,9 +32,19 @@ def summarise(findings: Findings, *, width: int = WIDTH) -> str:
     blocks = [
         _wrap(opening, width),
         _wrap(findings.verdict, width) + _labelled("Caution", " ".join(findings.cautions), width),
-        _answers(findings, width),
-        _model_table(findings),
-        [line for label, text in _details(findings) for line in _labelled(label, text, width)],
+        _mechanism_table(findings, details),
+        *(
+            [_reasons(findings, width), _model_table(findings)]
+            if details or not findings.mechanisms
+            else []
+        ),
+        [
+            line
+            for label, text in (_details if details or not findings.mechanisms else _in_brief)(
+                findings
+            )
+            for line in _labelled(label, text, width)
+        ],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
@@ -52,18 +65,40 @@ def align(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
     return ["  ".join(map(pad, row, sides, widths)).rstrip() for row in cells]
 
 
-def _answers(findings: Findings, width: int) -> list[str]:
-    if findings.data.kind == "values":
+def _mechanism_table(findings: Findings, details: bool) -> list[str]:
+    """Where nothing fits, every row would say the same."""
+    if not (findings.mechanisms and (findings.explanations or details)):
         return []
-    evidence = findings.evidence
-    answers = (
-        ("Inside edges needed?", findings.inside_edges_needed, evidence.inside_edges_needed),
-        ("Saturation matters? ", findings.saturation_matters, evidence.saturation_matters),
+    timed = findings.history.mechanisms if getattr(findings.history, "mechanisms", None) else {}
+    rows = [
+        [
+            mechanism.name,
+            wording.ANSWERS[answer.needed],
+            *([wording.ANSWERS[timed[name].needed] if name in timed else "–"] if timed else []),
+            effect_in_figures(name, answer),
+            mechanism.unit,
+        ]
+        for mechanism in MECHANISMS
+        for name, answer in [(mechanism.name, findings.mechanisms[mechanism.name])]
+    ]
+    answers = ["By structure", "By time"] if timed else ["Needed?"]
+    return align([["Mechanism", *answers, "Effect (95%)", ""], *rows], "<<<<<")
+
+
+def _reasons(findings: Findings, width: int) -> list[str]:
+    if not findings.models:
+        return []
+    answers = [(name, each.needed, each.reason) for name, each in findings.mechanisms.items()]
+    answers = answers or [
+        ("inside", findings.inside_edges_needed, findings.evidence.inside_edges_needed)
+    ]
+    answers.append(
+        ("saturation", findings.saturation_matters, findings.evidence.saturation_matters)
     )
     return [
         line
-        for question, answer, reason in answers
-        for line in _wrap(f"{question} {wording.ANSWERS[answer].upper()}. {reason}", width, "  ")
+        for name, answer, reason in answers
+        for line in _labelled(name, f"{wording.ANSWERS[answer].capitalize()}. {reason}", width)
     ]
 
 
@@ -75,12 +110,36 @@ def _model_table(findings: Findings) -> list[str]:
             name,
             f"{fit.ks:.3f}",
             f"{fit.ks_expected:.3f}",
-            wording.p_value(fit.p_value),
+            p_value(fit.p_value),
+            "–" if fit.p_value_joint is None else p_value(fit.p_value_joint),
             wording.outcome(findings, name),
         ]
         for name, fit in findings.models.items()
     ]
-    return align([["Model", "KS gap", "expected", "p-value", ""], *rows], "<>>><")
+    return align([["Model", "KS gap", "expected", "p, degrees", "p, joint", ""], *rows], "<>>>><")
+
+
+def _in_brief(findings: Findings) -> list[tuple[str, str]]:
+    fitting = [name for name, fit in findings.models.items() if not fit.rejected]
+    rejected = [name for name in findings.models if name not in fitting]
+    outcomes = [
+        f"{label}: {', '.join(names)}."
+        for label, names in (("Fit", fitting), ("Rejected", rejected))
+        if names
+    ]
+    sets = [" + ".join(names) or "no mechanism" for names in findings.explanations]
+    return [
+        ("Sets", listed(sets, "or", most=4)),
+        ("Models", " ".join(outcomes)),
+        (
+            "Saturation",
+            f"Does it matter? {wording.ANSWERS[findings.saturation_matters].capitalize()}.",
+        ),
+        (
+            "Seed",
+            f"{findings.provenance.seed}. For reasons and more, use {spell('details', True)}.",
+        ),
+    ]
 
 
 def _details(findings: Findings) -> list[tuple[str, str]]:
@@ -92,11 +151,16 @@ def _details(findings: Findings) -> list[tuple[str, str]]:
         if (found := wording.parameters(findings, name))
     ]
     estimates += [
-        f"weight {wording.interval(part.weight)} on p = {wording.interval(part.p)}, "
-        f"m = {wording.interval(part.m)}"
+        f"weight {interval(part.weight)} on p = {interval(part.p)}, m = {interval(part.m)}"
         for part in (findings.superposition.prototypes if findings.superposition else ())
     ]
-    parts = {"Hump": findings.hump, "Tail": findings.tail, "Structure": findings.structure}
+    parts = {
+        "Hump": findings.hump,
+        "Tail": findings.tail,
+        "Structure": findings.structure,
+        "Sequence": findings.sequence,
+        "Repeats": findings.repeats,
+    }
     return [
         ("Fit (95%)", "; ".join(estimates)),
         ("Misses", _misses(findings)),

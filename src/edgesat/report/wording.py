@@ -1,11 +1,11 @@
 """The phrases that the terminal summary, the report and the comparison share."""
 
-from edgesat.estimate import Estimate
 from edgesat.findings import Findings
 from edgesat.fitting.model_fit import Miss
+from edgesat.fitting.structure import MOST_EDGES, StructureCheck
 from edgesat.history.paper_rule import HistoryFit
 from edgesat.measure.description import Description
-from edgesat.text import counted, number
+from edgesat.text import counted, interval, listed
 
 ANSWERS = {"yes": "yes", "no": "no", "unknown": "cannot tell"}
 
@@ -16,22 +16,6 @@ def size(data: Description) -> str:
         return counted(data.nodes, "value")
     edges = "" if data.edges is None else f", {counted(data.edges, 'edge')}"
     return f"{counted(data.nodes, 'node')}{edges}, largest degree {data.max_degree:,}"
-
-
-def interval(value: Estimate) -> str:
-    """Write an estimate with its interval, or say that there is none to give.
-
-    >>> interval(Estimate(estimate=0.5, low=0.31, high=0.7))
-    '0.5 (0.31–0.7)'
-    >>> interval(Estimate(estimate=0.5, low=0.01, high=1, determined=False))
-    'undetermined'
-    """
-    if not value.determined:
-        return "undetermined"
-    if value.low == value.high:
-        return number(value.estimate)
-    dash = " to " if value.low < 0 else "–"
-    return f"{number(value.estimate)} ({number(value.low)}{dash}{number(value.high)})"
 
 
 def parameters(findings: Findings, name: str) -> list[str]:
@@ -70,23 +54,31 @@ def direction(miss: Miss) -> str:
     return "too many" if miss.observed > miss.expected else "too few"
 
 
-def p_value(value: float) -> str:
-    """Write a p-value, without rounding it onto zero or across the 5% level.
-
-    >>> p_value(0.001), p_value(0.0504), p_value(1e-7)
-    ('0.001', '0.0504', '<0.001')
-    """
-    if value < 0.001:
-        return "<0.001"
-    return f"{value:.4f}" if 0.05 < value < 0.0505 else f"{value:.3f}"
-
-
 def precision(findings: Findings) -> str:
     """State the Monte Carlo precision of the model tests, if there were any."""
-    fits = [fit for fit in findings.models.values() if fit.replicates]
+    fits = findings.models.values()
     if not fits:
         return ""
-    counts = sorted({fit.replicates for fit in fits})
+    counts = sorted({fit.replicates_joint or fit.replicates for fit in fits})
     replicates = f"{counts[0]:,}" + (f" to {counts[-1]:,}" if len(counts) > 1 else "")
-    error = max(fit.p_value_error for fit in fits)
+    error = max(fit.p_value_joint_error or fit.p_value_error for fit in fits)
     return f"{replicates} networks per test; Monte Carlo error of p-values up to ±{error:.2g}."
+
+
+def structure_summary(check: StructureCheck, n_edges: int) -> str:
+    """Say which measures are as predicted: by the model, or without one by rewiring."""
+    checks, opening = check.measures.values(), "Against the model"
+    results = [(each.label, each.model.result) for each in checks if each.model]
+    if not results:
+        opening = "Against rewiring"
+        results = [(each.label, each.rewired.result) for each in checks if each.rewired]
+    if not results:
+        reason = f"more than {MOST_EDGES:,} edges" if n_edges else "no edges"
+        return f"Structure was not compared with simulated networks: the data have {reason}."
+    wordings = {"predicted": "as predicted", "too high": "higher", "too low": "lower"}
+    parts = [
+        f"{wording} in {listed(labels)}"
+        for outcome, wording in wordings.items()
+        if (labels := [label for label, result in results if result == outcome])
+    ]
+    return f"{opening}, the data are {'; '.join(parts)}."

@@ -4,7 +4,7 @@ import pytest
 from edgesat.engine.ensemble import measure_replicates
 from edgesat.errors import ParameterError
 from edgesat.measure.saturation import pool_saturation, saturation_by_degree
-from edgesat.models.catalogue import Saturation
+from edgesat.models.saturation import Saturation
 from edgesat.network import Network
 from edgesat.paper.theory.growth_record import record_growth
 from edgesat.parallel import Runner

@@ -2,26 +2,34 @@
 
 import numpy as np
 
+from edgesat.fitting.mechanisms import FEWEST_FOR_ANSWERS
+from edgesat.fitting.snapshot import MOST_EDGES
+from edgesat.keywords import spell
 from edgesat.measure.description import Description
-from edgesat.network import IntArray
+from edgesat.network import Degrees, IntArray, Network
+from edgesat.text import counted
 
 FEWEST_NODES = 10
 """With fewer linked nodes, no model is fitted."""
 
-FEWEST_FOR_ANSWERS = 30
-"""With fewer linked nodes, the tests have too little power to answer for the mechanism."""
 
-
-def why_not_judged(degrees: IntArray) -> str | None:
-    """Say why no model should be fitted to these positive degrees, if that is so."""
+def why_not_judged(data: Network | Degrees) -> str | None:
+    """Say why no model should be fitted to these data, if that is so."""
+    degrees = data.degrees[data.degrees > 0]
     n = len(degrees)
+    if isinstance(data, Network) and data.two_mode:
+        return (
+            "This network has two kinds of node, and every model here has one, so none was "
+            f"fitted. With {spell('project', 'COLUMN')} the nodes of one kind are linked where "
+            "they share a partner, and that network can be fitted."
+        )
     if n == 0:
         return "The network has no edges, so there is nothing for a growth model to explain."
     if degrees.max() >= n:
         return (
             f"These are not the degrees of one network: degree {degrees.max():,} needs more than "
             f"the {n - 1:,} other linked nodes. No model was fitted. Counts of another kind can "
-            "be fitted as values (--format values)."
+            f"be fitted as values ({spell('format', 'values')})."
         )
     if degrees.min() == n - 1 and n > 2:
         return (
@@ -36,7 +44,7 @@ def why_not_judged(degrees: IntArray) -> str | None:
     return None
 
 
-def find_cautions(data: Description, degrees: IntArray) -> tuple[str, ...]:
+def find_cautions(data: Description, degrees: IntArray, *, is_large: bool) -> tuple[str, ...]:
     """Name the features of a network, given its positive degrees, that limit a verdict."""
     n, cautions = len(degrees), []
     if n == 0:
@@ -48,17 +56,22 @@ def find_cautions(data: Description, degrees: IntArray) -> tuple[str, ...]:
         )
     if data.kind == "degrees":
         cautions.append(
-            "The tests take these as the degrees of every node of one network. "
-            "A sample of a larger network's nodes would be misjudged."
+            "Without edges only degrees are tested, and they seldom name a mechanism. They must "
+            "be those of every node of one network: a sample would be misjudged."
+        )
+    if is_large:
+        cautions.append(
+            f"Above {MOST_EDGES:,} edges, models are tested on degrees alone, and no mechanism "
+            "is named from a snapshot."
         )
     if data.isolated:
-        nodes = "node is" if data.isolated == 1 else "nodes are"
-        cautions.append(f"{data.isolated:,} isolated {nodes} left out: no growth model makes any.")
+        nodes = counted(data.isolated, "isolated node is", "isolated nodes are")
+        cautions.append(f"{nodes} left out: only linked nodes are compared.")
     pieces = None if data.components is None else data.components - (data.isolated or 0)
     if pieces is not None and pieces > 1:
         cautions.append(
-            f"The linked nodes form {pieces:,} components. Every growth model here makes just one, "
-            "so none made this exact network; the tests speak of its degrees only."
+            f"The linked nodes form {pieces:,} components. Of the growth models, only the "
+            "composed one makes more than one."
         )
     if pieces == 1 and degrees.sum() == 2 * (n - 1):
         cautions.append("The network is a tree, so no inside edge has formed.")

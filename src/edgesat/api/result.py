@@ -1,0 +1,169 @@
+"""A fit's result, which can plot, save and report itself."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from edgesat.checks import whole_number
+from edgesat.display import shown
+from edgesat.engine.grow import surrogate
+from edgesat.engine.model import Model
+from edgesat.errors import ParameterError
+from edgesat.estimate import MechanismAnswer
+from edgesat.findings import Findings
+from edgesat.fitting.model_fit import ModelFit
+from edgesat.io.output import FIT, REPORT, write_result
+from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families
+from edgesat.models.family import Family
+from edgesat.network import Network, with_origin
+from edgesat.report.degree_plots import plot_survival
+from edgesat.report.terminal import summarise
+from edgesat.report.wording import ANSWERS, outcome
+from edgesat.seeds import RNGLike, resolve_seed
+from edgesat.stored import load_stored
+from edgesat.text import p_value
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@shown
+@dataclass(frozen=True)
+class FitResult:
+    """What `fit` found. `findings` holds all of it, under the names that `to_dict` uses."""
+
+    findings: Findings
+    families: tuple[Family, ...] = field(default=(), compare=False)
+
+    @property
+    def verdict(self) -> str:
+        """A few plain sentences."""
+        return self.findings.verdict
+
+    @property
+    def best_model(self) -> str | None:
+        """The name of the simplest model that is not rejected."""
+        return self.findings.best_model
+
+    @property
+    def models(self) -> dict[str, ModelFit]:
+        """Each model's parameters and test, simplest first."""
+        return self.findings.models
+
+    @property
+    def mechanisms(self) -> dict[str, MechanismAnswer]:
+        """For each mechanism, whether it is needed, why, and its effect."""
+        return self.findings.mechanisms
+
+    @property
+    def explanations(self) -> tuple[tuple[str, ...], ...]:
+        """The smallest sets of mechanisms that fit, the most probable first."""
+        return self.findings.explanations
+
+    @property
+    def headline(self) -> str:
+        return self.verdict
+
+    def _rows(self) -> Iterator[tuple[str, str]]:
+        for name, answer in self.mechanisms.items():
+            yield name, f"{ANSWERS[answer.needed]}. {answer.reason}"
+        for name, fit in self.models.items():
+            yield (
+                f"{name} model",
+                f"{outcome(self.findings, name)}, p-value {p_value(fit.deciding_p_value)}",
+            )
+
+    def __str__(self) -> str:
+        return self.summary()
+
+    def summary(self, *, details: bool = False) -> str:
+        """The text that ``edgesat fit`` prints: one screen, or with all the `details`."""
+        return summarise(self.findings, details=details)
+
+    def to_json(self) -> str:
+        """Strict JSON, as ``edgesat fit --json`` prints it."""
+        return msgspec.json.encode(self.findings).decode()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same as `to_json`, as dictionaries and lists."""
+        return msgspec.json.decode(self.to_json(), type=dict[str, Any])
+
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the JSON, which `load` reads. Only a saved fit is replaced, unless by `force`."""
+        write_result(path, self.to_json() + "\n", FIT, force=force)
+
+    def report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the self-contained HTML report. Only a report is replaced, unless by `force`."""
+        from edgesat.report.page import render_report
+
+        write_result(path, render_report(self.findings), REPORT, force=force)
+
+    def plot(self, ax: Axes | None = None, *, model: str | None = None, **style: Any) -> Axes:
+        """Draw the survival function in the band of `model`: the best, or else the closest."""
+        return plot_survival(self.findings, model=model, ax=ax, **style)
+
+    def fitted_model(self, model: str | None = None) -> Model:
+        """A model at its point estimate, for `grow` or `ensemble`: the best, or the closest."""
+        name = self._name(model)
+        family = (FAMILIES | {each.name: each for each in self.families}).get(name)
+        if family is None:
+            raise ParameterError(
+                f"a saved fit does not hold the code of the {name} model: "
+                "give it again, as load(path, models=[...])"
+            )
+        return family.build(**self.models[name].settings)
+
+    def sample(self, count: int, *, model: str | None = None, rng: RNGLike = None) -> list[Network]:
+        """Grow `count` surrogate networks of the data's size from a fitted model.
+
+        `model` is the best by default, or else the closest. Surrogates of a rejected model
+        show what that model makes, not what the data are like; their ``origin.notes`` say so.
+        Without `rng`, they follow from the fit's own seed.
+        """
+        count, name = whole_number("count", count, least=0), self._name(model)
+        seed = self.findings.provenance.seed if rng is None else resolve_seed(rng)
+        fit, grower = self.models[name], self.fitted_model(name)
+        notes = (f"The {name} model was rejected for the data.",) if fit.rejected else ()
+        networks = (surrogate(grower, fit.nodes, seed, index) for index in range(count))
+        return [with_origin(one, notes=notes) for one in networks]
+
+    def _name(self, model: str | None) -> str:
+        name = model or self.findings.shown_model
+        if name is None:
+            raise ParameterError("no growth model was fitted to these data")
+        if name not in self.models:
+            raise ParameterError(f"{name!r} is not among the fitted: {', '.join(self.models)}")
+        return name
+
+
+def load(path: str | os.PathLike[str], *, models: ModelsLike = None) -> FitResult:
+    """Read a fit that `FitResult.save`, ``--save`` or ``--json`` wrote. It never runs code.
+
+    A fit holds a custom model's results, but not its generator. Give that in `models`, as to
+    `fit`, to grow surrogates from it.
+
+    Raises
+    ------
+    InputError
+        If the file is not a saved fit, or comes from a later version of edgesat.
+    """
+    findings = load_stored(
+        path, Findings, key="schema", noun="saved fit", migrations=[_from_schema_1]
+    )
+    return FitResult(findings, families=tuple(choose_families(models)))
+
+
+def _from_schema_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """Its models did not yet describe themselves. All else that is new has a default."""
+    for name, fit in saved["models"].items():
+        family = FAMILIES[name]
+        fit |= {
+            "phrase": family.phrase,
+            "meanings": {key: family.meanings[key] for key in fit["parameters"]},
+        }
+    return saved

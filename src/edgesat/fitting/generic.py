@@ -1,0 +1,144 @@
+"""Fit any family by simulation, on all the statistics that the data have."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from edgesat.estimate import LEVEL, Estimate, central_range, estimate_among
+from edgesat.fitting.goodness import judge
+from edgesat.fitting.model_fit import ModelFit
+from edgesat.fitting.modes import shares
+from edgesat.fitting.predictions import predict
+from edgesat.fitting.search import Half, Lens, search
+from edgesat.fitting.space import Points, Space
+from edgesat.fitting.target import Target
+from edgesat.fitting.trial import Trial, trial_of_mode
+from edgesat.measure.statistics import STATISTICS
+from edgesat.models.family import Columns, row_of
+from edgesat.network import FloatArray, IntArray
+
+_DRAWS = 600
+_METROPOLIS_STEPS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """What a search found, with the trials of its modes so far."""
+
+    space: Space
+    target: Target
+    lens: Lens
+    halves: list[Half]
+    trials: dict[int, Trial] = field(default_factory=dict)
+
+    @cached_property
+    def evidence(self) -> FloatArray:
+        """Each mode's, as the halves' mean."""
+        return np.asarray(np.mean([half.modes.evidence for half in self.halves], axis=0))
+
+    @cached_property
+    def misfit(self) -> FloatArray:
+        return np.asarray(np.mean([half.modes.misfit for half in self.halves], axis=0))
+
+    def trial(self, mode: int) -> Trial:
+        if mode not in self.trials:
+            self.trials[mode] = trial_of_mode(self.halves, mode, self.lens, self.target)
+        return self.trials[mode]
+
+    def draw(
+        self, count: int, purpose: str, chances: FloatArray | None = None
+    ) -> tuple[Points, IntArray]:
+        """Draw points, and return each one's mode. Modes have these `chances`, or their own."""
+        rng = np.random.default_rng(self.target.branch(purpose).seed)
+        totals = np.cumsum(shares(self.evidence) if chances is None else chances)
+        modes = np.searchsorted(totals, totals[-1] * (np.arange(count) + rng.random()) / count)
+        own = [modes[at :: len(self.halves)] for at in range(len(self.halves))]
+        points = [
+            half.surface.sample(half.modes[rows], _METROPOLIS_STEPS, rng)
+            for half, rows in zip(self.halves, own, strict=True)
+        ]
+        return Points.join(points), np.concatenate(own)
+
+
+def fit_by_simulation(space: Space, target: Target) -> ModelFit:
+    """Fit all statistics. If that fails, say also what the model can make of the degrees alone."""
+    joint = Posterior(space, target, *search(space, target))
+    if not target.has_structure or joint.trial(0).settle(LEVEL).p_value > LEVEL:
+        return fit_at(joint, 0)
+    degrees = replace(target.branch("degrees"), measured=None)
+    return with_joint_test(fit_by_simulation(space, degrees), joint.trial(0))
+
+
+def fit_at(posterior: Posterior, mode: int) -> ModelFit:
+    """Report a family by one of its modes, with intervals from the whole posterior."""
+    space, target, trial = posterior.space, posterior.target, posterior.trial(mode)
+    passes, witness = trial.settle(LEVEL).p_value > LEVEL, trial.closest()
+    assert witness.point is not None
+    settings = row_of(space.settings(witness.point), 0)
+    draws = posterior.draw(2 * _DRAWS, "intervals")[0]
+    prior = space.draw(4000, np.random.default_rng(0))
+    parameters, priors = {}, {}
+    for name, value in settings.items():
+        own, from_prior = (_values(space, name, points) for points in (draws, prior))
+        if len(_values(space, name, witness.point)) and len(own) and np.ptp(from_prior) > 0:
+            parameters[name], priors[name] = (
+                _against(value, own, from_prior),
+                central_range(from_prior),
+            )
+    grown = witness.networks(target.replicates)
+    lost_share = None
+    if "inside" in (space.family.uses or ()):
+        some = space.settings(draws[:: 2 * _DRAWS // target.affordable(150, fewest=0.3)])
+        lost = target.branch("lost").grow(space.family, some).effects["lost_share"]
+        lost_share = estimate_among(grown.effects["lost_share"].mean(), lost)
+    fit = judge(
+        target,
+        grown.ensemble,
+        parameters=parameters,
+        settings=space.family.build(**settings).parameters if space.family.mechanisms else settings,
+        priors=priors,
+        lost_share=lost_share,
+        # Conditioning on a fit that failed on structure would excuse what it did to the degrees.
+        fitted=witness.refit(target.replicates)[1] if passes or not target.has_structure else None,
+    )
+    return with_joint_test(fit, trial)
+
+
+def with_joint_test(fit: ModelFit, trial: Trial) -> ModelFit:
+    """Add what the trial says of degrees and structure together, where the data have edges."""
+    target, outcome = trial.witnesses[0].target, trial.settle(LEVEL)
+    if not target.has_structure:
+        return replace(fit, distance=outcome.pooled.excess)
+    if outcome.p_value > LEVEL:
+        outcome = trial.outcome(target.affordable(target.replicates, fewest=0.2))
+    replicates = outcome.pooled.replicates
+    p_value = outcome.p_value if fit.edges_in_reach else 1 / (1 + replicates)
+    ranges = predict(target.statistics, trial.closest().networks(1).statistics)
+    return replace(
+        fit,
+        p_value_joint=p_value,
+        p_value_joint_error=outcome.error,
+        replicates_joint=replicates,
+        rejected=p_value <= LEVEL,
+        distance=outcome.pooled.excess,
+        statistics={each.name: one for each, one in zip(STATISTICS, ranges, strict=True) if one},
+    )
+
+
+def _values(space: Space, name: str, points: Points) -> FloatArray:
+    """A setting at these points. One of a mechanism counts only where that is on."""
+    settings: Columns = space.settings(points)
+    if not space.family.mechanisms:
+        return settings[name]
+    if name not in space.names:
+        return np.empty(0)
+    return np.asarray(settings[name][points.on[:, space.names.index(name)]])
+
+
+def _against(value: float, draws: FloatArray, prior: FloatArray) -> Estimate:
+    """Determined, if the interval holds under half of the prior and was not cut by its top."""
+    found = estimate_among(value, draws)
+    held = np.mean((prior > found.low) & (prior < found.high))
+    is_cut = np.mean(draws > np.quantile(prior, 0.98)) > 0.5
+    return replace(found, determined=bool(held < 0.5 and not is_cut))

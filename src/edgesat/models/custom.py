@@ -1,0 +1,172 @@
+"""A model from any function that makes networks."""
+
+import inspect
+import math
+import numbers
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from edgesat.checks import whole_number
+from edgesat.engine.model import Model
+from edgesat.engine.workspace import Growth
+from edgesat.errors import ParameterError
+from edgesat.io.convert import as_network
+from edgesat.models.family import Columns, Family, Knots, Prior, Size, Unknown
+from edgesat.parallel import Progress
+from edgesat.text import number
+
+_MOST_PARAMETERS = 20
+_GIVEN = ("n_nodes", "n_edges", "rng")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CustomModel(Model):
+    """What `custom_model` returns. To grow from it, give it values with `at`."""
+
+    name: str
+    generator: Callable[..., object] = field(repr=False)
+    priors: Mapping[str, Prior] = field(repr=False)
+    values: Mapping[str, float] = field(default_factory=dict)
+
+    def at(self, *, n_edges: int, **values: float) -> "CustomModel":
+        """The same model, for `grow` or `ensemble`, with a value for each parameter."""
+        if set(values) != set(self.priors):
+            raise ParameterError(
+                f"the {self.name} model takes n_edges and {', '.join(self.priors) or 'no more'}, "
+                f"got {', '.join(values) or 'no more'}"
+            )
+        whole = {name for name, prior in self.priors.items() if hasattr(prior, "pmf")}
+        values = {name: round(value) if name in whole else value for name, value in values.items()}
+        return replace(
+            self, values={"n_edges": whole_number("n_edges", n_edges, least=1), **values}
+        )
+
+    @property
+    def family(self) -> Family:
+        return Family(
+            name=self.name,
+            phrase=(inspect.getdoc(self.generator) or f"your own model, {self.name}")
+            .split("\n")[0]
+            .rstrip("."),
+            build=self.at,
+            meanings={},
+            unknowns=partial(_unknowns, self.priors),
+            settings=_settings,
+        )
+
+    @property
+    def parameters(self) -> dict[str, int | float]:
+        return dict(self.values)
+
+    @property
+    def is_ordered(self) -> bool:
+        return False
+
+    @property
+    def fewest_nodes(self) -> int:
+        return 2
+
+    def expected_edges(self, n: int) -> float:
+        if not self.values:
+            raise ParameterError(f"give the {self.name} model its values first: .at(n_edges=...)")
+        return self.values["n_edges"]
+
+    def simulate(self, n: int, key: int, progress: Progress | None = None) -> Growth:
+        values: dict[str, Any] = dict(self.values)
+        try:
+            made = self.generator(n, values.pop("n_edges"), np.random.default_rng(key), **values)
+        except Exception as error:
+            raise self._fault(n, f"raised {type(error).__name__}: {error}") from error
+        try:
+            network = as_network(made)
+        except Exception as error:
+            raise self._fault(
+                n, f"returned a {type(made).__name__} that is no network: {error}"
+            ) from error
+        if not (network.n_edges and n / 2 <= network.n_nodes <= n):
+            raise self._fault(
+                n, f"returned {network.n_nodes:,} nodes and {network.n_edges:,} edges"
+            )
+        return Growth(edges=network.edges, lost_share=0.0)
+
+    def _fault(self, n: int, what: str) -> ParameterError:
+        values = ", ".join(f"{name}={number(value, 6)}" for name, value in self.values.items())
+        return ParameterError(f"the {self.name} model, at n_nodes={n}, {values}, {what}")
+
+
+def custom_model(
+    name: str, generator: Callable[..., object], priors: Mapping[str, object] | None = None
+) -> CustomModel:
+    """Make a model of your own, which `fit` treats like any other.
+
+    Parameters
+    ----------
+    name : str
+        Letters, digits and underscores. Results stand under it.
+    generator : callable
+        Called as ``generator(n_nodes, n_edges, rng, **parameters)``, with the data's size and a
+        NumPy Generator. It returns anything that `as_network` takes, with at most that many
+        nodes, and may be called from several threads at once.
+    priors : mapping, optional
+        For each parameter, a range ``(low, high)`` or a SciPy distribution.
+
+    Examples
+    --------
+    >>> import networkx
+    >>> def ring(n_nodes, n_edges, rng, beta):
+    ...     return networkx.watts_strogatz_graph(n_nodes, 2 * n_edges // n_nodes, beta, seed=rng)
+    >>> model = custom_model("ring", ring, priors={"beta": (0, 1)})
+    >>> from edgesat import grow
+    >>> grow(50, model=model.at(n_edges=100, beta=0.1), rng=1).n_edges
+    100
+    """
+    if not isinstance(name, str) or not re.fullmatch(r"[\w-]{1,40}", name):
+        raise ParameterError(f"a model's name is up to 40 letters, digits or _, got {name!r}")
+    if not isinstance(priors, Mapping | None) or len(priors or ()) > _MOST_PARAMETERS:
+        raise ParameterError(f"priors must map up to {_MOST_PARAMETERS} names to their priors")
+    parsed = {key: _as_prior(key, prior) for key, prior in (priors or {}).items()}
+    try:
+        inspect.signature(generator).bind(*_GIVEN, **parsed)
+    except TypeError as error:
+        call = ", ".join([*_GIVEN, *(f"{key}=..." for key in parsed)])
+        raise ParameterError(f"the {name} model is called with ({call}): {error}") from error
+    return CustomModel(name=name, generator=generator, priors=parsed)
+
+
+def _as_prior(name: str, prior: Any) -> Prior:
+    try:
+        if hasattr(prior, "icdf"):
+            prior = _FromInverse(prior)
+        if hasattr(prior, "ppf") and np.isfinite(prior.ppf(np.array([1e-6, 1 - 1e-6]))).all():
+            found: Prior = prior
+            return found
+        low, high = prior
+        if isinstance(low, numbers.Real) and -math.inf < float(low) < high < math.inf:
+            return Knots(float(low), high)
+    except (TypeError, ValueError):
+        pass
+    raise ParameterError(
+        f"the prior of {name} must be a finite range (low, high) or a SciPy distribution "
+        f"with its arguments, got {prior!r}"
+    )
+
+
+class _FromInverse:
+    """SciPy's newer distributions call the quantile function ``icdf``."""
+
+    def __init__(self, distribution: Any) -> None:
+        self.ppf = distribution.icdf
+
+
+def _unknowns(priors: Mapping[str, Prior], size: Size) -> dict[str, Unknown]:
+    return {name: Unknown(prior) for name, prior in priors.items()}
+
+
+def _settings(values: Columns, size: Size) -> Columns:
+    count = len(next(iter(values.values()), [0]))
+    return {"n_edges": np.full(count, size.edges), **values}
