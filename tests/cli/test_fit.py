@@ -138,12 +138,12 @@ def test_the_same_command_resumes_with_the_seed_it_drew(blow, tmp_path, cache, m
 
 
 def test_work_outlives_a_failure_to_write_the_outputs(tmp_path, monkeypatch, capsys):
-    def full_disk(*_):
+    def full_disk(*_, **__):
         raise es.OutputError("No space left on device")
 
     write_networks(tmp_path, 2)
     with monkeypatch.context() as patch:
-        patch.setattr("edgesat.cli.fit_outputs.write_table", full_disk)
+        patch.setattr("edgesat.cli.fit_outputs.write_result", full_disk)
         assert fit("net0.csv net1.csv --table t.csv") == 2
     printed = capsys.readouterr().out
     monkeypatch.delattr("edgesat.api.batch.analyse")

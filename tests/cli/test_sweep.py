@@ -59,6 +59,21 @@ def test_bad_options_give_one_error(capsys, arguments, cause):
     assert cause in capsys.readouterr().err
 
 
+def test_only_the_same_sweep_is_replaced_without_force(tmp_path, capsys, cache):
+    tiny = ["sweep", "--p", "1/2", "--m", "1", "-n", "50", "--replicates", "5", "-o", "maps"]
+    (tmp_path / "maps").mkdir()
+    (tmp_path / "maps/sweep.csv").write_text("p,m,exponent,humpiness\nmine\n")
+    assert run([*tiny, "--seed", "1"]) == 2
+    assert "mine" in (tmp_path / "maps/sweep.csv").read_text()
+    assert run([*tiny, "--seed", "1", "--force"]) == run([*tiny, "--seed", "1"]) == 0
+    first = load_sweep("maps/sweep.json")
+    for other in ([], ["--seed", "2"], ["--seed", "1", "--m", "2"], ["--seed", "1", "-n", "60"]):
+        assert run([*tiny, *other]) == 2
+        assert "--force" in capsys.readouterr().err
+    assert load_sweep("maps/sweep.json") == first
+    assert not any(cache.iterdir())
+
+
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
 def test_resumes_by_default_and_without_a_seed(cache, capsys, blow):
     arguments = ["sweep", "--p", "1/24", "--m", "1-8", "--replicates", "200", "--workers", "1"]

@@ -1,5 +1,8 @@
 """Whole kinds of table: each reads as its right network, or stops with advice that leads there."""
 
+# A case to a line reads better than a wrapped one.
+# ruff: noqa: E501
+
 import gzip
 import io
 import re

@@ -1,8 +1,21 @@
+from functools import partial
+
 import polars as pl
 import pytest
+from matplotlib.figure import Figure
 
 from edgesat.errors import OutputError
-from edgesat.io.output import check_output, whole_file, write_table
+from edgesat.io.output import (
+    FIT,
+    PLOT,
+    REPORT,
+    UNASKED,
+    check_output,
+    table_kind,
+    whole_file,
+    write_each,
+    write_result,
+)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +66,42 @@ def test_places_that_cannot_be_written(tmp_path):
 
 def test_tables_hold_no_formulas(tmp_path):
     frame = pl.DataFrame({"file": ["=cmd()", None, "a"], "gap": [-1, 2, 3]})
-    write_table(frame, tmp_path / "t.tsv")
+    write_result(tmp_path / "t.tsv", frame, UNASKED)
     assert (tmp_path / "t.tsv").read_text() == "file\tgap\n'=cmd()\t-1\n\t2\na\t3\n"
-    write_table(frame, tmp_path / "t.parquet")
+    write_result(tmp_path / "t.parquet", frame, UNASKED)
     assert pl.read_parquet(tmp_path / "t.parquet").equals(frame)
+
+
+TABLE = table_kind("table", "a", "b")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("x.json", '{"schema": 1, "seed": 1, "fits": []}', FIT),
+        ("x.html", "<title>x · edgesat</title>", REPORT),
+        *(
+            (f"x.{suffix}", pl.DataFrame({"a": [1], "b": [2]}), TABLE)
+            for suffix in ("tsv", "parquet")
+        ),
+        *((f"x.{suffix}", Figure(figsize=(1, 1)), PLOT) for suffix in ("png", "pdf", "svg")),
+    ],
+)
+def test_a_result_replaces_only_one_of_its_own_kind(tmp_path, name, content, kind):
+    path = tmp_path / name
+    for other in (b'{"schema": 1, "mine": true}', b"a,c\n1,2\n", b"PAR1\xff", b"[" * 5000):
+        path.write_bytes(other)
+        with pytest.raises(OutputError, match="force=True"):
+            write_result(path, content, kind)
+        assert path.read_bytes() == other
+    write_result(path, content, kind, force=True)
+    write_result(path, content, kind)
+    with pytest.raises(OutputError, match="it exists"):
+        write_result(path, content, UNASKED)
+
+
+def test_one_failed_write_costs_no_other(tmp_path):
+    paths = [tmp_path / "no/a", tmp_path / "b", tmp_path / "no/c"]
+    with pytest.raises(OutputError, match=r"no/a.*no/c"):
+        write_each(*(partial(write_result, path, "text", UNASKED) for path in paths))
+    assert paths[1].read_text() == "text"

@@ -18,7 +18,7 @@ from edgesat.io import writer
 from edgesat.io.convert import as_data, as_network
 from edgesat.io.reader import read
 from edgesat.io.writer import FORMATS, write
-from edgesat.network import Network
+from edgesat.network import Network, Origin
 from tests.io.graphs import names_of, pairs
 
 AWKWARD = ["=1+1", "'=1+1", "-3", "@a", "#a", "% b", "NA", "007", "7", "1.0", "&lt;", "a, b", '"']
@@ -100,3 +100,26 @@ def test_the_writer_imports_no_graph_library():
     heavy = {"igraph", "networkx", "scipy"}
     code = f"import sys, edgesat.io.writer; sys.exit(len({heavy} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_igraph_and_excel_get_the_names(tmp_path):
+    network = as_network([("Zoë", "R&D")])
+    write(network, tmp_path / "net.graphml")
+    assert igraph.read(str(tmp_path / "net.graphml")).vs["name"] == ["Zoë", "R&D"]
+    write(network, tmp_path / "net.tsv")
+    assert (tmp_path / "net.tsv").read_bytes().startswith(b"\xef\xbb\xbfsource")
+    frame = pd.read_csv(tmp_path / "net.tsv", sep="\t", dtype=str, keep_default_na=False)
+    assert list(nx.from_pandas_edgelist(frame)) == ["Zoë", "R&D"]
+
+
+@pytest.mark.parametrize("suffix", [*FORMATS, "parquet.gz"])
+def test_a_network_replaces_only_a_network_in_our_own_form(tmp_path, suffix):
+    path = tmp_path / f"net.{suffix}"
+    grown = Network(n_nodes=3, edges=[[1, 0], [2, 0]], origin=Origin(seed=1))
+    for theirs in ("from,to\n0,1\n", "source,target\nann,bo\n", "source,target\n7,8\n"):
+        path.write_text(theirs)
+        with pytest.raises(OutputError, match="force=True"):
+            write(grown, path)
+    write(grown, path, force=True)
+    write(grown, path)
+    assert read(path).n_edges == 2

@@ -8,6 +8,8 @@ import socket
 import sys
 import threading
 import time
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from typing import Annotated, NoReturn
 
 import typer
@@ -22,6 +24,7 @@ from edgesat.cli.options import as_flag
 from edgesat.cli.reproduce import reproduce
 from edgesat.cli.sweep import sweep
 from edgesat.errors import EdgesatError
+from edgesat.io.output import discard_drafts
 from edgesat.keywords import spelled_by
 from edgesat.progress import note
 
@@ -85,39 +88,45 @@ def main() -> NoReturn:
     logging.disable(logging.ERROR)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    interrupted = _watch_for_interrupt()
+    signalled = _watch_for_signals()
     try:
         code = run()
     except BaseException:
         # Compiled libraries turn Ctrl-C into errors of their own.
-        if not interrupted.wait(0.1):
+        if not wait([signalled], 0.1).done:
             raise
         code = INTERRUPTED
     if code == INTERRUPTED:
-        _exit_interrupted()
+        _exit_on(signalled.result() if wait([signalled], 0.1).done else signal.SIGINT)
     sys.exit(code)
 
 
-def _watch_for_interrupt() -> threading.Event:
-    """End the process soon after Ctrl-C, even if the main thread is compiling a kernel."""
+def _watch_for_signals() -> Future[int]:
+    """End the process soon after Ctrl-C or a kill, even while a kernel compiles."""
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    for ending in endings:
+        if signal.getsignal(ending) == signal.SIG_DFL:  # nohup has chosen to ignore one.
+            signal.signal(ending, signal.default_int_handler)
     listener, alarm = socket.socketpair()
     alarm.setblocking(False)
     signal.set_wakeup_fd(alarm.detach())
-    interrupted = threading.Event()
+    signalled: Future[int] = Future()
 
     def watch() -> None:
-        while listener.recv(1)[0] != signal.SIGINT:
+        while (number := listener.recv(1)[0]) not in (signal.SIGINT, *endings):
             pass
-        interrupted.set()
+        signalled.set_result(number)
         time.sleep(_GRACE_SECONDS)
-        _exit_interrupted()
+        _exit_on(number)
 
     threading.Thread(target=watch, daemon=True).start()
-    return interrupted
+    return signalled
 
 
-def _exit_interrupted() -> NoReturn:
+def _exit_on(number: int) -> NoReturn:
     # An ordinary exit would wait for every worker thread.
+    discard_drafts()
     show_cursor = "\x1b[?25h\n" if os.isatty(2) else ""
-    os.write(2, f"{show_cursor}Interrupted.\n".encode())
-    os._exit(INTERRUPTED)
+    with suppress(OSError):  # The terminal may be gone.
+        os.write(2, f"{show_cursor}Interrupted.\n".encode())
+    os._exit(128 + number)

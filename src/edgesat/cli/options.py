@@ -8,7 +8,7 @@ import shlex
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,7 +27,9 @@ def option(flags: str, metavar: str, text: str) -> Any:
 
 
 def as_flag(name: str, value: object, prefix: str = "") -> str:
-    """Spell a keyword of the library as an option of the command."""
+    """Spell a keyword of the library as an option of the command, or of its second input."""
+    if prefix and name not in ("format", "columns"):
+        return f"{name}= (in Python only)"
     flag = f"--{prefix}{name.replace('_', '-')}"
     return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
 
@@ -149,5 +151,9 @@ def checkpoint_folder(given: Path | None, *job: object) -> Iterator[Path | None]
         return
     if any(folder.iterdir()):
         note("Resuming an unfinished run.")
-    yield folder
-    shutil.rmtree(folder, ignore_errors=True)
+    try:
+        yield folder
+        shutil.rmtree(folder, ignore_errors=True)
+    finally:
+        with suppress(OSError):
+            folder.rmdir()  # A job that was refused saved nothing in it.

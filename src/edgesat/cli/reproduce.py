@@ -1,12 +1,21 @@
 """`edgesat reproduce`: the paper's figures and claims."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from edgesat.cli.options import SchedulerOption, SeedOption, WorkersOption, open_runner
+from edgesat.cli.options import (
+    ForceOption,
+    SchedulerOption,
+    SeedOption,
+    WorkersOption,
+    as_flag,
+    open_runner,
+)
 from edgesat.errors import ParameterError
+from edgesat.keywords import spelled_by
 
 
 def reproduce(
@@ -39,6 +48,7 @@ def reproduce(
     yeast_columns: Annotated[
         str | None, typer.Option(metavar="A,B", help="As --columns in fit, for that file.")
     ] = None,
+    force: ForceOption = False,
     seed: SeedOption = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
@@ -57,12 +67,14 @@ def reproduce(
         raise ParameterError("--yeast-format and --yeast-columns need --yeast FILE")
     network = sizes = None
     if fly is not None:
-        network = read(fly, format=fly_format, columns=fly_columns)
+        with spelled_by(partial(as_flag, prefix="fly-")):
+            network = read(fly, format=fly_format, columns=fly_columns)
     if yeast is not None:
-        sizes = read(yeast, format=yeast_format or "values", columns=yeast_columns)
-    reproduction.prepare_folder(output, filter(None, (fly, yeast)))
+        with spelled_by(partial(as_flag, prefix="yeast-")):
+            sizes = read(yeast, format=yeast_format or "values", columns=yeast_columns)
+    reproduction.prepare_folder(output, filter(None, (fly, yeast)), force=force)
     with open_runner(workers, scheduler) as runner:
         made = reproduction.reproduce(
-            output, quick=quick, fly=network, yeast=sizes, rng=seed, runner=runner
+            output, quick=quick, fly=network, yeast=sizes, force=force, rng=seed, runner=runner
         )
     print("\n".join(map(printable, made.summary().split("\n"))))

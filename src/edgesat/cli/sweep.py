@@ -1,11 +1,15 @@
 """`edgesat sweep`: the phase diagram over p and m."""
 
+import inspect
 import re
+from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+from edgesat.checks import newcomer_probability
 from edgesat.cli.options import (
     CheckpointOption,
+    ForceOption,
     SchedulerOption,
     SeedOption,
     WorkersOption,
@@ -14,10 +18,16 @@ from edgesat.cli.options import (
     open_runner,
     option,
 )
-from edgesat.errors import OutputError, ParameterError
+from edgesat.errors import ParameterError
+from edgesat.io.output import PLOT, UNASKED, Kind, make_folder, table_kind, write_each, write_result
 from edgesat.progress import note
 from edgesat.text import counted
 
+if TYPE_CHECKING:
+    from edgesat.paper.sweep import Sweep
+
+_TABLE = table_kind("table of a sweep", "p", "m", "exponent", "humpiness")
+_MAP = Kind("map", lambda file: b"Matplotlib" in file.read_bytes() or PLOT.matches(file))
 _OUTPUTS = ("sweep.json", "sweep.csv", "phase_diagram.png", "phase_diagram.pdf")
 
 
@@ -38,6 +48,7 @@ def sweep(
     stored: Annotated[
         str | None, option("--from", "SWEEP.json", "Draw a stored sweep instead of running one.")
     ] = None,
+    force: ForceOption = False,
     seed: SeedOption = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
@@ -49,7 +60,6 @@ def sweep(
     command resumes. For example: edgesat sweep --p 1/48,1/12,1/3,1 --m 1-5 -o maps
     """
     from edgesat.api.fit import load
-    from edgesat.io.output import SWEEP, whole_file, write_table
     from edgesat.paper.phase_diagram import draw_phase_diagrams, why_unmarked
     from edgesat.paper.sweep import load_sweep
     from edgesat.paper.sweep import sweep as run_sweep
@@ -67,33 +77,53 @@ def sweep(
     marks = mark or []
     fits = [load(name) for name in marks]
     loaded = None if stored is None else load_sweep(stored)
-    folder = output.expanduser()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot make the folder {output}: {error.strerror}") from error
+    folder = make_folder(output)
     record, table, *images = (folder / name for name in _OUTPUTS)
-    check_outputs([(path, SWEEP) for path in (record, table, *images)], marks, True)
 
-    with checkpoint_folder(checkpoint, "sweep", settings) as pieces:
+    def check(wanted: dict[str, Any]) -> None:
+        """The files of one sweep may be written again. No other file may be lost."""
+        same = Kind("sweep with these settings and this seed", lambda file: _holds(file, wanted))
+        own = record.exists()
+        beside = [(table, _TABLE if own else UNASKED)]
+        beside += [(image, _MAP if own else UNASKED) for image in images]
+        check_outputs([(record, same), *beside], marks, force)
+
+    # An unfinished run belongs to its folder: another one must not take its seed.
+    with checkpoint_folder(checkpoint, "sweep", settings, str(folder.resolve())) as pieces:
+        defaults = {key: inspect.signature(run_sweep).parameters[key].default for key in given}
+        wanted = _settings(loaded) if loaded else defaults | settings
+        if wanted["rng"] is None and pieces is not None and any(pieces.glob("*.json")):
+            del wanted["rng"]  # Which seed it resumes with shows only afterwards.
+        check(wanted)
         with open_runner(workers, scheduler) as runner:
-            result = loaded or run_sweep(
-                **settings,
-                workers=runner.workers,
-                executor=runner.executor,
-                progress=runner.progress,
-                checkpoint=pieces,
-            )
-        result.save(record)
-        write_table(result.table(), table)
-        figure = draw_phase_diagrams(result, fits=fits)
-        for image in images:
-            with whole_file(image) as draft:
-                figure.savefig(draft, dpi=200)
+            result = loaded or run_sweep(**settings, runner=runner, checkpoint=pieces)
+        check(_settings(result))
+        draw = cache(partial(draw_phase_diagrams, result, fits=fits))
+        write_each(
+            partial(result.save, record, force=True),
+            partial(write_result, table, result.table(), _TABLE, force=True),
+            *(
+                partial(lambda path: write_result(path, draw(), _MAP, force=True), x)
+                for x in images
+            ),
+        )
     for name, fit in zip(marks, fits, strict=True):
         if reason := why_unmarked(fit.findings, result):
             note(f"{name} is not marked: {reason}.")
     note(f"Saved {counted(len(result.cells), 'cell')} with seed {result.seed} in {output}.")
+
+
+def _settings(sweep: "Sweep") -> dict[str, Any]:
+    grid = {"p": sweep.p_values, "m": sweep.m_values}
+    return {"n": sweep.nodes, "replicates": sweep.replicates, "rng": sweep.seed, **grid}
+
+
+def _holds(file: Path, wanted: dict[str, Any]) -> bool:
+    from edgesat.paper.sweep import load_sweep
+
+    grid = {"p": sorted(set(map(newcomer_probability, wanted["p"]))), "m": sorted(set(wanted["m"]))}
+    found = _settings(load_sweep(file))
+    return all(found[key] == value for key, value in (wanted | grid).items())
 
 
 def _items(text: str) -> list[str]:

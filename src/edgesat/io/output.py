@@ -193,10 +193,6 @@ def discard_drafts() -> None:
             draft.unlink()
 
 
-def write_table(frame: pl.DataFrame, path: PathLike) -> None:
-    write_result(path, frame, UNASKED, force=True)
-
-
 def split_part(source: PathLike) -> tuple[PathLike, str | None]:
     """Split ``book.xlsx#Edges`` or ``data.zip#edges.csv`` into the file and its part."""
     parts = re.fullmatch(r"(?i)(.*?\.(?:xls[xm]|zip|tar|t?gz|bz2|xz))#(.+)", os.fspath(source))

@@ -155,7 +155,10 @@ def _find_weight(table: Table, ends: list[int], request: Request) -> list[int]:
     else:
         titles = table.header or []
         unknown = [
-            i for i in others if titles[i] and (asked or not headings.is_attribute(titles[i]))
+            i
+            for i in others
+            if titles[i]
+            and (asked or not (headings.is_attribute(titles[i]) or headings.is_heading(titles[i])))
         ]
         found = [i for i in unknown[:20] if _holds_numbers(table.columns[i])]
     if len(found) == 1 and (named or asked or konect_kind(table)):
