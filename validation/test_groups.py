@@ -197,14 +197,14 @@ GENERATORS = {
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "planted"),
+    ("first", "second", "planted", "least"),
     [
-        ("Barabási–Albert", "Holme–Kim", "closure"),
-        ("random", "Barabási–Albert", "preference"),
-        ("random", "teams", "teams"),
+        ("Barabási–Albert", "Holme–Kim", "closure", 10),
+        ("random", "Barabási–Albert", "preference", 0),  # Fitness can stand in for it.
+        ("random", "teams", "teams", 10),
     ],
 )
-def test_mechanisms_that_are_named(first, second, planted):
+def test_mechanisms_that_are_named(first, second, planted, least):
     named = Counter()
     for run in range(12):
         seeds = range(20 * run, 20 * run + 20)
@@ -212,4 +212,5 @@ def test_mechanisms_that_are_named(first, second, planted):
         found = compare(*groups, run).differences
         named.update(each.name for each in found if each.differs and each.kind == "mechanism")
     print(f"{first} against {second}, of 12 runs: {dict(named)}")
+    assert named[planted] >= least
     assert named.total() - named[planted] <= 1

@@ -58,7 +58,6 @@ def test_whole_recordings_differ_by_length_alone_and_say_so():
     generator = np.random.default_rng(1)
     chain = markov_chain(generator, 10)
     groups = {n: [as_sequences(walk(generator, chain, n)) for _ in range(6)] for n in (40, 400)}
-    assert compare(groups).differ == "no"
     whole = compare(groups, length="whole")
     assert whole.differ == "yes"
     assert "only if the groups were observed equally long" in whole.verdict

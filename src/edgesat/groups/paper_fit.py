@@ -26,8 +26,8 @@ FEWEST_NODES = 4
 
 _SERIAL = Runner(workers=1)
 _MOST_CANDIDATES = 6
-# The rule leaves no degree below m. Such a node counts as a one-in-a-hundred accident.
-_STRAY_NODES = 0.01
+# The rule leaves no degree below m. Such a node, or a missing edge, has this chance.
+_ACCIDENT = 0.01
 _CLEAR_LOG_LIKELIHOOD = 3.0
 _SMALL_EDGES = 3000
 
@@ -62,9 +62,18 @@ def fit_units(
 
 def _candidates(degrees: Sequence[IntArray]) -> list[int]:
     """The model's commonest and smallest degree is m, so try the units' low degrees."""
-    low = np.array([np.quantile(each, [0, 0.05, 0.15, 0.3], method="lower") for each in degrees])
+    low = [
+        np.minimum(np.quantile(each, [0, 0.05, 0.15, 0.3], method="lower"), _largest_m(each))
+        for each in degrees
+    ]
     values, counts = np.unique(low, return_counts=True)
     return sorted(values[np.argsort(-counts, kind="stable")[:_MOST_CANDIDATES]].tolist())
+
+
+def _largest_m(degrees: IntArray) -> int:
+    """Newcomers alone would bring more edges than there are, at any larger m."""
+    n, edges = len(degrees), int(degrees.sum()) // 2
+    return next((m - 1 for m in range(2, n // 2 + 1) if m * (n - m) > edges), n - 1)
 
 
 def _own_choice(scores: FloatArray, shared: int) -> int:
@@ -97,8 +106,9 @@ def _log_likelihoods(ms: list[int], task: tuple[IntArray, int]) -> list[float]:
             model_at=model_at, n=n, edges=edges, fewest_edges=fewest, seed=seed, runner=_SERIAL
         )
         networks = _grow(model_at(match.rough_level()), n, max(8, min(64, 20_000 // n)), seed)
-        expected = binned(networks.histograms, tops).mean(axis=0) + _STRAY_NODES
-        scores.append(float(observed @ np.log(expected)))
+        expected = binned(networks.histograms, tops).mean(axis=0) + _ACCIDENT
+        missing_edges = max(fewest - edges, 0)
+        scores.append(float(observed @ np.log(expected)) + missing_edges * math.log(_ACCIDENT))
     return scores
 
 

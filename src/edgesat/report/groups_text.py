@@ -41,6 +41,13 @@ def write_verdict(found: GroupFindings) -> str:
         what = ["No single measure carries the difference: it is spread over many."]
     else:
         what = list(_what_differs(clear, several=len(found.groups) > 2))
+    effects = [d for d in found.differences if d.kind == "mechanism" and d.p_value is not None]
+    if (
+        any(d.kind == "structure" for d in clear)
+        and effects
+        and not any(d.differs for d in effects)
+    ):
+        what += ["The networks cannot show which growth mechanism makes the difference."]
     if found.length.length is None and any((d.kind, d.name) in _DENSITY for d in clear):
         if all((each.kind, each.name) in _DENSITY for each in clear):
             what += ["That is a difference in density, which longer recording would make too."]
