@@ -1,0 +1,176 @@
+"""The chance of an inside edge. Either of its ends may have chosen the other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edgesat.history.events import Events, Mask
+from edgesat.history.terms import Rule, shares
+from edgesat.history.weights import Weights
+from edgesat.jit import lean_kernel
+from edgesat.network import EdgeArray, FloatArray, IntArray
+from edgesat.parallel import stop_if_abandoned
+
+WIDEST_SEARCH = 20_000
+"""A node with more two-step walks than this cannot copy, which keeps the time linear."""
+
+_CLOSES, _CLOSES_NOT, _COPIES, _COPIES_NOT, _DISTINCT, _DISTINCT_NOT, _WEDGE, _PIVOT = range(8)
+_FROM_AN_END = {
+    "pair_closure": (True, _CLOSES),
+    "pair_closure_even": (False, _CLOSES),
+    "pair_closure_distinct": (False, _DISTINCT),
+    "pair_copying": (True, _COPIES),
+    "pair_copying_even": (False, _COPIES),
+}
+"""Whether the first end is drawn by weight, and the column that gives its partner."""
+_EVENTS_PER_CALL = 1 << 11
+
+
+@dataclass(frozen=True, eq=False)
+class PairChances:
+    """Each edge's chance by chooser, in the parts where so many ends were drawn by weight.
+
+    `lost` is the paper's way, in which an attempt on a linked pair is lost.
+    """
+
+    lost: FloatArray
+    both: FloatArray
+    first: FloatArray
+    second: FloatArray
+    whole: FloatArray
+
+    @property
+    def logs(self) -> FloatArray:
+        return np.log(self.whole)
+
+    def hits(self) -> FloatArray:
+        """The chance that each end was drawn by weight."""
+        by_weight = 2 * self.lost + self.both.sum(axis=0) + self.first + self.second[::-1]
+        return np.asarray(by_weight / self.whole)
+
+    def open_draws(self) -> FloatArray:
+        """The chance that the first end was drawn by weight, whatever its saturation."""
+        return np.asarray((self.both + self.first).sum(axis=0) / self.whole)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Some inside edges. `slots` and `columns` hold a row for each end as the chooser."""
+
+    events: IntArray
+    slots: IntArray
+    nodes: IntArray
+    free_pairs: FloatArray
+    columns: FloatArray
+
+    def select(self, used: Mask) -> "Pairs":
+        kept = used[self.events]
+        return Pairs(*(np.compress(kept, array, axis=-1) for array in vars(self).values()))
+
+    def chances(self, rule: Rule, weights: Weights) -> PairChances:
+        held, free = weights.share[self.slots], weights.free[self.events]
+        unlinked = 1 - weights.blocked[self.slots]
+        partner = held[::-1] / np.maximum(unlinked, held[::-1] + 1e-300)
+        even, columns = 1 / self.nodes, self.columns
+        taken, left = shares(rule, "pairs")
+        retry = rule.get("retry", 0)
+
+        lost = left * (1 - retry) * held[0] * held[1] / free
+        both, first, second, neither = left * retry * held * partner, *np.zeros((3, *held.shape))
+        for name, share in taken.items():
+            if name in _FROM_AN_END:
+                by_weight, column = _FROM_AN_END[name]
+                chooser = share * (held if by_weight else even)
+                direct, fallen_back = (first, both) if by_weight else (neither, second)
+                direct += chooser * columns[column]
+                fallen_back += chooser * columns[column + 1] * partner
+            elif name == "pair_one_even":
+                second += share * even * partner
+            elif name == "pair_both_even":
+                neither += share / 2 / self.free_pairs
+            else:
+                neither += share / 2 * columns[_WEDGE if name.endswith("wedge") else _PIVOT]
+        whole = np.maximum((lost + both + first + second + neither).sum(axis=0), 1e-300)
+        return PairChances(lost, both, first, second, whole)
+
+    def open_links(self, name: str) -> float:
+        """How many of the edges this way of choosing could have made."""
+        return float(np.sum(1 - self.columns[_FROM_AN_END[name][1] + 1]) / 2)
+
+
+def find_pairs(events: Events) -> Pairs:
+    """Look around each scored inside edge."""
+    wanted = events.scored & events.paired
+    at, n = np.flatnonzero(wanted), events.n_nodes
+    place, columns = np.where(wanted, np.cumsum(wanted) - 1, -1), np.zeros((8, 2, len(at)))
+    counts, walks, totals = np.zeros((5, n + 1), np.int64), np.zeros(n), np.zeros(2)
+    for first in range(0, len(events) if len(at) else 0, _EVENTS_PER_CALL):
+        stop_if_abandoned()
+        _search(
+            first, min(first + _EVENTS_PER_CALL, len(events)), place,
+            events.edges, events.edge_bounds, *events.adjacency, counts, walks, totals, columns,
+        )  # fmt: skip
+    nodes, slots = events.nodes[at], events.drawn_bounds[at] + np.arange(2)[:, None]
+    return Pairs(at, slots, nodes, nodes * (nodes - 1) / 2 - events.edge_bounds[at], columns)
+
+
+@lean_kernel
+def _search(
+    first: int, end: int, place: IntArray, edges: EdgeArray, edge_bounds: IntArray,
+    starts: IntArray, neighbours: IntArray,
+    counts: IntArray, walks: FloatArray, totals: FloatArray, columns: FloatArray,
+) -> None:  # fmt: skip
+    """Walk two steps from each end. `totals` holds the open wedges, and the nodes amid any."""
+    degree, is_near, is_across, paths, reached = counts[0], counts[1], counts[2], counts[3], counts[4]
+    for event in range(first, end):
+        at = place[event]
+        for side in range(2 * (at >= 0)):
+            one, other = edges[edge_bounds[event], side], edges[edge_bounds[event], 1 - side]
+            stamp, width, n_reached = 2 * event + side + 1, 0, 0
+            for slot in range(starts[other], starts[other] + degree[other]):
+                is_across[neighbours[slot]] = stamp
+            for slot in range(starts[one], starts[one] + degree[one]):
+                is_near[neighbours[slot]] = stamp
+                width += degree[neighbours[slot]]
+            searches = width <= WIDEST_SEARCH
+            for slot in range(starts[one], starts[one] + degree[one]):
+                anchor = neighbours[slot]
+                free, step = degree[anchor] - 1, 1 / (degree[one] * degree[anchor])
+                for onward in range(starts[anchor], starts[anchor] + degree[anchor] * searches):
+                    node = neighbours[onward]
+                    reached[n_reached] = node
+                    n_reached += paths[node] == 0
+                    paths[node] += 1
+                    walks[node] += step
+                    free -= is_near[node] == stamp
+                if is_across[anchor] == stamp:
+                    columns[_CLOSES, side, at] += 1 / (degree[one] * free)
+                    columns[_WEDGE, side, at] += 1 / totals[0]
+                    pairs = degree[anchor] * (degree[anchor] - 1) / 2
+                    columns[_PIVOT, side, at] += 1 / (pairs * totals[1])
+                columns[_CLOSES_NOT, side, at] += (free == 0) / degree[one]
+            distinct, copies = 0, 0.0
+            for index in range(n_reached):
+                node = reached[index]
+                free = degree[node] - paths[node] - (is_near[node] == stamp)
+                distinct += node != one and is_near[node] != stamp
+                if free > 0:
+                    copies += walks[node]
+                    columns[_COPIES, side, at] += (is_across[node] == stamp) * walks[node] / free
+                paths[node], walks[node] = 0, 0.0
+            columns[_COPIES_NOT, side, at] = 1 - copies
+            columns[_DISTINCT_NOT, side, at] = distinct == 0
+            if distinct and columns[_WEDGE, side, at] > 0:
+                columns[_DISTINCT, side, at] = 1 / distinct
+
+        for edge in range(edge_bounds[event], edge_bounds[event + 1]):
+            one, other, stamp = edges[edge, 0], edges[edge, 1], -edge - 1
+            totals[0] += degree[one] + degree[other]
+            if degree[one] and degree[other]:
+                for slot in range(starts[one], starts[one] + degree[one]):
+                    is_near[neighbours[slot]] = stamp
+                for slot in range(starts[other], starts[other] + degree[other]):
+                    totals[0] -= 3 * (is_near[neighbours[slot]] == stamp)
+            totals[1] += (degree[one] == 1) + (degree[other] == 1)
+            degree[one] += 1
+            degree[other] += 1

@@ -1,0 +1,164 @@
+"""Which mechanisms a history's choices need.
+
+Every set of mechanisms has a merit: its log likelihood, less a cost for each mechanism and each
+variant. A mechanism is needed if the best set with it beats every set without it by a margin.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from edgesat.estimate import LEVEL, Estimate
+from edgesat.history.likelihood import Fit, Likelihood, best_step
+from edgesat.history.terms import CHOICE_MECHANISMS, TERMS, Rule, share_of
+
+MECHANISM_COST, VARIANT_COST, MARGIN = 2.0, 3.0, 3.0
+Z = float(special.ndtri(1 - LEVEL / 2))
+_WORTH_TRYING = 1.5
+_BEYOND_DOUBT = 80.0
+_EVERY_SET = [frozenset(some) for size in range(6) for some in combinations(CHOICE_MECHANISMS, size)]
+ALL = _EVERY_SET[-1]
+
+
+def fit_mechanisms(likelihood: Likelihood, mechanisms: frozenset[str], near: Rule) -> Fit:
+    """Fit the mechanisms' main terms, and each variant that pays its cost. Start from `near`."""
+    main, variants = (likelihood.terms(mechanisms, variants=each) for each in (False, True))
+    start = {name: near.get(name, TERMS[name].start) for name in main}
+    fit = likelihood.maximise(start | {name: near[name] for name in variants if near.get(name)})
+    untried = [name for name in variants if name not in fit.names]
+    while untried:
+        scores = likelihood.scores(fit.point, untried)
+        gains = [
+            best_step(fit.rule, [*fit.names, name], np.column_stack([fit.scores, column]))[1]
+            for name, column in zip(untried, scores.T, strict=True)
+        ]
+        if max(gains) < _WORTH_TRYING:
+            break
+        name = untried.pop(int(np.argmax(gains)))
+        wider = likelihood.maximise(fit.rule | {name: TERMS[name].start})
+        if wider.point.height > fit.point.height + VARIANT_COST:
+            fit = wider
+    for name in [name for name in fit.names if TERMS[name].variant]:
+        if _wald(fit, [name]) < 3 * VARIANT_COST:
+            narrower = likelihood.maximise({k: v for k, v in fit.rule.items() if k != name})
+            if narrower.point.height > fit.point.height - VARIANT_COST:
+                fit = narrower
+    return fit
+
+
+def _wald(fit: Fit, names: list[str]) -> float:
+    """About how much log likelihood it would cost to turn these terms off."""
+    at = [fit.names.index(name) for name in names]
+    values = np.array([fit.rule[name] for name in names])
+    return float(values @ np.linalg.solve(fit.covariance[np.ix_(at, at)], values) / 2)
+
+
+def _height(fit: Fit) -> float:
+    return fit.point.height - VARIANT_COST * sum(TERMS[name].variant for name in fit.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The sets of mechanisms that had to be fitted to find the best, and all within its margin."""
+
+    likelihood: Likelihood
+    fits: dict[frozenset[str], Fit]
+
+    def merit(self, mechanisms: frozenset[str]) -> float:
+        return _height(self.fits[mechanisms]) - MECHANISM_COST * len(mechanisms)
+
+    @property
+    def best(self) -> frozenset[str]:
+        return max(self.fits, key=self.merit)
+
+    def best_with(self, mechanism: str) -> Fit:
+        return self.fits[max((each for each in self.fits if mechanism in each), key=self.merit)]
+
+    def rival(self, mechanism: str) -> frozenset[str] | None:
+        """The best set without `mechanism`, unless that is beaten by the margin."""
+        without = [each for each in self.fits if mechanism not in each]
+        rival = max(without, key=self.merit, default=None)
+        stands = rival is not None and self.merit(rival) > self.merit(self.best) - MARGIN
+        return rival if stands else None
+
+    def effect(self, mechanism: str) -> Estimate | None:
+        """The mechanism's size in the best set that has it; None if it had no chance to act."""
+        fit = self.best_with(mechanism)
+        if not any(TERMS[name].mechanism == mechanism for name in fit.names):
+            return None
+        value, error = measure(fit, lambda rule: size_of(mechanism, rule, self.likelihood))
+        low, high = value - Z * error, value + Z * error
+        if mechanism == "fitness":
+            # Far from zero the likelihood is more nearly quadratic in the spread than its square.
+            reach = Z * error / 2 / math.sqrt(value) if low > 0 else None
+            value, high = math.sqrt(value), math.sqrt(high)
+            low, high = (value - reach, value + reach) if reach else (0.0, high)
+        elif mechanism in ("closure", "copying"):
+            low, high = max(low, 0.0), 1.0 if high > 0.998 else high
+        widest = {"closure": 0.7, "copying": 0.7, "ageing": 10 + abs(value)}.get(mechanism, 2)
+        return Estimate(estimate=value, low=low, high=high, determined=high - low < widest)
+
+
+def size_of(mechanism: str, rule: Rule, likelihood: Likelihood) -> float:
+    """A mechanism's size over all its terms. That of fitness is the variance of its log."""
+    if mechanism == "fitness":
+        return rule.get("variance", 0.0)
+    weigher = likelihood.choices.weigher
+    if mechanism == "preference":  # The mean slope of log A(k) from a small degree to a large one.
+        span = max(weigher.largest / weigher.typical, 2)
+        return rule.get("exponent", 0) + rule.get("bend", 0) * (1 / span - 1) / math.log(span)
+    if mechanism == "ageing":
+        return rule.get("decay", 0) + rule.get("power_decay", 0) * math.log(weigher.events.n_nodes)
+    links = {kind: likelihood.open_links[kind, mechanism] for kind in ("partners", "pairs")}
+    taken = sum(count * share_of(rule, kind, mechanism) for kind, count in links.items())
+    return taken / max(sum(links.values()), 1e-9)
+
+
+def gradient(fit: Fit, quantity: Callable[[Rule], float]) -> np.ndarray:
+    nudged = [quantity(fit.rule | {name: fit.rule[name] + 1e-6}) for name in fit.names]
+    return (np.array(nudged) - quantity(fit.rule)) / 1e-6
+
+
+def measure(fit: Fit, quantity: Callable[[Rule], float]) -> tuple[float, float]:
+    """Return a function of the fitted rule, and its standard error."""
+    slopes = gradient(fit, quantity)
+    return float(quantity(fit.rule)), math.sqrt(slopes @ fit.covariance @ slopes)
+
+
+def select(likelihood: Likelihood, near: Rule) -> Selection:
+    """Search by branch and bound: no set is more likely than one that contains it."""
+    full = fit_mechanisms(likelihood, ALL, near)
+    found = Selection(likelihood, {ALL: full})
+    fits = found.fits
+    certain = {
+        mechanism
+        for mechanism in ALL
+        if _wald(full, [name for name in full.names if TERMS[name].mechanism == mechanism])
+        > _BEYOND_DOUBT
+    }
+
+    def add(mechanisms: frozenset[str]) -> None:
+        closest = min((each for each in fits if each > mechanisms), key=len)
+        fits[mechanisms] = fit_mechanisms(likelihood, mechanisms, fits[closest].rule)
+
+    def ceiling(mechanisms: frozenset[str]) -> float:
+        lowest = min(_height(fit) for each, fit in fits.items() if each > mechanisms)
+        return lowest - MECHANISM_COST * len(mechanisms)
+
+    for mechanism in CHOICE_MECHANISMS:
+        if mechanism not in certain:
+            add(ALL - {mechanism})
+    while left := [each for each in _EVERY_SET if each >= certain and each not in fits]:
+        best = found.best
+        # Only a better set, or one that lacks a mechanism of the best, can change an answer.
+        floors = {each: found.merit(best) - MARGIN * (not each >= best) for each in left}
+        hopeful = [each for each in left if ceiling(each) > floors[each]]
+        hopeful = hopeful or [each for each in left if each > best and len(each - best) == 1]
+        if not hopeful:
+            break
+        add(max(hopeful, key=ceiling))
+    return found
