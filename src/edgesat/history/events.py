@@ -36,7 +36,9 @@ USES = (
 
 MOST_PARTNERS = 40
 _START_SHARE, _START_RANGE = 0.05, (10, 100)
-_STRAY_SHARE = 0.005
+STRAY_SHARE = 0.005
+LEFT_BY_TEAMS = 0.03
+"""So large a share of inside edges may be what teams that overlap, or were mostly linked, leave."""
 _SWEEPS = 12
 
 
@@ -103,6 +105,17 @@ class Events:
         starts = np.append(0, np.cumsum(np.bincount(ends)))
         return starts, ends[np.argsort(ends, kind="stable") ^ 1].astype(np.int64)
 
+    @cached_property
+    def drawn_degrees(self) -> IntArray:
+        """The degree that each chosen node had."""
+        ends, length = self.edges.ravel().astype(np.int64), self.edges.size
+        keys = np.sort(ends * length + np.arange(length))
+        now = self.drawn * length + 2 * np.repeat(self.edge_bounds[:-1], self.sizes)
+        return np.searchsorted(keys, now) - self.adjacency[0][self.drawn]
+
+    def edges_of(self, event: int) -> list[list[int]]:
+        return self.edges[self.edge_bounds[event] : self.edge_bounds[event + 1]].tolist()  # type: ignore[no-any-return]
+
     def edges_by_use(self) -> dict[str, int]:
         counts = np.bincount(self.use, np.diff(self.edge_bounds), len(USES))
         return dict(zip(USES, counts.astype(int).tolist(), strict=True))
@@ -134,6 +147,9 @@ def read_events(network: Network, history: Replay) -> Events:
     labels, rank = np.array(reader.arrivals), np.zeros(network.n_nodes, np.int32)
     rank[labels] = np.arange(len(labels))
     use, firsts = np.array(reader.uses), order[edge_bounds[:-1]]
+    clear_inside = int(clear[firsts[np.isin(use, (INSIDE, COARSE))]].sum())
+    if teams.real and clear_inside < LEFT_BY_TEAMS * (network.n_edges - start):
+        use[use == INSIDE] = UNORDERED
     nodes = np.array([0, *reader.nodes_after])
     stamps = np.arange(1.0, len(order) + 1) if network.times is None else network.times
     return Events(
@@ -147,7 +163,7 @@ def read_events(network: Network, history: Replay) -> Events:
         times=stamps[bounds[home[firsts]]],
         labels=labels,
         teams=teams,
-        clear_inside=int(clear[firsts[np.isin(use, (INSIDE, COARSE))]].sum()),
+        clear_inside=clear_inside,
     )
 
 
@@ -177,7 +193,7 @@ def _home_ties(
     ends = network.edges[trailing]
     owners = np.where(arrival[ends[:, 0]] > arrival[ends[:, 1]], ends[:, 0], ends[:, 1])
     one_for_each_tie = len(np.unique(owners)) <= 2 * len(np.unique(tie[trailing]))
-    if clear.sum() <= _STRAY_SHARE * counted.sum() and one_for_each_tie:
+    if clear.sum() <= STRAY_SHARE * counted.sum() and one_for_each_tie:
         home[trailing] = younger[trailing]
     for team in teams:
         home[team] = tie[team].min()

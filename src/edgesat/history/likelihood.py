@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize
 
 from edgesat.history.events import Events, Mask
-from edgesat.history.pairs import find_pairs
+from edgesat.history.pairs import PairChances, find_pairs
 from edgesat.history.partners import Partners
 from edgesat.history.terms import TERMS, Rule, term
 from edgesat.history.weights import Credit, Weigher, Weights
@@ -27,7 +27,11 @@ class Choices:
 
     def __init__(self, events: Events, workers: int | None = 1) -> None:
         self.events = events
-        self.weigher, self.partners, self.pairs = Weigher(events), Partners(events), find_pairs(events)
+        self.weigher, self.partners, self.pairs = (
+            Weigher(events),
+            Partners(events),
+            find_pairs(events),
+        )
         self.runner = Runner(workers=workers if len(events) > _THREADED_EVENTS else 1)
 
 
@@ -107,11 +111,13 @@ class Likelihood:
             and self.open_links.get((each.acts_on, each.mechanism or ""), np.inf) >= _FEWEST_CHANCES
         ]
 
-    def weigh(self, rule: Rule, credit: Credit) -> Weights:
+    def weigh(self, rule: Rule, credit: Credit, *, to_end: bool = False) -> Weights:
         weights = Weights(self.choices.weigher, rule, credit, pairs=self.has_pairs)
-        return weights.advance(self.end)
+        return weights.advance(len(self.used) if to_end else self.end)
 
-    def evaluate(self, rule: Rule, credit: Credit, like: Point | None = None, moved: str = "") -> Point:
+    def evaluate(
+        self, rule: Rule, credit: Credit, like: Point | None = None, moved: str = ""
+    ) -> Point:
         """Score a rule. Reuse what `like` shares with it, if they differ only where `moved` acts."""
         anew = like is None or moved == "weights"
         weights = self.weigh(rule, credit) if like is None or anew else like.weights
@@ -121,8 +127,12 @@ class Likelihood:
         if self.has_partners and (anew or moved in ("partners", "relay")):
             self.choices.partners.chances(rule, weights.share, self._arrivals, logs, np.zeros(0))
         if self.has_pairs and (anew or moved in ("pairs", "saturation")):
-            logs[self._pairs.events] = self._pairs.chances(rule, weights).logs
+            logs[self._pairs.events] = self._pair_chances(rule, weights).logs
         return Point(rule, credit, weights, logs[self.at])
+
+    def _pair_chances(self, rule: Rule, weights: Weights) -> PairChances:
+        slots, free = self._pairs.slots, weights.free[self._pairs.events]
+        return self._pairs.chances(rule, weights.share[slots], weights.blocked[slots], free)
 
     def credit(self, rule: Rule, weights: Weights) -> Credit:
         """Say how much of each choice the rule puts down to the weights."""
@@ -130,7 +140,7 @@ class Likelihood:
         hits, free_draws = np.zeros(len(events.drawn)), np.zeros(len(events))
         self.choices.partners.chances(rule, weights.share, self._arrivals, free_draws.copy(), hits)
         open_draws = np.diff(np.append(0, np.cumsum(hits))[events.drawn_bounds])
-        inside = pairs.chances(rule, weights)
+        inside = self._pair_chances(rule, weights)
         hits[pairs.slots], open_draws[pairs.events] = inside.hits(), inside.open_draws()
         free_draws[pairs.events] = hits[pairs.slots].sum(axis=0) - open_draws[pairs.events]
         return Credit(hits, open_draws, free_draws)

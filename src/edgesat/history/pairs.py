@@ -6,7 +6,6 @@ import numpy as np
 
 from edgesat.history.events import Events, Mask
 from edgesat.history.terms import Rule, shares
-from edgesat.history.weights import Weights
 from edgesat.jit import lean_kernel
 from edgesat.network import EdgeArray, FloatArray, IntArray
 from edgesat.parallel import stop_if_abandoned
@@ -23,7 +22,7 @@ _FROM_AN_END = {
     "pair_copying_even": (False, _COPIES),
 }
 """Whether the first end is drawn by weight, and the column that gives its partner."""
-_EVENTS_PER_CALL = 1 << 11
+_PAIRS_PER_CALL = 1 << 11
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +66,11 @@ class Pairs:
         kept = used[self.events]
         return Pairs(*(np.compress(kept, array, axis=-1) for array in vars(self).values()))
 
-    def chances(self, rule: Rule, weights: Weights) -> PairChances:
-        held, free = weights.share[self.slots], weights.free[self.events]
-        unlinked = 1 - weights.blocked[self.slots]
-        partner = held[::-1] / np.maximum(unlinked, held[::-1] + 1e-300)
+    def chances(
+        self, rule: Rule, held: FloatArray, blocked: FloatArray, free: FloatArray
+    ) -> PairChances:
+        """Score the edges, given the `share`, `blocked` and `free` that `Weights` explains."""
+        partner = held[::-1] / np.maximum(1 - blocked, held[::-1] + 1e-300)
         even, columns = 1 / self.nodes, self.columns
         taken, left = shares(rule, "pairs")
         retry = rule.get("retry", 0)
@@ -99,34 +99,61 @@ class Pairs:
 
 
 def find_pairs(events: Events) -> Pairs:
-    """Look around each scored inside edge."""
-    wanted = events.scored & events.paired
-    at, n = np.flatnonzero(wanted), events.n_nodes
-    place, columns = np.where(wanted, np.cumsum(wanted) - 1, -1), np.zeros((8, 2, len(at)))
+    """Look around each scored inside edge, as it was about to form."""
+    at = np.flatnonzero(events.scored & events.paired)
+    slots = events.drawn_bounds[at] + np.arange(2)[:, None]
+    return _look_around(events, at, slots, events.drawn[slots])
+
+
+def future_pairs(events: Events, ends: IntArray) -> Pairs:
+    """Look around pairs that are still free, each a column of `ends`, which become its `slots`."""
+    return _look_around(events, np.full(ends.shape[1], len(events)), ends, ends)
+
+
+def _look_around(events: Events, at: IntArray, slots: IntArray, ends: IntArray) -> Pairs:
+    n, made = events.n_nodes, np.append(0, events.edge_bounds[at])
     counts, walks, totals = np.zeros((5, n + 1), np.int64), np.zeros(n), np.zeros(2)
-    for first in range(0, len(events) if len(at) else 0, _EVENTS_PER_CALL):
+    columns, ends = np.zeros((8, 2, len(at))), np.ascontiguousarray(ends)
+    for first in range(0, len(at), _PAIRS_PER_CALL):
         stop_if_abandoned()
+        end = min(first + _PAIRS_PER_CALL, len(at))
         _search(
-            first, min(first + _EVENTS_PER_CALL, len(events)), place,
-            events.edges, events.edge_bounds, *events.adjacency, counts, walks, totals, columns,
-        )  # fmt: skip
-    nodes, slots = events.nodes[at], events.drawn_bounds[at] + np.arange(2)[:, None]
-    return Pairs(at, slots, nodes, nodes * (nodes - 1) / 2 - events.edge_bounds[at], columns)
+            first, end, ends, made, events.edges, *events.adjacency, counts, walks, totals, columns
+        )
+    nodes = events.nodes[at]
+    return Pairs(at, slots, nodes, nodes * (nodes - 1) / 2 - made[1:], columns)
 
 
 @lean_kernel
 def _search(
-    first: int, end: int, place: IntArray, edges: EdgeArray, edge_bounds: IntArray,
+    first: int, end: int, ends: IntArray, made: IntArray, edges: EdgeArray,
     starts: IntArray, neighbours: IntArray,
     counts: IntArray, walks: FloatArray, totals: FloatArray, columns: FloatArray,
 ) -> None:  # fmt: skip
     """Walk two steps from each end. `totals` holds the open wedges, and the nodes amid any."""
-    degree, is_near, is_across, paths, reached = counts[0], counts[1], counts[2], counts[3], counts[4]
-    for event in range(first, end):
-        at = place[event]
-        for side in range(2 * (at >= 0)):
-            one, other = edges[edge_bounds[event], side], edges[edge_bounds[event], 1 - side]
-            stamp, width, n_reached = 2 * event + side + 1, 0, 0
+    degree, is_near, is_across, paths, reached = (
+        counts[0],
+        counts[1],
+        counts[2],
+        counts[3],
+        counts[4],
+    )
+    for at in range(first, end):
+        for edge in range(made[at], made[at + 1]):
+            one, other, stamp = edges[edge, 0], edges[edge, 1], -edge - 1
+            totals[0] += degree[one] + degree[other]
+            if degree[one] and degree[other]:
+                for slot in range(starts[one], starts[one] + degree[one]):
+                    is_near[neighbours[slot]] = stamp
+                for slot in range(starts[other], starts[other] + degree[other]):
+                    totals[0] -= 3 * (is_near[neighbours[slot]] == stamp)
+            totals[1] += (degree[one] == 1) + (degree[other] == 1)
+            degree[one] += 1
+            degree[other] += 1
+
+        for side in range(2):
+            one, other = ends[side, at], ends[1 - side, at]
+            stamp, width, n_reached = 2 * at + side + 1, 0, 0
             for slot in range(starts[other], starts[other] + degree[other]):
                 is_across[neighbours[slot]] = stamp
             for slot in range(starts[one], starts[one] + degree[one]):
@@ -162,15 +189,3 @@ def _search(
             columns[_DISTINCT_NOT, side, at] = distinct == 0
             if distinct and columns[_WEDGE, side, at] > 0:
                 columns[_DISTINCT, side, at] = 1 / distinct
-
-        for edge in range(edge_bounds[event], edge_bounds[event + 1]):
-            one, other, stamp = edges[edge, 0], edges[edge, 1], -edge - 1
-            totals[0] += degree[one] + degree[other]
-            if degree[one] and degree[other]:
-                for slot in range(starts[one], starts[one] + degree[one]):
-                    is_near[neighbours[slot]] = stamp
-                for slot in range(starts[other], starts[other] + degree[other]):
-                    totals[0] -= 3 * (is_near[neighbours[slot]] == stamp)
-            totals[1] += (degree[one] == 1) + (degree[other] == 1)
-            degree[one] += 1
-            degree[other] += 1

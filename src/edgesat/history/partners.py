@@ -98,7 +98,11 @@ def _sum_orders(
     closure, by_template = share[0] + share[1] + share[2], share[3] + share[4] + share[5] + share[6]
     copying = by_template + share[7]
     for event in at:
-        base, size, n = drawn_bounds[event], drawn_bounds[event + 1] - drawn_bounds[event], nodes[event]
+        base, size, n = (
+            drawn_bounds[event],
+            drawn_bounds[event + 1] - drawn_bounds[event],
+            nodes[event],
+        )
         low, high = step_bounds[size], step_bounds[size + 1]
         last, any_linked = steps[high - 1, _TARGET], 0
         for member in range(size * (closure > 0)):
@@ -144,8 +148,12 @@ def _sum_orders(
             row[_PLAIN, step], row[_COPYING, step] = plain, boost * by_template
 
         whole = 1e-300
-        for template in range(bounds[event], bounds[event + 1] if by_template else bounds[event] + 1):
-            prior = chances[template] * share[3 + forms[template]] / by_template if by_template else 1.0
+        for template in range(
+            bounds[event], bounds[event + 1] if by_template else bounds[event] + 1
+        ):
+            prior = (
+                chances[template] * share[3 + forms[template]] / by_template if by_template else 1.0
+            )
             if prior == 0:
                 continue
             for state in range(last + 1):
@@ -153,7 +161,9 @@ def _sum_orders(
             sums[0, 0], sums[1, last], mask = prior, 1.0, beside[template]
             for step in range(low, high):
                 free = links[template] - _bits(mask & steps[step, _TAKEN])
-                drawn = (row[_BY_WEIGHT, step] + row[_COPYING, step] * (free < 0.5)) * row[_PLAIN, step]
+                drawn = (row[_BY_WEIGHT, step] + row[_COPYING, step] * (free < 0.5)) * row[
+                    _PLAIN, step
+                ]
                 chance = drawn + row[_LOCAL, step]
                 if mask >> steps[step, _MEMBER] & 1:
                     chance += row[_COPYING, step] * n / free

@@ -20,7 +20,9 @@ MECHANISM_COST, VARIANT_COST, MARGIN = 2.0, 3.0, 3.0
 Z = float(special.ndtri(1 - LEVEL / 2))
 _WORTH_TRYING = 1.5
 _BEYOND_DOUBT = 80.0
-_EVERY_SET = [frozenset(some) for size in range(6) for some in combinations(CHOICE_MECHANISMS, size)]
+_EVERY_SET = [
+    frozenset(some) for size in range(6) for some in combinations(CHOICE_MECHANISMS, size)
+]
 ALL = _EVERY_SET[-1]
 
 

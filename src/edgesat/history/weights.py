@@ -54,6 +54,18 @@ def log_kernel(rule: Rule, degrees: FloatArray, typical: float) -> FloatArray:
     return rule.get("exponent", 0) * logs + rule.get("bend", 0) * typical / degrees
 
 
+def birthdays(nodes: int) -> IntArray:
+    """The ages, in arrivals and from 0, at which a weight that falls as a power is renewed."""
+    steps = np.arange(math.log(nodes + 1, _AGE_RATIO) + 2)
+    return np.unique(np.round(_AGE_RATIO**steps).astype(np.int64)) - 1
+
+
+def log_ages(nodes: int) -> FloatArray:
+    """The log of 1 + age, held at its middle from one birthday to the next."""
+    ages = birthdays(nodes)
+    return np.repeat(np.log((ages[:-1] + 1) * ages[1:]) / 2, np.diff(ages))
+
+
 class Weigher:
     """The parts of a pass through one history that no rule changes."""
 
@@ -66,10 +78,7 @@ class Weigher:
         self.edges = np.where(swap[:, None], events.edges[:, ::-1], events.edges)
         self.larger = self.edges[np.argsort(self.edges[:, 0], kind="stable"), 1]
         self.starts = np.append(0, np.cumsum(np.bincount(self.edges[:, 0], None, len(final))))
-        steps = np.arange(math.log(len(final) + 1, _AGE_RATIO) + 2)
-        self.birthdays = np.unique(np.round(_AGE_RATIO**steps).astype(np.int64)) - 1
-        middles = np.sqrt((self.birthdays[:-1] + 1) * self.birthdays[1:])
-        self.log_ages = np.repeat(np.log(middles), np.diff(self.birthdays))
+        self.birthdays, self.log_ages = birthdays(len(final)), log_ages(len(final))
         self.round_growth = float(np.clip(len(final) / (6 * len(self.edges)), 0.02, 0.08))
 
 

@@ -1,0 +1,214 @@
+"""Everything that the order of a network's edges shows."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+
+import numpy as np
+
+from edgesat.estimate import LEVEL
+from edgesat.history import attachment
+from edgesat.history.answers import (
+    FEWEST_CHOICES,
+    Finding,
+    Findings,
+    in_doubt,
+    judge_choices,
+    judge_kinds,
+)
+from edgesat.history.changes import Change, counted_events, find_changes
+from edgesat.history.events import Events, Mask, read_events
+from edgesat.history.held_out import check_rule
+from edgesat.history.likelihood import Choices, Likelihood
+from edgesat.history.paper_fit import fit_paper_rule
+from edgesat.history.replay import replay
+from edgesat.history.result import ChangePoint, HistoryFit, Shift
+from edgesat.history.selection import Selection, select, size_of
+from edgesat.history.terms import CHOICE_MECHANISMS, TERMS
+from edgesat.network import Network
+from edgesat.parallel import Runner
+
+MECHANISM_NAMES = ("preference", "fitness", "ageing", "inside", "closure", "copying", "teams")
+_DAY = 86_400
+_EPOCH_RANGE = (3e8, 4.2e9)
+_EXPONENT_ERRORS = 1.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    """A result that still lacks its sentences, and the findings from which to write them."""
+
+    fit: HistoryFit
+    all_choices: Findings
+    newcomers: Findings
+    inside: Findings
+
+
+def first_edges(network: Network, count: int) -> Network:
+    times = None if network.times is None else network.times[:count]
+    return Network.trusted(
+        n_nodes=network.n_nodes,
+        edges=network.edges[:count],
+        names=network.names,
+        ordered=True,
+        times=times,
+    )
+
+
+def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> Analysis | None:
+    """Analyse an ordered network, or its first `most_edges`. None if it shows no step at all."""
+
+    def report(percent: int) -> None:
+        runner.report("reading the history", percent, 100)
+
+    report(0)
+    history, n_edges = replay(network), network.n_edges
+    paper = fit_paper_rule(history)
+    if most_edges is not None and n_edges > most_edges:
+        history = replay(network := first_edges(network, most_edges))
+    events = read_events(network, history)
+    fit = HistoryFit(
+        **vars(paper),
+        summary="",
+        edges=events.edges_by_use() | {"beyond_limit": n_edges - network.n_edges},
+        choices=int(events.links[events.scored].sum()),
+    )
+    if fit.choices < FEWEST_CHOICES:
+        report(100)
+        found = dict.fromkeys(MECHANISM_NAMES, Finding("few")) | judge_kinds(events)
+        has_steps = paper.p is not None or fit.choices > 0
+        return Analysis(fit=fit, all_choices=found, newcomers={}, inside={}) if has_steps else None
+
+    whole = Likelihood(Choices(events, runner.workers), events.scored)
+    report(5)
+    selection = select(whole, {})
+    best, found = selection.fits[selection.best], judge_choices(selection)
+    report(25)
+    changes = find_changes(whole, best)
+    stages = _stages(selection, changes.steps)
+    if stages:
+        found = _confirmed(found, [judge_choices(stage) for stage in stages.values()])
+    report(55)
+    kinds = [_of_kind(selection, found, used) for used in (~events.paired, events.paired)]
+    report(75)
+    check = check_rule(whole, best.rule)
+    if check and (near := check.features.get("nearness")) and near.misses and near.z > 0:
+        found, *kinds = (in_doubt(each, "groups", "closure", "copying") for each in (found, *kinds))
+    report(85)
+    alone = attachment.power_alone(whole)
+    has_others = any(TERMS[name].mechanism not in (None, "preference") for name in best.names)
+    fit = replace(
+        fit,
+        attachment_exponent=attachment.attachment_exponent(alone),
+        kernel=attachment.attachment_kernel(whole, alone.rule),
+        adjusted_kernel=attachment.attachment_kernel(whole, best.rule) if has_others else None,
+        fitness=attachment.node_fitness(network, whole, selection.best_with("fitness")),
+        change_points=_change_points(network, events, changes.steps, stages),
+        trends=changes.trends,
+        drift_p_value=changes.p_value,
+        drifts=None if changes.p_value is None else changes.p_value < LEVEL,
+        check=check,
+        rule={name: float(value) for name, value in best.rule.items()},
+    )
+    found |= judge_kinds(events)
+    fit = replace(fit, descriptive=not _follows_the_paper(fit, found))
+    report(100)
+    ordered = {name: found[name] for name in MECHANISM_NAMES}
+    return Analysis(fit=fit, all_choices=ordered, newcomers=kinds[0], inside=kinds[1])
+
+
+def _select_among(selection: Selection, used: Mask) -> Selection | None:
+    choices = selection.likelihood.choices
+    used = used & selection.likelihood.used
+    if choices.events.links[used].sum() < FEWEST_CHOICES:
+        return None
+    return select(Likelihood(choices, used), selection.fits[selection.best].rule)
+
+
+def _of_kind(selection: Selection, found: Findings, used: Mask) -> Findings:
+    if used[selection.likelihood.at].all():
+        return dict(found)
+    among = _select_among(selection, used)
+    return judge_choices(among) if among else dict.fromkeys(CHOICE_MECHANISMS, Finding("few"))
+
+
+def _stages(selection: Selection, steps: list[Change]) -> dict[tuple[int, int], Selection]:
+    """Select mechanisms anew between the changes in how partners are chosen."""
+    cuts = [step.event for step in steps if set(step.names) & set(CHOICE_MECHANISMS)]
+    index = np.arange(len(selection.likelihood.used))
+    spans = pairwise([0, *cuts, len(index)]) if cuts else ()
+    stages = {
+        span: _select_among(selection, (span[0] <= index) & (index < span[1])) for span in spans
+    }
+    return {span: stage for span, stage in stages.items() if stage}
+
+
+def _confirmed(found: Findings, stages: list[Findings]) -> Findings:
+    """One rule fitted across a change needs mechanisms that no stage has, and misses some."""
+    confirmed = {}
+    for name, each in found.items():
+        needing = [stage[name] for stage in stages if stage[name].needed == "yes"]
+        if needing:
+            each = each if each.needed == "yes" else replace(needing[0], ground="in_a_stage")
+        elif each.needed == "yes":
+            each = replace(each, ground="one_rule")
+        confirmed[name] = each
+    return confirmed
+
+
+def _change_points(
+    network: Network, events: Events, steps: list[Change], stages: dict[tuple[int, int], Selection]
+) -> tuple[ChangePoint, ...]:
+    counted, sizes = counted_events(events), np.diff(events.edge_bounds)
+    arrives, bounds = np.diff(events.nodes) > 0, [0, *(step.event for step in steps), len(events)]
+
+    def level(name: str, first: int, end: int) -> float | None:
+        at = first + np.flatnonzero(counted[first:end])
+        if name == "inside":
+            return float(sizes[at] @ ~arrives[at] / sizes[at].sum())
+        if name == "m":
+            return float(events.sizes[at] @ arrives[at] / max(arrives[at].sum(), 1))
+        for (begins, ends), stage in stages.items():
+            if begins <= first < ends:
+                size = size_of(name, stage.best_with(name).rule, stage.likelihood)
+                return float(size**0.5 if name == "fitness" else size)
+        return None
+
+    points = []
+    for index, step in enumerate(steps):
+        sides = bounds[index : index + 2], bounds[index + 1 : index + 3]
+        levels = {name: [level(name, *side) for side in sides] for name in step.names}
+        time = None if network.times is None else float(events.times[step.event])
+        points.append(
+            ChangePoint(
+                edge=int(events.edge_bounds[step.event]) + 1,
+                time=time,
+                date=None if time is None else _date(time, events),
+                p_value=step.p_value,
+                changed={
+                    name: Shift(before=before, after=after)
+                    for name, (before, after) in levels.items()
+                    if before is not None and after is not None
+                },
+            )
+        )
+    return tuple(points)
+
+
+def _date(time: float, events: Events) -> str | None:
+    """Dates are read as seconds since 1970: they are whole days, or else fall in recent decades."""
+    low, high = events.times[[0, -1]]
+    are_days = not np.any(events.times % _DAY) and max(-low, high) < 6e10
+    if not (are_days or _EPOCH_RANGE[0] < low <= high < _EPOCH_RANGE[1]):
+        return None
+    moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=time)
+    return moment.isoformat(" ")[: 10 if are_days or high - low > 90 * _DAY else 16]
+
+
+def _follows_the_paper(fit: HistoryFit, found: Findings) -> bool:
+    others = any(
+        each.needed == "yes" for name, each in found.items() if name not in ("preference", "inside")
+    )
+    a = fit.attachment_exponent
+    is_linear = a is None or abs(a.estimate - 1) <= _EXPONENT_ERRORS * (a.high - a.estimate)
+    return is_linear and not (others or fit.change_points or (fit.check and not fit.check.passed))

@@ -1,0 +1,145 @@
+"""Whether each mechanism is needed, with the ground for saying so."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from edgesat.estimate import LEVEL, Answer, Estimate
+from edgesat.history.events import LEFT_BY_TEAMS, START, STRAY_SHARE, Events
+from edgesat.history.selection import Selection, Z
+from edgesat.history.terms import CHOICE_MECHANISMS
+from edgesat.models.composed.model import MECHANISMS
+
+FEWEST_CHOICES = 30
+SMALL = {mechanism.name: mechanism.small for mechanism in MECHANISMS}
+_MOST_UNSUMMED = 0.25
+_MOST_WITHIN_TIES = 0.2
+
+Ground = Literal[
+    "needed", "small", "reversed", "no_chance", "open", "substitute", "few",
+    "one_rule", "coarse", "unordered", "groups", "in_teams", "quick_closure", "in_a_stage",
+]  # fmt: skip
+_ANSWERS: dict[Ground, Answer] = {
+    "needed": "yes",
+    "in_a_stage": "yes",
+    "small": "no",
+    "reversed": "no",
+    "no_chance": "no",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`substitutes` are the mechanisms that could stand in for this one."""
+
+    ground: Ground
+    effect: Estimate | None = None
+    substitutes: tuple[str, ...] = ()
+
+    @property
+    def needed(self) -> Answer:
+        return _ANSWERS.get(self.ground, "unknown")
+
+
+Findings = dict[str, Finding]
+
+
+def judge_choices(selection: Selection) -> Findings:
+    """Judge the mechanisms by which partners are chosen."""
+    found = {name: _judge(selection, name) for name in CHOICE_MECHANISMS}
+    choices, used = selection.likelihood.choices, selection.likelihood.used
+    events, links = choices.events, choices.events.links * used
+    # Out of order, links by closure pass for copies, and for a liking for well-linked nodes.
+    if (
+        "closure" in selection.best
+        and links @ choices.partners.unsummed > _MOST_UNSUMMED * links.sum()
+    ):
+        found = in_doubt(found, "unordered", "copying")
+        found = in_doubt(found, "unordered", "preference", "fitness", "ageing", below=3)
+    # Where partners are often as new as the time stamp, their ages are guesses.
+    tie_began = events.nodes[np.searchsorted(events.times, events.times)]
+    within = (events.drawn >= np.repeat(tie_began, events.sizes))[np.repeat(used, events.sizes)]
+    if "ageing" in selection.best and within.mean() > _MOST_WITHIN_TIES:
+        found = in_doubt(found, "coarse", "preference", "fitness", "copying", answers=("yes", "no"))
+    return found
+
+
+def in_doubt(
+    found: Findings,
+    ground: Ground,
+    *names: str,
+    below: float = np.inf,
+    answers: tuple[Answer, ...] = ("yes",),
+) -> Findings:
+    """Withdraw the `answers` of these mechanisms, where the effect is `below` so many small sizes."""
+    return found | {
+        name: replace(each, ground=ground)
+        for name, each in found.items()
+        if name in names
+        and each.needed in answers
+        and (each.effect is None or abs(each.effect.estimate) < below * SMALL[name])
+    }
+
+
+def _judge(selection: Selection, name: str) -> Finding:
+    effect, rival, best = selection.effect(name), selection.rival(name), selection.best
+    if effect is None:
+        return Finding("no_chance")
+    if (
+        name == "ageing"
+        and effect.high < SMALL[name]
+        and (rival is None or effect.low < -SMALL[name])
+    ):
+        return Finding("reversed" if effect.high < 0 else "small", effect)
+    if rival is None and not effect.low <= 0 <= effect.high:
+        return Finding("needed", effect)
+    if max(-effect.low, effect.high) < SMALL[name]:
+        return Finding("small", effect)
+    substitutes = tuple(each for each in CHOICE_MECHANISMS if each in (rival or best) - best)
+    return Finding("substitute" if substitutes else "open", effect, substitutes)
+
+
+def judge_kinds(events: Events) -> Findings:
+    """Judge inside edges and teams, whose effects are shares of the edges after the start."""
+    counted = events.use != START
+    sizes, inside = np.diff(events.edge_bounds)[counted], events.paired[counted]
+    total = int(sizes.sum())
+    if total < FEWEST_CHOICES / 2:
+        return {"inside": Finding("few"), "teams": Finding("few")}
+    share, teams = (
+        _share(sizes[inside], sizes),
+        _share(np.array([*map(len, events.teams.groups)]), sizes),
+    )
+    clear = events.clear_inside
+    least_clear = special.betaincinv(clear, total - clear + 1, LEVEL / 2) if clear else 0
+    among_existing = sizes[np.diff(events.nodes)[counted] == 0].sum()
+    found: dict[str, Ground] = {
+        "inside": "needed" if least_clear > (LEFT_BY_TEAMS if events.teams.real else STRAY_SHARE)
+        else "in_teams" if events.teams.real and among_existing > LEFT_BY_TEAMS * total
+        else "small" if share.high < SMALL["inside"] and not _may_hide_inside_edges(events) else "open",
+        "teams": "needed" if events.teams.real
+        else "small" if teams.high < SMALL["teams"]
+        else "quick_closure" if teams.low > 0 else "open",
+    }  # fmt: skip
+    return {"inside": Finding(found["inside"], share), "teams": Finding(found["teams"], teams)}
+
+
+def _may_hide_inside_edges(events: Events) -> bool:
+    """With very few time stamps, a newcomer's later edges pass for those that it brought."""
+    return len(np.unique(events.times[events.use != START])) < 3
+
+
+def _share(part: np.ndarray, sizes: np.ndarray) -> Estimate:
+    """The share of edges in some events, with Wilson's interval for edges that come in clumps."""
+    total, taken, own = sizes.sum(), part.sum(), np.sum(part**2)
+    share = taken / total
+    spread = ((1 - share) ** 2 * own + share**2 * max(np.sum(sizes**2) - own, 0)) / total**2
+    count = (
+        share * (1 - share) / spread if spread > 0 and share < 1 else total**2 / np.sum(sizes**2)
+    )
+    centre = (share + Z**2 / 2 / count) / (1 + Z**2 / count)
+    reach = Z * np.sqrt(share * (1 - share) / count + Z**2 / 4 / count**2) / (1 + Z**2 / count)
+    low, high = (0.0 if share == 0 else centre - reach), (1.0 if share == 1 else centre + reach)
+    return Estimate(estimate=float(share), low=float(low), high=float(high))

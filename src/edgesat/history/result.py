@@ -1,0 +1,167 @@
+"""What a history shows, as plain values that JSON can hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from edgesat.display import shown
+from edgesat.estimate import Estimate, MechanismAnswer
+from edgesat.history.paper_fit import PaperFit
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kernel:
+    """The attachment kernel A(k) at some degrees, with a 95% band. It is 1 at `reference`."""
+
+    degrees: tuple[int, ...]
+    estimate: tuple[float, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+    reference: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class NodeFitness:
+    """Each node's fitness with a 95% interval, the fittest first. A new node's mean is 1."""
+
+    node: tuple[str, ...]
+    degree: tuple[int, ...]
+    fitness: tuple[float, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shift:
+    """A quantity between the previous change point and this one, and from there to the next."""
+
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangePoint:
+    """Where the rule changed.
+
+    Attributes
+    ----------
+    edge, time : int, float
+        The first edge after the change, counted from 1, and its time stamp if there are any.
+    date : str or None
+        That time in UTC, where the stamps are dates or seconds since 1970.
+    changed : dict
+        By mechanism, or ``m`` for the links that an arrival brings.
+    """
+
+    edge: int
+    time: float | None
+    date: str | None
+    p_value: float
+    changed: dict[str, Shift]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """The mean of one feature of the later choices, against that of the rule's own choices."""
+
+    observed: float
+    expected: float
+    z: float
+    misses: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldOut:
+    """A check of the rule, fitted to the earlier edges, on the last `edges`.
+
+    Attributes
+    ----------
+    log_likelihood : dict
+        Per choice, in nats: of the ``rule``, of k**a alone (``degree``), of a ``mixture``
+        of random, degree and triangle choices, and of ``uniform`` choice.
+    """
+
+    edges: int
+    passed: bool
+    log_likelihood: dict[str, float]
+    features: dict[str, Comparison]
+
+
+@shown
+@dataclass(frozen=True, kw_only=True)
+class HistoryFit(PaperFit):
+    """What the order of edges shows. `PaperFit` explains `p`, `m` and the counts beside them.
+
+    Attributes
+    ----------
+    summary : str
+        The verdict, in three sentences at most.
+    mechanisms : dict of MechanismAnswer
+        From all choices; `newcomer_mechanisms` and `inside_mechanisms` are from one kind alone.
+    attachment_exponent : Estimate or None
+        The a of k**a with nothing else on, as other tools report it. Fitness and closure
+        raise it, so it is no evidence of preference.
+    kernel, adjusted_kernel : Kernel or None
+        A(k) with no form assumed: alone, and beside the other mechanisms where any is on.
+    trends : tuple of str
+        What changes gradually, named as in a `ChangePoint`.
+    drift_p_value, drifts
+        The test of one rule against any change point or trend; None with too few events.
+    check : HeldOut or None
+        None with too few later choices.
+    descriptive : bool
+        Whether the paper's rule fails for these data. p then describes the mix of arrivals
+        and inside edges, and is not the parameter of a mechanism.
+    edges : dict
+        What became of each edge. The counts add up to the network's edges.
+    choices : int
+        The choices of a partner that the likelihood scores.
+    rule : dict
+        The fitted terms of the best set of mechanisms.
+    """
+
+    summary: str
+    mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
+    newcomer_mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
+    inside_mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
+    attachment_exponent: Estimate | None = None
+    kernel: Kernel | None = None
+    adjusted_kernel: Kernel | None = None
+    fitness: NodeFitness | None = None
+    change_points: tuple[ChangePoint, ...] = ()
+    trends: tuple[str, ...] = ()
+    drift_p_value: float | None = None
+    drifts: bool | None = None
+    check: HeldOut | None = None
+    descriptive: bool = False
+    edges: dict[str, int] = field(default_factory=dict)
+    choices: int = 0
+    rule: dict[str, float] = field(default_factory=dict)
+
+    def fitness_table(self) -> pl.DataFrame:
+        """A row for each node: its name, degree, and fitness with a 95% interval."""
+        import polars as pl
+
+        return pl.DataFrame(
+            {name: list(cells) for name, cells in vars(self.fitness).items()}
+            if self.fitness
+            else {}
+        )
+
+    def to_dict(self) -> dict[str, object]:
+        """The value of ``history`` in a fit's JSON."""
+        import msgspec
+
+        return msgspec.json.decode(msgspec.json.encode(self), type=dict[str, object])
+
+    def _rows(self) -> Iterator[tuple[str, object]]:
+        for name, answer in self.mechanisms.items():
+            yield name, f"{answer.needed}. {answer.reason}"
+        yield "attachment exponent", self.attachment_exponent
+        yield "p, descriptive only" if self.descriptive else "p", self.p
+        yield "m, descriptive only" if self.descriptive else "m", self.m
