@@ -69,7 +69,9 @@ def forecast(
             *remarks(found, found.back_test),
             f"Seed {found.seed}; {found.replicates:,} futures.",
         ]
-        parts = ["\n".join(align(table, "<" * len(table[0]))) for table in tables(found, found.back_test)]
+        parts = [
+            "\n".join(align(table, "<" * len(table[0]))) for table in tables(found, found.back_test)
+        ]
         print(wrap(found.summary), *parts, wrap(" ".join(closing)), sep="\n\n")
     writes = [partial(found.save, save, force=force)] if save else []
     if plot:

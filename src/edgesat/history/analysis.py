@@ -87,13 +87,14 @@ def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> 
     changes = find_changes(whole, best)
     stages = _stages(selection, changes.steps)
     if stages:
-        found = _confirmed(found, [judge_choices(stage) for stage in stages.values()])
+        changed = {name for step in changes.steps for name in step.names}
+        found = _confirmed(found, [judge_choices(stage) for stage in stages.values()], changed)
     report(55)
     kinds = [_of_kind(selection, found, used) for used in (~events.paired, events.paired)]
     report(75)
     check = check_rule(whole, best.rule)
     if check and (near := check.features.get("nearness")) and near.misses and near.z > 0:
-        found, *kinds = (in_doubt(each, "groups", "closure", "copying") for each in (found, *kinds))
+        found, *kinds = map(_doubting_groups, (found, *kinds))
     report(85)
     alone = attachment.power_alone(whole)
     has_others = any(TERMS[name].mechanism not in (None, "preference") for name in best.names)
@@ -115,6 +116,12 @@ def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> 
     report(100)
     ordered = {name: found[name] for name in MECHANISM_NAMES}
     return Analysis(fit=fit, all_choices=ordered, newcomers=kinds[0], inside=kinds[1])
+
+
+def _doubting_groups(found: Findings) -> Findings:
+    """Hidden groups pass for closure and copying, whose liking for hubs must then be offset."""
+    offset = (effect := found["preference"].effect) is not None and effect.estimate < 0
+    return in_doubt(found, "groups", "closure", "copying", *["preference"] * offset)
 
 
 def _select_among(selection: Selection, used: Mask) -> Selection | None:
@@ -143,13 +150,16 @@ def _stages(selection: Selection, steps: list[Change]) -> dict[tuple[int, int], 
     return {span: stage for span, stage in stages.items() if stage}
 
 
-def _confirmed(found: Findings, stages: list[Findings]) -> Findings:
+def _confirmed(found: Findings, stages: list[Findings], changed: set[str]) -> Findings:
     """One rule fitted across a change needs mechanisms that no stage has, and misses some."""
     confirmed = {}
     for name, each in found.items():
         needing = [stage[name] for stage in stages if stage[name].needed == "yes"]
         if needing:
-            each = each if each.needed == "yes" else replace(needing[0], ground="in_a_stage")
+            everywhere = (
+                each.needed == "yes" and len(needing) == len(stages) and name not in changed
+            )
+            each = each if everywhere else replace(needing[-1], ground="in_a_stage")
         elif each.needed == "yes":
             each = replace(each, ground="one_rule")
         confirmed[name] = each

@@ -93,7 +93,7 @@ def _judge(selection: Selection, name: str) -> Finding:
         and (rival is None or effect.low < -SMALL[name])
     ):
         return Finding("reversed" if effect.high < 0 else "small", effect)
-    if rival is None and not effect.low <= 0 <= effect.high:
+    if rival is None and effect.determined and not effect.low <= 0 <= effect.high:
         return Finding("needed", effect)
     if max(-effect.low, effect.high) < SMALL[name]:
         return Finding("small", effect)

@@ -45,8 +45,13 @@ def attachment_kernel(likelihood: Likelihood, rule: Rule) -> Kernel | None:
     reference = min(knots, key=lambda knot: abs(np.log(knot / np.median(degrees))))
     slope = rule.get("exponent", 0)
     start = {f"knot {k}": slope * float(np.log(k / reference)) for k in knots if k != reference}
-    others = {name: at for name, at in rule.items() if TERMS[name].mechanism != "preference"}
-    fit = likelihood.maximise(start | others, fixed={f"knot {reference}": 0.0})
+    others = {
+        name: at
+        for name, at in rule.items()
+        if TERMS[name].mechanism != "preference" and name not in ("even", "pair_both_even")
+    }
+    fixed = {name: others.pop(name) for name in ("bounded", "heavy") if name in others}
+    fit = likelihood.maximise(start | others, fixed | {f"knot {reference}": 0.0}, roughly=True)
     logs, errors = np.array([measure(fit, lambda at, k=k: at[f"knot {k}"]) for k in knots]).T  # type: ignore[misc]
     estimate, low, high = np.exp(logs + np.outer([0, -Z, Z], errors)).tolist()
     return Kernel(

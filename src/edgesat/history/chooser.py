@@ -151,14 +151,16 @@ class Chooser:
             around = neighbours[self._any(graph.ends)] if by_wedge else self._any(neighbours)
             accepted = not by_wedge or self.random() * graph.largest < len(around)
             return self._any(around), self._any(around) if accepted else None
-        by_weight = way in ("lost", "retry", "pair_closure", "pair_copying")
+        by_weight = way in ("lost", "retry", "pair_closure", "pair_copying", "pair_by_degree")
         one = (self.urn.draw() or 0) if by_weight else self._any(range(len(neighbours)))
         linked, other = graph.linked[one], None
         if way == "lost":
             return one, self.urn.draw()
         if way == "pair_both_even":
             return one, self._any(range(len(neighbours)))
-        if way == "pair_closure_distinct":
+        if way == "pair_by_degree":
+            other = self._free(graph.ends, linked, one)
+        elif way == "pair_closure_distinct":
             two_away = set().union(*(graph.linked[node] for node in linked))
             other = self._free(sorted(two_away), linked, one)
         elif way.startswith(("pair_closure", "pair_copying")):

@@ -55,7 +55,7 @@ class _Scale:
         n, most = present.events.n_nodes, len(fitness)
         logs = log_kernel(rule, np.arange(1.0, most + 1), present.typical_degree)
         self.by_degree = np.exp(np.append(0, logs - logs[: graph.largest].mean())).tolist()
-        self.by_age = np.exp(-rule.get("power_decay", 0) * log_ages(most)).tolist()
+        self.by_age = np.exp(-rule.get("power_decay", 0) * log_ages(birthdays(most))).tolist()
         self.birthdays = birthdays(most)[1:].tolist() if rule.get("power_decay") else []
         self.graph, self.fitness = graph, fitness.tolist()
         self.rate, self.origin = rule.get("decay", 0) / n, n

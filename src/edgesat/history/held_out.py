@@ -51,7 +51,7 @@ def check_rule(whole: Likelihood, rule: Rule) -> HeldOut | None:
     present = {"partners": earlier.has_partners, "pairs": earlier.has_pairs}
     mixture = {name: 0.1 for name in _MIXTURE if present[TERMS[name].acts_on]}
     fits = {
-        "rule": earlier.maximise(rule),
+        "rule": earlier.maximise(rule, roughly=True),
         "degree": power_alone(earlier),
         "mixture": earlier.maximise(mixture | {"retry": 0.5}, fixed={"exponent": 1.0}),
     }
@@ -76,7 +76,9 @@ def _compare(
 ) -> dict[str, Comparison]:
     """Compare each feature's mean. `fit_noise` is the variance that the fit adds, as a share."""
     events, random, graph = whole.choices.events, Random(0), Graph()
-    weights = Weights(whole.choices.weigher, point.rule, point.credit, pairs=whole.has_pairs)
+    weights = Weights(
+        whole.choices.weigher, point.rule, point.credit, pairs=whole.has_pairs, begin=whole.first
+    )
     places, active = _places(events, tried[0]), [0] * events.n_nodes
     rows, wanted, nodes = [], set(tried), events.nodes.tolist()
     for event in range(tried[-1] + 1):

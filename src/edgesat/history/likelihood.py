@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import pairwise
 
 import numpy as np
 from scipy import optimize
@@ -16,8 +17,8 @@ from edgesat.parallel import Runner
 
 _NUDGE = 1e-5
 _MOST_STEPS = 30
-_SETTLED = 0.01
-_SETTLED_PER_EVENT = 2e-6
+_SETTLED = 0.02
+_CHOICES_PER_NAT = 3000
 _THREADED_EVENTS = 20_000
 _FEWEST_CHANCES = 5
 
@@ -79,6 +80,9 @@ class Likelihood:
     def __init__(self, choices: Choices, used: Mask) -> None:
         events = choices.events
         self.choices, self.used, self.at = choices, used, np.flatnonzero(used)
+        self.first = int(self.at.min(initial=len(used)))
+        self.unit = max(1.0, float(events.links[used].sum()) / _CHOICES_PER_NAT)
+        """The log likelihood that counts as one nat. In a long history any slight misfit is many."""
         self.end = int(self.at.max(initial=-1)) + 1
         self._arrivals = np.flatnonzero(used & ~events.paired)
         self._pairs = choices.pairs.select(used)
@@ -112,7 +116,9 @@ class Likelihood:
         ]
 
     def weigh(self, rule: Rule, credit: Credit, *, to_end: bool = False) -> Weights:
-        weights = Weights(self.choices.weigher, rule, credit, pairs=self.has_pairs)
+        weights = Weights(
+            self.choices.weigher, rule, credit, pairs=self.has_pairs, begin=self.first
+        )
         return weights.advance(len(self.used) if to_end else self.end)
 
     def evaluate(
@@ -145,14 +151,13 @@ class Likelihood:
         free_draws[pairs.events] = hits[pairs.slots].sum(axis=0) - open_draws[pairs.events]
         return Credit(hits, open_draws, free_draws)
 
-    def begin(self, rule: Rule) -> Point:
-        """Score a rule with the credit that it gives itself."""
-        events = self.choices.events
-        credit = Credit(np.zeros(len(events.drawn)), np.zeros(len(events)), np.zeros(len(events)))
-        if "variance" in rule:
-            credit = self.credit(rule, self.weigh(rule | {"variance": 0}, credit))
-            for _ in range(2 if rule["variance"] else 0):
-                credit = self.credit(rule, self.weigh(rule, credit))
+    def begin(self, rule: Rule, credit: Credit | None = None) -> Point:
+        """Score a rule with the credit that it gives itself, found from one that is near it."""
+        events, rounds = self.choices.events, 1
+        if credit is None or not credit.hits.any():
+            credit, rounds = Credit(np.zeros(len(events.drawn)), *np.zeros((2, len(events)))), 3
+        for _ in range(rounds if "variance" in rule else 0):
+            credit = self.credit(rule, self.weigh(rule, credit))
         return self.evaluate(rule, credit)
 
     def scores(self, point: Point, names: list[str]) -> FloatArray:
@@ -166,14 +171,24 @@ class Likelihood:
         moved = self.evaluate(point.rule | {name: value + nudge}, point.credit, point, each.acts_on)
         return (moved.logs - point.logs) / nudge
 
-    def maximise(self, start: Rule, fixed: Rule | None = None) -> Fit:
+    def maximise(
+        self,
+        start: Rule,
+        fixed: Rule | None = None,
+        credit: Credit | None = None,
+        *,
+        roughly: bool = False,
+    ) -> Fit:
         """Climb by Gauss–Newton steps on the events' scores, within each term's range."""
         names, rule = list(start), start | (fixed or {})
-        point = self.begin(rule)
-        settled = _SETTLED + _SETTLED_PER_EVENT * len(self.at)
+        point = self.begin(rule, credit)
+        settled = _SETTLED * self.unit * (1 + 4 * roughly * (self.unit > 1))
+        trail: list[tuple[FloatArray, FloatArray]] = []
         for _ in range(_MOST_STEPS):
             scores = self.scores(point, names)
-            step, promised = best_step(point.rule, names, scores)
+            trail.append((np.array([point.rule[name] for name in names]), scores.sum(axis=0)))
+            curvature = _corrected(information(scores, names), trail[-3:])
+            step, promised = best_step(point.rule, names, curvature, trail[-1][1])
             better = self._climb(point, names, step, promised) if promised > settled else None
             if better is None:
                 break
@@ -207,17 +222,29 @@ class Likelihood:
         return best if best.height > point.height else None
 
 
-def best_step(rule: Rule, names: list[str], scores: FloatArray) -> tuple[FloatArray, float]:
+def _corrected(curvature: FloatArray, trail: list[tuple[FloatArray, FloatArray]]) -> FloatArray:
+    """Apply BFGS updates: products of scores give the curvature only of a true rule."""
+    for (before, slope_before), (after, slope_after) in pairwise(trail):
+        step, fall = after - before, slope_before - slope_after
+        expected = curvature @ step
+        if 0.1 * (step @ expected) < step @ fall < 10 * (step @ expected):
+            curvature = curvature + np.outer(fall, fall) / (step @ fall)
+            curvature -= np.outer(expected, expected) / (step @ expected)
+    return curvature
+
+
+def best_step(
+    rule: Rule, names: list[str], curvature: FloatArray, slope: FloatArray
+) -> tuple[FloatArray, float]:
     """Return the step within bounds that a quadratic likelihood favours, and what it gains."""
     if not names:
         return np.zeros(0), 0.0
-    curvature, slope = information(scores, names), scores.sum(axis=0)
     values = np.array([rule.get(name, 0.0) for name in names])
     low, high = np.array([(term(name).low, term(name).high) for name in names]).T - values
     step = np.linalg.solve(curvature, slope)
     if np.any((step < low) | (step > high)):
         scale = np.sqrt(np.diag(curvature))
-        root = np.linalg.cholesky(curvature / np.outer(scale, scale))
+        root = np.linalg.cholesky(curvature / np.outer(scale, scale) + 1e-9 * np.eye(len(names)))
         target, bounds = np.linalg.solve(root, slope / scale), (low * scale, high * scale)
         step = optimize.lsq_linear(root.T, target, bounds, method="bvls").x / scale
         step = np.where(step < low + 1e-12, low, step)

@@ -13,7 +13,8 @@ from edgesat.parallel import stop_if_abandoned
 WIDEST_SEARCH = 20_000
 """A node with more two-step walks than this cannot copy, which keeps the time linear."""
 
-_CLOSES, _CLOSES_NOT, _COPIES, _COPIES_NOT, _DISTINCT, _DISTINCT_NOT, _WEDGE, _PIVOT = range(8)
+_CLOSES, _CLOSES_NOT, _COPIES, _COPIES_NOT, _DISTINCT, _DISTINCT_NOT = range(6)
+_WEDGE, _PIVOT, _BY_DEGREE = range(6, 9)
 _FROM_AN_END = {
     "pair_closure": (True, _CLOSES),
     "pair_closure_even": (False, _CLOSES),
@@ -84,6 +85,8 @@ class Pairs:
                 direct, fallen_back = (first, both) if by_weight else (neither, second)
                 direct += chooser * columns[column]
                 fallen_back += chooser * columns[column + 1] * partner
+            elif name == "pair_by_degree":
+                first += share * held * columns[_BY_DEGREE]
             elif name == "pair_one_even":
                 second += share * even * partner
             elif name == "pair_both_even":
@@ -113,7 +116,7 @@ def future_pairs(events: Events, ends: IntArray) -> Pairs:
 def _look_around(events: Events, at: IntArray, slots: IntArray, ends: IntArray) -> Pairs:
     n, made = events.n_nodes, np.append(0, events.edge_bounds[at])
     counts, walks, totals = np.zeros((5, n + 1), np.int64), np.zeros(n), np.zeros(2)
-    columns, ends = np.zeros((8, 2, len(at))), np.ascontiguousarray(ends)
+    columns, ends = np.zeros((9, 2, len(at))), np.ascontiguousarray(ends)
     for first in range(0, len(at), _PAIRS_PER_CALL):
         stop_if_abandoned()
         end = min(first + _PAIRS_PER_CALL, len(at))
@@ -159,6 +162,7 @@ def _search(
             for slot in range(starts[one], starts[one] + degree[one]):
                 is_near[neighbours[slot]] = stamp
                 width += degree[neighbours[slot]]
+            columns[_BY_DEGREE, side, at] = degree[other] / (2 * made[at + 1] - width - degree[one])
             searches = width <= WIDEST_SEARCH
             for slot in range(starts[one], starts[one] + degree[one]):
                 anchor = neighbours[slot]

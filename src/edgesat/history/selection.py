@@ -13,43 +13,72 @@ import numpy as np
 from scipy import special
 
 from edgesat.estimate import LEVEL, Estimate
-from edgesat.history.likelihood import Fit, Likelihood, best_step
-from edgesat.history.terms import CHOICE_MECHANISMS, TERMS, Rule, share_of
+from edgesat.history.likelihood import Fit, Likelihood, best_step, information
+from edgesat.history.terms import CHOICE_MECHANISMS, TERMS, Rule, share_of, shares
+from edgesat.history.weights import Credit
 
 MECHANISM_COST, VARIANT_COST, MARGIN = 2.0, 3.0, 3.0
 Z = float(special.ndtri(1 - LEVEL / 2))
 _WORTH_TRYING = 1.5
-_BEYOND_DOUBT = 80.0
+_BEYOND_DOUBT = 60.0
 _EVERY_SET = [
     frozenset(some) for size in range(6) for some in combinations(CHOICE_MECHANISMS, size)
 ]
 ALL = _EVERY_SET[-1]
 
 
-def fit_mechanisms(likelihood: Likelihood, mechanisms: frozenset[str], near: Rule) -> Fit:
+def fit_mechanisms(
+    likelihood: Likelihood, mechanisms: frozenset[str], near: Rule, credit: Credit | None = None
+) -> Fit:
     """Fit the mechanisms' main terms, and each variant that pays its cost. Start from `near`."""
     main, variants = (likelihood.terms(mechanisms, variants=each) for each in (False, True))
     start = {name: near.get(name, TERMS[name].start) for name in main}
-    fit = likelihood.maximise(start | {name: near[name] for name in variants if near.get(name)})
+    start |= {name: near[name] for name in variants if near.get(name)}
+    fit, cost = (
+        likelihood.maximise(start, credit=credit, roughly=True),
+        VARIANT_COST * likelihood.unit,
+    )
+
+    def refit(rule: Rule) -> Fit:
+        return likelihood.maximise(rule, credit=fit.point.credit, roughly=True)
+
     untried = [name for name in variants if name not in fit.names]
-    while untried:
-        scores = likelihood.scores(fit.point, untried)
-        gains = [
-            best_step(fit.rule, [*fit.names, name], np.column_stack([fit.scores, column]))[1]
-            for name, column in zip(untried, scores.T, strict=True)
-        ]
-        if max(gains) < _WORTH_TRYING:
-            break
-        name = untried.pop(int(np.argmax(gains)))
-        wider = likelihood.maximise(fit.rule | {name: TERMS[name].start})
-        if wider.point.height > fit.point.height + VARIANT_COST:
+    while promising := _promising(likelihood, fit, untried):
+        untried = [name for name in untried if name not in promising]
+        wider = refit(fit.rule | {name: TERMS[name].start for name in promising})
+        if wider.point.height > fit.point.height + cost:
             fit = wider
-    for name in [name for name in fit.names if TERMS[name].variant]:
-        if _wald(fit, [name]) < 3 * VARIANT_COST:
-            narrower = likelihood.maximise({k: v for k, v in fit.rule.items() if k != name})
-            if narrower.point.height > fit.point.height - VARIANT_COST:
+    for name in sorted(
+        (name for name in fit.names if TERMS[name].variant), key=lambda name: _wald(fit, [name])
+    ):
+        if (loss := _wald(fit, [name])) < 3 * cost:
+            narrower = refit({other: at for other, at in fit.rule.items() if other != name})
+            if not loss or narrower.point.height > fit.point.height - cost:
                 fit = narrower
     return fit
+
+
+def _promising(likelihood: Likelihood, fit: Fit, untried: list[str]) -> list[str]:
+    """The variant whose score promises most, and any others that promise much beside it."""
+    names = [*fit.names, *untried]
+    scores = np.column_stack([fit.scores, likelihood.scores(fit.point, untried)])
+    curvature, slope = information(scores, names), scores.sum(axis=0)
+
+    def gain(added: list[str]) -> float:
+        at = [names.index(name) for name in (*fit.names, *added)]
+        return best_step(fit.rule, [*fit.names, *added], curvature[np.ix_(at, at)], slope[at])[1]
+
+    chosen: list[str] = []
+    while left := [
+        name
+        for name in untried
+        if name not in chosen and (slope[names.index(name)] > 0 or TERMS[name].low < 0)
+    ]:
+        most, name = max((gain([*chosen, name]), name) for name in left)
+        if most - gain(chosen) < _WORTH_TRYING * likelihood.unit * (4 if chosen else 1):
+            break
+        chosen.append(name)
+    return chosen
 
 
 def _wald(fit: Fit, names: list[str]) -> float:
@@ -57,10 +86,6 @@ def _wald(fit: Fit, names: list[str]) -> float:
     at = [fit.names.index(name) for name in names]
     values = np.array([fit.rule[name] for name in names])
     return float(values @ np.linalg.solve(fit.covariance[np.ix_(at, at)], values) / 2)
-
-
-def _height(fit: Fit) -> float:
-    return fit.point.height - VARIANT_COST * sum(TERMS[name].variant for name in fit.names)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +96,9 @@ class Selection:
     fits: dict[frozenset[str], Fit]
 
     def merit(self, mechanisms: frozenset[str]) -> float:
-        return _height(self.fits[mechanisms]) - MECHANISM_COST * len(mechanisms)
+        fit = self.fits[mechanisms]
+        variants = VARIANT_COST * sum(TERMS[name].variant for name in fit.names)
+        return fit.point.height / self.likelihood.unit - variants - MECHANISM_COST * len(mechanisms)
 
     @property
     def best(self) -> frozenset[str]:
@@ -102,22 +129,46 @@ class Selection:
         elif mechanism in ("closure", "copying"):
             low, high = max(low, 0.0), 1.0 if high > 0.998 else high
         widest = {"closure": 0.7, "copying": 0.7, "ageing": 10 + abs(value)}.get(mechanism, 2)
-        return Estimate(estimate=value, low=low, high=high, determined=high - low < widest)
+        at_limit = any(
+            TERMS[name].mechanism == mechanism
+            and fit.rule[name] in (TERMS[name].high, TERMS[name].low or None)
+            for name in ("exponent", "variance", "decay")
+            if name in fit.rule
+        )
+        return Estimate(
+            estimate=value, low=low, high=high, determined=high - low < widest and not at_limit
+        )
 
 
 def size_of(mechanism: str, rule: Rule, likelihood: Likelihood) -> float:
     """A mechanism's size over all its terms. That of fitness is the variance of its log."""
+    links = {
+        kind: likelihood.open_links[kind, mechanism if mechanism == "closure" else "copying"]
+        for kind in ("partners", "pairs")
+    }
+    total = max(sum(links.values()), 1e-9)
+    if mechanism in ("closure", "copying"):
+        return sum(count * share_of(rule, kind, mechanism) for kind, count in links.items()) / total
+
+    def among_plain_draws(*names: str) -> float:
+        found = 0.0
+        for kind, count in links.items():
+            taken = shares(rule, kind)[0]
+            local = share_of(rule, kind, "closure") + share_of(rule, kind, "copying")
+            found += count * sum(taken.get(name, 0) for name in names) / max(1 - local, 1e-9)
+        return found / total
+
+    # The weights count only for the draws that heed them.
+    heeded, weigher = 1 - among_plain_draws("even", "pair_both_even"), likelihood.choices.weigher
     if mechanism == "fitness":
-        return rule.get("variance", 0.0)
-    weigher = likelihood.choices.weigher
-    if mechanism == "preference":  # The mean slope of log A(k) from a small degree to a large one.
-        span = max(weigher.largest / weigher.typical, 2)
-        return rule.get("exponent", 0) + rule.get("bend", 0) * (1 / span - 1) / math.log(span)
+        return heeded**2 * rule.get("variance", 0.0)
     if mechanism == "ageing":
-        return rule.get("decay", 0) + rule.get("power_decay", 0) * math.log(weigher.events.n_nodes)
-    links = {kind: likelihood.open_links[kind, mechanism] for kind in ("partners", "pairs")}
-    taken = sum(count * share_of(rule, kind, mechanism) for kind, count in links.items())
-    return taken / max(sum(links.values()), 1e-9)
+        by_power = rule.get("power_decay", 0) * math.log(weigher.events.n_nodes)
+        return heeded * (rule.get("decay", 0) + by_power)
+    # The mean slope of log A(k), from a small degree to the largest.
+    span, by_degree = max(weigher.largest / weigher.typical, 2), among_plain_draws("pair_by_degree")
+    slope = rule.get("exponent", 0) + rule.get("bend", 0) * (1 / span - 1) / math.log(span)
+    return (heeded - by_degree / 2) * slope + by_degree / 2
 
 
 def gradient(fit: Fit, quantity: Callable[[Rule], float]) -> np.ndarray:
@@ -140,16 +191,19 @@ def select(likelihood: Likelihood, near: Rule) -> Selection:
         mechanism
         for mechanism in ALL
         if _wald(full, [name for name in full.names if TERMS[name].mechanism == mechanism])
-        > _BEYOND_DOUBT
+        > _BEYOND_DOUBT + 4 * (MECHANISM_COST + MARGIN) * likelihood.unit
     }
 
     def add(mechanisms: frozenset[str]) -> None:
         closest = min((each for each in fits if each > mechanisms), key=len)
-        fits[mechanisms] = fit_mechanisms(likelihood, mechanisms, fits[closest].rule)
+        point = fits[closest].point
+        fits[mechanisms] = fit_mechanisms(likelihood, mechanisms, point.rule, point.credit)
 
     def ceiling(mechanisms: frozenset[str]) -> float:
-        lowest = min(_height(fit) for each, fit in fits.items() if each > mechanisms)
-        return lowest - MECHANISM_COST * len(mechanisms)
+        supersets = (each for each in fits if each > mechanisms)
+        return min(
+            found.merit(each) + MECHANISM_COST * len(each - mechanisms) for each in supersets
+        )
 
     for mechanism in CHOICE_MECHANISMS:
         if mechanism not in certain:
@@ -163,4 +217,7 @@ def select(likelihood: Likelihood, near: Rule) -> Selection:
         if not hopeful:
             break
         add(max(hopeful, key=ceiling))
+    if likelihood.unit > 1:
+        rough = fits[found.best].point
+        fits[found.best] = likelihood.maximise(rough.rule, credit=rough.credit)
     return found

@@ -52,6 +52,7 @@ TERMS = {
     "pair_closure_pivot": Term("closure", "pairs", True),
     "pair_copying": Term("copying", "pairs"),
     "pair_copying_even": Term("copying", "pairs", True),
+    "pair_by_degree": Term("preference", "pairs", True),
     "pair_one_even": Term(None, "pairs", True),
     "pair_both_even": Term(None, "pairs", True),
     "retry": Term(None, "saturation", high=1, start=0.5),

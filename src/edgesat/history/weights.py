@@ -24,7 +24,7 @@ from edgesat.parallel import stop_if_abandoned
 
 WEIGHT, BASE, FROM_SMALLER, HITS, EXPOSURE, OPEN_SEEN, FREE_SEEN, HIT_ROW = range(8)
 _NEXT_ROUND = 4
-_AGE_RATIO = 1.4
+_LONG_HISTORY = 10_000
 _EVENTS_PER_CALL = 1 << 16
 
 
@@ -54,15 +54,14 @@ def log_kernel(rule: Rule, degrees: FloatArray, typical: float) -> FloatArray:
     return rule.get("exponent", 0) * logs + rule.get("bend", 0) * typical / degrees
 
 
-def birthdays(nodes: int) -> IntArray:
+def birthdays(nodes: int, ratio: float = 1.4) -> IntArray:
     """The ages, in arrivals and from 0, at which a weight that falls as a power is renewed."""
-    steps = np.arange(math.log(nodes + 1, _AGE_RATIO) + 2)
-    return np.unique(np.round(_AGE_RATIO**steps).astype(np.int64)) - 1
+    steps = np.arange(math.log(nodes + 1, ratio) + 2)
+    return np.unique(np.round(ratio**steps).astype(np.int64)) - 1
 
 
-def log_ages(nodes: int) -> FloatArray:
+def log_ages(ages: IntArray) -> FloatArray:
     """The log of 1 + age, held at its middle from one birthday to the next."""
-    ages = birthdays(nodes)
     return np.repeat(np.log((ages[:-1] + 1) * ages[1:]) / 2, np.diff(ages))
 
 
@@ -78,12 +77,15 @@ class Weigher:
         self.edges = np.where(swap[:, None], events.edges[:, ::-1], events.edges)
         self.larger = self.edges[np.argsort(self.edges[:, 0], kind="stable"), 1]
         self.starts = np.append(0, np.cumsum(np.bincount(self.edges[:, 0], None, len(final))))
-        self.birthdays, self.log_ages = birthdays(len(final)), log_ages(len(final))
-        self.round_growth = float(np.clip(len(final) / (6 * len(self.edges)), 0.02, 0.08))
+        # A long history renews its weights less often; they still depend on the past alone.
+        pace = 1 + (len(events) > _LONG_HISTORY)
+        self.birthdays = birthdays(len(final), 1.4**pace)
+        self.log_ages = log_ages(self.birthdays)
+        self.round_growth = pace**2 * float(np.clip(len(final) / (6 * len(self.edges)), 0.02, 0.06))
 
 
 class Weights:
-    """One pass through a history under one rule.
+    """One pass through a history under one rule. Nothing is weighed before the event `begin`.
 
     Attributes
     ----------
@@ -95,9 +97,12 @@ class Weights:
         A row for each node, as it stands after the events passed.
     """
 
-    def __init__(self, weigher: Weigher, rule: Rule, credit: Credit, *, pairs: bool = True) -> None:
+    def __init__(
+        self, weigher: Weigher, rule: Rule, credit: Credit, *, pairs: bool, begin: int = 0
+    ) -> None:
         events, n = weigher.events, weigher.events.n_nodes
         self.weigher, self.credit, self.pairs, self.done = weigher, credit, pairs, 0
+        self.begin = begin
         logs = log_kernel(rule, np.arange(1.0, weigher.largest + 1), weigher.typical)
         self.by_degree = np.append(0, np.exp(logs - logs.mean()))
         self.by_arrival = np.exp(rule.get("decay", 0) * (np.arange(n) / n - 0.5))
@@ -117,7 +122,7 @@ class Weights:
             stop_if_abandoned()
             first, self.done = self.done, min(self.done + _EVENTS_PER_CALL, end)
             _pass_events(
-                first, self.done, self.pairs, weigher.round_growth,
+                first, self.done, self.begin, self.pairs, weigher.round_growth,
                 weigher.edges, events.edge_bounds, events.drawn, events.drawn_bounds, events.nodes,
                 weigher.starts, weigher.larger, self.birthdays,
                 self.by_degree, self.by_arrival, self.by_age, self.table,
@@ -130,7 +135,7 @@ class Weights:
 
 @lean_kernel
 def _pass_events(
-    first: int, end: int, pairs: bool, round_growth: float,
+    first: int, end: int, begin: int, pairs: bool, round_growth: float,
     edges: EdgeArray, edge_bounds: IntArray, drawn: IntArray, drawn_bounds: IntArray,
     nodes: IntArray, starts: IntArray, larger: EdgeArray, birthdays: IntArray,
     by_degree: FloatArray, by_arrival: FloatArray, by_age: FloatArray, table: FloatArray,
@@ -147,6 +152,7 @@ def _pass_events(
     learns = len(table) > 0
     for event in range(first, end):
         low, high, present = drawn_bounds[event], drawn_bounds[event + 1], nodes[event + 1]
+        high = low if event < begin else high
         is_pair = high - low == 2 and present == nodes[event]
         held, n_due = 0.0, 0
         for slot in range(low, high):
@@ -183,7 +189,9 @@ def _pass_events(
                 counts[small, 1] += 1
                 state[large, FROM_SMALLER] += state[small, WEIGHT]
                 taken += 2 * state[small, WEIGHT] * state[large, WEIGHT]
-        whole_round = learns and event >= totals[_NEXT_ROUND]
+        if event < begin - 1:
+            continue
+        whole_round = event < begin or (learns and event >= totals[_NEXT_ROUND])
         if whole_round or (present - nodes[event]) * (len(birthdays) + 1) > present:
             n_due = present
             for node in range(present):
