@@ -23,6 +23,7 @@ from .engine.ensemble import Ensemble as Ensemble
 from .engine.ensemble import ensemble as ensemble
 from .engine.grow import grow as grow
 from .engine.model import Model as Model
+from .engine.workspace import Growth as Growth
 from .errors import EdgesatError as EdgesatError
 from .errors import InputError as InputError
 from .errors import OutputError as OutputError

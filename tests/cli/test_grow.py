@@ -7,7 +7,7 @@ import pytest
 import edgesat as es
 from edgesat.cli.main import run
 from edgesat.io.writer import FORMATS
-from edgesat.models.catalogue import MODELS
+from edgesat.models.catalogue import FAMILIES
 
 CASES = {
     "random": ("--edges 400", es.RandomGraph(edges=400)),
@@ -15,6 +15,7 @@ CASES = {
     "saturation": ("--p 1/24 --m 2", es.Saturation(p=1 / 24, m=2)),
     "word_web": ("--c 0.1", es.WordWeb(c=0.1)),
     "attachment": ("--m 2.5 --a 0", es.Extended(p=1, m=2.5, a=0)),
+    "composed": ("--m 3 --closure 1/2 --ageing 2", es.Composed(m=3, closure=0.5, ageing=2)),
     "extended": (
         "--p 0.3 --m 2 --m-spread 0.5 --a 1.2 --fitness-spread 0.7",
         es.Extended(p=0.3, m=2, m_spread=0.5, a=1.2, fitness_spread=0.7),
@@ -35,7 +36,7 @@ def rows_in(text):
     return np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", FAMILIES)
 def test_each_model_prints_the_network_that_python_grows(name, capsys):
     options, model = CASES[name]
     assert grow(f"--nodes 50 --model {name} {options} --seed 7") == 0

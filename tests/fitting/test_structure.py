@@ -5,10 +5,11 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from edgesat.api.structure import compare_structure
 from edgesat.engine.grow import grow
 from edgesat.errors import ParameterError
 from edgesat.fitting import structure
-from edgesat.fitting.structure import StructureCheck, compare_structure
+from edgesat.fitting.structure import StructureCheck
 from edgesat.measure.saturation import node_saturation
 from edgesat.models.random_graph import RandomGraph
 from edgesat.models.saturation import Saturation
@@ -87,7 +88,9 @@ def test_awkward_networks_give_results_that_json_holds(name):
     assert msgspec.json.decode(msgspec.json.encode(check), type=StructureCheck) == check
     for measure in check.measures.values():
         for band in filter(None, (measure.model, measure.rewired)):
-            assert (band.result == "predicted") == (band.p_value > 0.05)
+            assert (band.result == "predicted") == (
+                band.low - 1e-9 <= measure.observed <= band.high + 1e-9
+            )
 
 
 def test_a_graph_that_its_degrees_determine_is_as_rewiring_predicts():
@@ -100,9 +103,23 @@ def test_a_network_past_the_limit_is_measured_but_not_compared(monkeypatch):
     monkeypatch.setattr(structure, "MOST_EDGES", 10)
     check = compare_structure(AWKWARD["complete"], MODEL, rng=1)
     assert (check.replicates, len(check.core), check.measures["clustering"].observed) == (0, 7, 1)
-    assert "more than 10 edges" in check.summary
+    assert "was not compared" in check.summary
 
 
 def test_too_few_replicates_for_the_level_are_refused():
     with pytest.raises(ParameterError, match="at least 39"):
         compare(AWKWARD["ring"], replicates=10)
+
+
+@pytest.mark.parametrize("p", [0.05, 0.3, 1])
+def test_the_sizes_of_both_cores_match_networkx(p):
+    network = grow(90, p=p, m=2, rng=1)
+    graph, measures = network.to_networkx(), compare(network, None).measures
+    blocked = [graph.degree[i] + sum(graph.degree[j] for j in graph[i]) for i in graph]
+    assert measures["core_size"].observed == len(nx.k_core(graph))
+    assert measures["saturated_core"].observed == sum(total >= network.n_edges for total in blocked)
+
+
+def test_the_core_includes_exactly_one_half():
+    # On a ring of six F is 1/2.
+    assert [len(compare(nx.cycle_graph(n), None).core) for n in (6, 7)] == [6, 0]

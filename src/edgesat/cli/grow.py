@@ -2,53 +2,84 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from edgesat.cli.options import ForceOption, SeedOption, as_flag, check_outputs, option
 from edgesat.errors import ParameterError
 from edgesat.keywords import spelled_by
 from edgesat.progress import note, show_progress
-from edgesat.text import counted
+from edgesat.text import counted, listed
 
 if TYPE_CHECKING:
     from edgesat.engine.model import Model
 
-_VARIETY = ("m_spread", "a", "fitness_spread")
-# For each model, the options that it needs and those that it may take.
-_OPTIONS = {
-    "random": (("edges",), ()),
-    "barabasi_albert": (("m",), ("start",)),
-    "saturation": (("p", "m"), ("start",)),
-    "word_web": (("c",), ("start",)),
-    "attachment": (("m",), (*_VARIETY, "start")),
-    "extended": (("p", "m"), (*_VARIETY, "start")),
-}
+
+class _WithParameters(TyperCommand):
+    """Adds an option for each parameter of any model. The models load only if it is used."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        *own, help_option = super().get_params(ctx)
+        return [*own, *_parameter_options(), help_option]
+
+    def invoke(self, ctx: Any) -> Any:
+        given = {each.name: ctx.params.pop(each.name) for each in _parameter_options()}
+        ctx.obj = {name: _as_number(text) for name, text in given.items() if text is not None}
+        return super().invoke(ctx)
+
+
+@cache
+def _parameter_options() -> list[Any]:
+    from edgesat.models.catalogue import FAMILIES
+
+    meanings = {name: text for each in FAMILIES.values() for name, text in each.meanings.items()}
+    parameters = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[
+                str | None, option(as_flag(name, None), "X", f"{', '.join(_takers(name))}: {text}.")
+            ],
+        )
+        for name, text in meanings.items()
+    ]
+
+    def holder() -> None: ...
+
+    vars(holder)["__signature__"] = inspect.Signature(parameters)
+    holder.__annotations__ = {each.name: each.annotation for each in parameters}
+    app = typer.Typer(add_completion=False)
+    app.command()(holder)
+    return list(typer.main.get_command(app).params)
+
+
+def _takers(name: str) -> list[str]:
+    from edgesat.models.catalogue import FAMILIES
+
+    return [family.name for family in FAMILIES.values() if name in family.meanings]
+
+
+def _as_number(text: str) -> float | str:
+    """Anything else, such as 1/24, is for the model to read or refuse."""
+    try:
+        return int(value) if (value := float(text)).is_integer() else value
+    except ValueError:
+        return text
 
 
 def grow(
+    context: typer.Context,
     nodes: Annotated[int, option("--nodes -n", "N", "The final number of nodes.")],
-    p: Annotated[
-        str | None, option("--p", "P", "The chance that a step adds a node: 0.25 or 1/24.")
-    ] = None,
-    m: Annotated[float | None, option("--m", "M", "The edges that a newcomer brings.")] = None,
-    model: Annotated[str, option("--model", "NAME", f"{', '.join(_OPTIONS)}.")] = "saturation",
-    m_spread: Annotated[
-        float | None, option("--m-spread", "X", "attachment, extended: how much m varies (0).")
-    ] = None,
-    a: Annotated[
-        float | None, option("--a", "X", "attachment, extended: the power of degree (1).")
-    ] = None,
-    fitness_spread: Annotated[
-        float | None,
-        option("--fitness-spread", "X", "attachment, extended: s.d. of log fitness (0)."),
-    ] = None,
-    c: Annotated[str | None, option("--c", "X", "word_web: step t adds c·t inside edges.")] = None,
-    edges: Annotated[int | None, option("--edges", "K", "random: the number of edges.")] = None,
+    model: Annotated[
+        str, option("--model", "NAME", "Any that fit knows; see the parameters below.")
+    ] = "saturation",
     start: Annotated[
         str | None, option("--start", "FILE", "Grow from this connected network.")
     ] = None,
@@ -80,11 +111,7 @@ def grow(
     from edgesat.io.writer import NETWORK, output_format, write
     from edgesat.seeds import resolve_seed
 
-    if m is not None and m.is_integer():
-        m = int(m)
-    given = {"p": p, "m": m, "c": c, "edges": edges, "start": start}
-    given |= {"m_spread": m_spread, "a": a, "fitness_spread": fitness_spread}
-    rule = _build_model(model, {name: value for name, value in given.items() if value is not None})
+    rule = _build_model(model, context.obj)
     if start is None and (start_format or start_columns):
         raise ParameterError("--start-format and --start-columns need --start FILE")
     if output == Path("-"):
@@ -101,21 +128,21 @@ def grow(
     note(f"Grew {counted(nodes, 'node')} and {counted(network.n_edges, 'edge')} with seed {seed}.")
 
 
+vars(grow)["cls"] = _WithParameters
+
+
 def _build_model(name: str, given: dict[str, Any]) -> Model:
     from edgesat.models.catalogue import FAMILIES
 
-    name = name.lower().replace("-", "_")
-    if name not in _OPTIONS:
-        raise ParameterError(f"--model must be one of {', '.join(_OPTIONS)}, got {name}")
-    needed, optional = _OPTIONS[name]
+    family = FAMILIES.get(name.lower().replace("-", "_"))
+    if family is None:
+        raise ParameterError(f"--model must be one of {', '.join(FAMILIES)}, got {name}")
     for key in given:
-        if key not in needed + optional:
-            takers = [model for model, (some, more) in _OPTIONS.items() if key in some + more]
+        if key not in family.meanings:
             raise ParameterError(
-                f"--{key.replace('_', '-')} does not apply to the {name} model; "
-                f"it goes with --model {' or '.join(takers)}"
+                f"{as_flag(key, None)} does not apply to the {family.name} model; "
+                f"it goes with --model {listed(_takers(key), 'or')}"
             )
-    if missing := [f"--{key}" for key in needed if key not in given]:
-        raise ParameterError(f"the {name} model needs {' and '.join(missing)}")
-    settings = {key: value for key, value in given.items() if key != "start"}
-    return FAMILIES[name].build(**settings)
+    if missing := [as_flag(key, None) for key in family.required if key not in given]:
+        raise ParameterError(f"the {family.name} model needs {listed(missing)}")
+    return family.build(**given)

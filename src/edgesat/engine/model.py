@@ -40,6 +40,7 @@ def parameter(
         if check is not None:
             return check(value)
         if whole:
+            value = int(value) if isinstance(value, bool) and most == 1 else value
             whole_number(name, value, least=int(least))
         number = real_number(name, value, least=least, most=most)
         return int(number) if whole else number
@@ -149,7 +150,7 @@ class Model(ABC):
         n = whole_number("the number of nodes", n, least=1)
         if n < self.fewest_nodes:
             raise ParameterError(
-                f"too few nodes: this model needs at least {self.fewest_nodes}, got {n}"
+                f"too few nodes: {self.label} needs at least {self.fewest_nodes}, got {n}"
             )
         if n > MAX_NODES:
             raise ParameterError(

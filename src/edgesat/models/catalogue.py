@@ -1,9 +1,11 @@
 """Every growth model, and the choice of one from a caller's arguments."""
 
-import dataclasses
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from edgesat.checks import newcomer_probability
 from edgesat.engine.model import Model
@@ -15,6 +17,7 @@ from edgesat.models.family import Family
 from edgesat.models.random_graph import RANDOM
 from edgesat.models.saturation import BARABASI_ALBERT, SATURATION, Saturation
 from edgesat.models.word_web import WORD_WEB
+from edgesat.network import Network
 
 FAMILIES = {
     family.name: family
@@ -34,6 +37,8 @@ def choose_families(models: ModelsLike) -> list[Family]:
         return list(FAMILIES.values())
     given = models.split(",") if isinstance(models, str) else models
     listed = list(given) if isinstance(given, Iterable) else [given]
+    if any(map(callable, listed)):
+        raise ParameterError("models are names or Model values: wrap a function in custom_model")
     own = [_family_of(each) for each in listed if isinstance(each, Model)]
     names = (str(each) for each in listed if not isinstance(each, Model))
     wanted = {name.strip().lower().replace("-", "_") for name in names} - {""}
@@ -53,11 +58,20 @@ def _family_of(model: Model) -> Family:
     if isinstance(model, CustomModel) and not model.values:
         return model.family
     name = model.label
-    return Family(name=name, phrase=f"{name}, as given", build=partial(_itself, model), meanings={})
+    if not type(model).__module__.startswith("edgesat."):  # Check what it makes, as for any other.
+        checked = CustomModel(name=name, generator=partial(_edges_of, model), priors={})
+        return replace(checked.family, phrase="the model as given")
+    return Family(
+        name=name, phrase="the model as given", build=partial(_itself, model), meanings={}
+    )
 
 
 def _itself(model: Model, **settings: float) -> Model:
     return model
+
+
+def _edges_of(model: Model, n_nodes: int, n_edges: int, rng: np.random.Generator) -> Network:
+    return Network(n_nodes=n_nodes, edges=model.simulate(n_nodes, int(rng.integers(2**63))).edges)
 
 
 def choose_model(p: float | str | None, m: int | None, start: object, model: Model | None) -> Model:
@@ -77,4 +91,4 @@ def choose_model(p: float | str | None, m: int | None, start: object, model: Mod
     from edgesat.io.convert import as_network
 
     changes: dict[str, Any] = {"start": as_network(start)}
-    return dataclasses.replace(model, **changes)
+    return replace(model, **changes)

@@ -2,14 +2,16 @@
 
 import inspect
 import math
-import numbers
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+import counted
+import number
 import numpy as np
+from numpy.typing import NDArray
 
 from edgesat.checks import whole_number
 from edgesat.engine.model import Model
@@ -17,8 +19,9 @@ from edgesat.engine.workspace import Growth
 from edgesat.errors import ParameterError
 from edgesat.io.convert import as_network
 from edgesat.models.family import Columns, Family, Knots, Prior, Size, Unknown
+from edgesat.network import EdgeArray, Network
 from edgesat.parallel import Progress
-from edgesat.text import number
+from edgesat.text import counted, number
 
 _MOST_PARAMETERS = 20
 _GIVEN = ("n_nodes", "n_edges", "rng")
@@ -30,8 +33,8 @@ class CustomModel(Model):
 
     name: str
     generator: Callable[..., object] = field(repr=False)
-    priors: Mapping[str, Prior] = field(repr=False)
-    values: Mapping[str, float] = field(default_factory=dict)
+    priors: Mapping[str, Prior] = field(repr=False, hash=False)
+    values: Mapping[str, float] = field(default_factory=dict, hash=False)
 
     def at(self, *, n_edges: int, **values: float) -> "CustomModel":
         """The same model, for `grow` or `ensemble`, with a value for each parameter."""
@@ -50,7 +53,7 @@ class CustomModel(Model):
     def family(self) -> Family:
         return Family(
             name=self.name,
-            phrase=(inspect.getdoc(self.generator) or f"your own model, {self.name}")
+            phrase=(inspect.getdoc(self.generator) or f"your own model {self.name}")
             .split("\n")[0]
             .rstrip("."),
             build=self.at,
@@ -77,22 +80,37 @@ class CustomModel(Model):
         return self.values["n_edges"]
 
     def simulate(self, n: int, key: int, progress: Progress | None = None) -> Growth:
+        edges = self._edges(n, key)
+        if not len(edges):
+            # A corner of the priors may give no edges, but their middle may not.
+            middle = {
+                name: prior.ppf(np.array([0.5])).item() for name, prior in self.priors.items()
+            }
+            if not len(self.at(n_edges=int(self.values["n_edges"]), **middle)._edges(n, key)):
+                raise self._fault(n, "returned a network with no edges")
+            edges = np.array([[0, 1]], np.int32)
+        return Growth(edges=edges, lost_share=0.0)
+
+    def _edges(self, n: int, key: int) -> EdgeArray:
         values: dict[str, Any] = dict(self.values)
         try:
             made = self.generator(n, values.pop("n_edges"), np.random.default_rng(key), **values)
         except Exception as error:
             raise self._fault(n, f"raised {type(error).__name__}: {error}") from error
+        if isinstance(made, str | os.PathLike):
+            raise self._fault(n, "returned text, which is no network")
         try:
+            if isinstance(made, list | tuple | np.ndarray) and _are_pairs(made, n):
+                return _simple_edges(np.reshape(made, (-1, 2)))
             network = as_network(made)
         except Exception as error:
-            raise self._fault(
-                n, f"returned a {type(made).__name__} that is no network: {error}"
-            ) from error
-        if not (network.n_edges and n / 2 <= network.n_nodes <= n):
-            raise self._fault(
-                n, f"returned {network.n_nodes:,} nodes and {network.n_edges:,} edges"
-            )
-        return Growth(edges=network.edges, lost_share=0.0)
+            what = f"returned no network, but a value of type {type(made).__name__}: {error}"
+            raise self._fault(n, what) from error
+        # An edge list need not name every node, but a graph does.
+        is_graph = hasattr(made, "degree") or isinstance(made, Network)
+        if not n / 2 * is_graph <= network.n_nodes <= n:
+            raise self._fault(n, f"returned {counted(network.n_nodes, 'node')}, and not {n:,}")
+        return network.edges
 
     def _fault(self, n: int, what: str) -> ParameterError:
         values = ", ".join(f"{name}={number(value, 6)}" for name, value in self.values.items())
@@ -138,6 +156,20 @@ def custom_model(
     return CustomModel(name=name, generator=generator, priors=parsed)
 
 
+def _are_pairs(made: Any, n: int) -> bool:
+    """Pairs of node numbers need none of a reader's guesswork."""
+    pairs = np.asarray(made)
+    is_numbered = pairs.dtype.kind in "iu" and pairs.shape[1:] == (2,)
+    return not len(pairs) or bool(is_numbered and pairs.min() >= 0 and pairs.max() < n)
+
+
+def _simple_edges(pairs: NDArray[Any]) -> EdgeArray:
+    """Drop loops and repeats."""
+    ends = np.sort(pairs.astype(np.int64), axis=1)
+    keys = np.unique((ends[:, 0] << 32 | ends[:, 1])[ends[:, 0] != ends[:, 1]])
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
+
+
 def _as_prior(name: str, prior: Any) -> Prior:
     try:
         if hasattr(prior, "icdf"):
@@ -145,7 +177,7 @@ def _as_prior(name: str, prior: Any) -> Prior:
         if hasattr(prior, "ppf") and np.isfinite(prior.ppf(np.array([1e-6, 1 - 1e-6]))).all():
             found: Prior = prior
             return found
-        low, high = prior
+        low, high = prior if isinstance(prior, tuple | list) else ()
         if isinstance(low, numbers.Real) and -math.inf < float(low) < high < math.inf:
             return Knots(float(low), high)
     except (TypeError, ValueError):
@@ -161,6 +193,8 @@ class _FromInverse:
 
     def __init__(self, distribution: Any) -> None:
         self.ppf = distribution.icdf
+        if distribution.pmf(distribution.median()) > 0:
+            self.pmf = distribution.pmf
 
 
 def _unknowns(priors: Mapping[str, Prior], size: Size) -> dict[str, Unknown]:

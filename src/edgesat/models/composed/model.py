@@ -56,7 +56,7 @@ class Composed(Model):
     copying: float = parameter("the chance, failing that, to copy a link", 0.0, most=1)
     inheritance: float = parameter("the chance that a newcomer is a true duplicate", 0.0, most=1)
     locality: float = parameter("the chance, failing both, to choose nearby", 0.0, most=1)
-    reach: float = parameter("the nodes that are nearby, or in a group", 20.0, least=1)
+    reach: float = parameter("the nodes that are nearby, or in a group", 20.0, least=1, most=2**31)
     dimensions: int = parameter("0 for groups, 1 a ring, 2 a square", RING, most=2, whole=True)
     group_spread: float = parameter("the standard deviation of log group size", 0.0, most=3)
     teams: float = parameter("the chance that an event is a team", 0.0, most=1)

@@ -1,0 +1,77 @@
+"""The emulator and its modes, on problems whose posterior is known."""
+
+import numpy as np
+import pytest
+from scipy.special import ndtri
+
+from edgesat.fitting.emulator import Emulator
+from edgesat.fitting.modes import Surface, shares
+from edgesat.fitting.space import Points, Space
+from edgesat.models.composed.model import COMPOSED
+from edgesat.models.family import Family, Knots, Size, Unknown
+
+NOISE = 0.05
+
+
+def unknowns(size):
+    return {"a": Unknown(Knots(0, 1)), "b": Unknown(Knots(0, 1), chance=0.5)}
+
+
+def surface_for(observed):
+    """Two statistics, a and a + b, each with normal noise."""
+    space = Space(
+        Family(name="toy", phrase="", build=None, meanings={}, unknowns=unknowns), Size(9, 9)
+    )
+    rng = np.random.default_rng(1)
+    points = space.draw(20_000, rng)
+    a, b = space.settings(points).values()
+    targets = np.column_stack([a, a + b]) + NOISE * rng.normal(size=(len(a), 2)) - observed
+    lesson = space.features(points), targets.astype(np.float32), np.zeros(2, np.float32)
+    emulator = Emulator(3, 2, 32, seed=1)
+    emulator.train(*lesson, steps=1500, rate=5e-3)
+    emulator.correlate(*lesson)
+    return Surface(space, emulator)
+
+
+BOTH = Points(np.zeros((2, 2)), np.array([[True, False], [True, True]]))
+
+
+def test_derivatives_match_differences():
+    emulator = Emulator(4, 3, 16, seed=1)
+    features = np.random.default_rng(1).normal(size=(5, 4)).astype(np.float32)
+    *_, of_mean, of_noise = emulator.differentiate(features, 2)
+    step = np.array([0, 0.01, 0, 0], np.float32)
+    above, below = emulator.predict(features + step), emulator.predict(features - step)
+    for exact, high, low in zip((of_mean, of_noise), above, below, strict=True):
+        assert exact[:, 1] == pytest.approx((high - low) / 0.02, abs=1e-3)
+        assert exact[:, 0] != pytest.approx((high - low) / 0.02, abs=1e-3)
+
+
+def test_the_posterior_of_a_linear_model_has_its_exact_centre_and_width():
+    surface = surface_for([0.4, 0.9])
+    modes = surface.climb(BOTH, 12)
+    assert modes.points.z[1] == pytest.approx(ndtri([0.4, 0.5]), abs=0.04)
+    assert shares(modes.evidence)[1] > 0.999
+    draws = surface.sample(modes[np.ones(4000, int)], 40, np.random.default_rng(1))
+    a, b = surface.space.settings(draws).values()
+    assert (a.std(), b.std()) == pytest.approx((NOISE, 2**0.5 * NOISE), rel=0.12)
+
+
+def test_a_switch_that_is_not_needed_pays_for_its_prior():
+    surface = surface_for([0.4, 0.4])
+    # The exact odds are half of the integral of exp(-b² / (4 noise²)) over all b.
+    odds = np.exp(np.diff(surface.climb(BOTH, 12).evidence))[0]
+    assert odds == pytest.approx(np.sqrt(np.pi) * NOISE, rel=0.4)
+
+
+def test_switches_follow_their_prior_and_their_rules():
+    space = Space(COMPOSED, Size(100, 300))
+    points = space.draw(20_000, np.random.default_rng(1))
+    on = dict(zip(space.names, points.on.T, strict=True))
+    assert not (on["static"] & on["inside"]).any()
+    assert np.array_equal(on["reach"], on["locality"])
+    assert on["inside"].mean() == pytest.approx(0.7 * 0.5, abs=0.015)
+    rows, counts = np.unique(points.on, axis=0, return_counts=True)
+    commonest = counts.argsort()[-20:]
+    expected = 20_000 * np.exp(space.log_chance(rows[commonest]))
+    assert counts[commonest].sum() == pytest.approx(expected.sum(), rel=0.15)

@@ -1,0 +1,109 @@
+"""The rules for yes, no and unknown, on trials whose outcomes are given."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from edgesat.fitting.joint_test import Rank
+from edgesat.fitting.mechanisms import judge_mechanisms
+from edgesat.fitting.space import Points, Space
+from edgesat.fitting.trial import Outcome
+from edgesat.models.composed.model import COMPOSED, MECHANISMS
+from edgesat.models.family import Size
+from edgesat.report.mechanisms import answer_for
+
+SPACE = Space(COMPOSED, Size(300, 900))
+NAMES = [mechanism.name for mechanism in MECHANISMS]
+
+
+def judge(modes, *, nodes=300, simpler=None):
+    """Each mode is its mechanisms' effects, its evidence, and its p-values: for each half,
+    and then past the priors' bounds, where those differ."""
+    effects = {
+        name: np.array([mode[0].get(name, 0.0) for mode in modes])
+        for name in [*NAMES, "lost_share"]
+    }
+    on = np.array([[name in mode[0] for name in SPACE.names] for mode in modes])
+    points = Points(np.arange(len(modes))[:, np.newaxis] * np.ones(on.shape), on)
+
+    def trial(index):
+        one, *others = modes[index][2:]
+        other, past = [*others, one, one][:2]
+
+        def settle(level, past_bounds=False):
+            halves = (past, past) if past_bounds else (one, other)
+            return Outcome(tuple(Rank(round(1000 * p), 1000, 1 / (p + 1e-3), 1) for p in halves))
+
+        grown = SimpleNamespace(effects={name: each[[index]] for name, each in effects.items()})
+        return SimpleNamespace(
+            settle=settle, closest=lambda: SimpleNamespace(networks=lambda _: grown)
+        )
+
+    def draw(count, purpose, chances):
+        rows = np.random.default_rng(1).choice(len(modes), count, p=chances / chances.sum())
+        drawn.effects = {name: each[rows] for name, each in effects.items()}
+        return points[rows], rows
+
+    drawn = SimpleNamespace()
+    target = SimpleNamespace(n=nodes, affordable=lambda most, fewest: most, grow=lambda *_: drawn)
+    target.branch = lambda _: target
+    posterior = SimpleNamespace(
+        space=SPACE,
+        target=target,
+        halves=[SimpleNamespace(modes=SimpleNamespace(points=points))],
+        evidence=np.array([mode[1] for mode in modes], float),
+        misfit=np.ones(len(modes)),
+        trial=trial,
+        draw=draw,
+    )
+    return judge_mechanisms(posterior, simpler or {})
+
+
+CLOSURE, TEAMS = {"closure": 0.6}, {"teams": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("modes", "needed", "cause"),
+    [
+        ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0)], "yes", "rivals_fail"),
+        ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0.02)], "unknown", "too_close"),
+        ([(CLOSURE, 0, 0.5), (TEAMS, -2, 0)], "unknown", "too_close"),
+        ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0, 0, 0.2)], "unknown", "at_bound"),
+        ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0.2)], "unknown", "substitute"),
+        ([(CLOSURE, 0, 0.01), (TEAMS, -20, 0)], "unknown", "nothing_fits"),
+        ([(TEAMS, 0, 0.5), (TEAMS | CLOSURE, -8, 0.5)], "no", "negligible"),
+        ([(TEAMS, 0, 0.5), (TEAMS | {"closure": 0.05}, 0, 0.5)], "no", "negligible"),
+        ([(TEAMS, 0, 0.5), (TEAMS | CLOSURE, -2, 0.5)], "unknown", "too_little"),
+    ],
+)
+def test_an_answer_claims_no_more_than_the_trials_show(modes, needed, cause):
+    judgement = judge(modes).judgements["closure"]
+    assert (judgement.needed, judgement.cause) == (needed, cause)
+    assert answer_for("closure", judgement).reason.endswith(".")
+    assert judge(modes, nodes=20).judgements["closure"].needed == "unknown"
+
+
+def test_a_simpler_model_that_fits_without_a_mechanism_forbids_a_yes():
+    modes = [(CLOSURE, 0, 0.5), (TEAMS, -20, 0)]
+    assert judge(modes, simpler={frozenset(): 0.3}).judgements["closure"].needed == "unknown"
+
+
+def test_explanations_are_the_smallest_sets_that_pass_and_the_most_probable_is_first():
+    found = judge([(CLOSURE | TEAMS, 0, 0.9), (TEAMS, -1, 0.3), (CLOSURE, -3, 0.6), ({}, -30, 0)])
+    assert found.explanations == (("teams",), ("closure",))
+    assert found.judgements["teams"].substitutes == ("closure",)
+
+
+def test_where_nothing_fits_the_closest_set_is_described_without_intervals():
+    found = judge([(CLOSURE, 0, 0.01), (TEAMS, -20, 0)])
+    assert (found.explanations, found.closest) == ((), ("closure",))
+    assert not found.judgements["closure"].effect.determined
+
+
+@pytest.mark.parametrize(
+    ("lost", "rival", "matters"), [(0.4, 0, "yes"), (0.1, 0, "no"), (0.4, 0.3, "unknown")]
+)
+def test_saturation_matters_where_inside_edges_are_needed_and_many_are_lost(lost, rival, matters):
+    found = judge([({"inside": 0.5, "lost_share": lost}, 0, 0.5), (TEAMS, -20, rival)])
+    assert found.saturation_matters == matters
