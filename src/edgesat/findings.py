@@ -11,7 +11,7 @@ from edgesat.evidence.superposition import Superposition
 from edgesat.evidence.tail import TailFit
 from edgesat.fitting.model_fit import ModelFit
 from edgesat.fitting.structure import StructureCheck
-from edgesat.history.paper_rule import HistoryFit
+from edgesat.history.result import HistoryFit
 from edgesat.measure.description import Description
 from edgesat.measure.sketch import Sketch
 

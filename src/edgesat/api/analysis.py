@@ -10,13 +10,13 @@ import numpy as np
 
 from edgesat._version import __version__
 from edgesat.api.evidence import assess_hump, fit_superposition, fit_tail
+from edgesat.api.history import history_in_fit
 from edgesat.api.sequence import assess_repeats, assess_sequence
 from edgesat.api.structure import compare_structure
 from edgesat.engine.grow import surrogate
 from edgesat.findings import Evidence, Findings, Observed, Provenance
 from edgesat.fitting.snapshot import MOST_EDGES, Snapshot, fit_snapshot
 from edgesat.fitting.target import Target
-from edgesat.history.paper_rule import fit_history
 from edgesat.measure.description import describe
 from edgesat.measure.sketch import sketch
 from edgesat.measure.statistics import STATISTICS, measure
@@ -135,33 +135,47 @@ def _with_time(findings: Findings, network: Network, runner: Runner) -> Findings
     seed = findings.provenance.seed
     if network.two_mode:
         return findings
-    findings = replace(
-        findings,
-        sequence=assess_sequence(network, derive_seed(seed, "sequence"), runner),
-        repeats=assess_repeats(network, derive_seed(seed, "repeats")),
-        history=fit_history(network) if findings.models else None,
+    paper = findings.models.get("saturation")
+    passed = paper is not None and not paper.rejected
+    history = (
+        history_in_fit(network, runner=runner, paper_passed=passed) if findings.models else None
     )
-    if findings.sequence is not None and findings.sequence.beyond_frequencies == "no":
-        return _explained_by_frequencies(findings, findings.sequence.summary)
+    sequence = assess_sequence(
+        network, derive_seed(seed, "sequence"), replace(runner, progress=None)
+    )
+    repeats = assess_repeats(network, derive_seed(seed, "repeats"))
+    findings = replace(findings, history=history, sequence=sequence, repeats=repeats)
+    if history is not None and history.attachment_exponent is not None:
+        timed = {name: each.needed for name, each in history.mechanisms.items()}
+        against = [
+            name
+            for name, each in findings.mechanisms.items()
+            if {each.needed, timed.get(name)} == {"yes", "no"}
+        ]
+        findings = _withdrawn(findings, against, "The order of edges shows otherwise.")
+        if findings.mechanisms or network.n_edges > MOST_EDGES or network.times is not None:
+            findings = replace(findings, verdict=history.summary)
+    if sequence is not None and sequence.beyond_frequencies == "no":
+        claimed = [name for name, each in findings.mechanisms.items() if each.needed == "yes"]
+        reason = "The symbols' frequencies alone explain the network."
+        return replace(_withdrawn(findings, claimed, reason), verdict=sequence.summary)
     return findings
 
 
-def _explained_by_frequencies(findings: Findings, summary: str) -> Findings:
-    """What shuffled symbols give as well is no evidence for a mechanism."""
-    reason = "The symbols' frequencies alone explain the network."
-    changes: dict[str, Any] = {}
-    for key in ("inside_edges_needed", "saturation_matters"):
-        if getattr(findings, key) == "yes":
-            changes |= {key: "unknown"}
+def _withdrawn(findings: Findings, names: list[str], reason: str) -> Findings:
+    """Take back the snapshot's answers for these mechanisms."""
+    answers = {
+        name: replace(each, needed="unknown", reason=reason) if name in names else each
+        for name, each in findings.mechanisms.items()
+    }
+    if "inside" not in names:
+        return replace(findings, mechanisms=answers)
     return replace(
         findings,
-        verdict=summary,
-        mechanisms={
-            name: replace(each, needed="unknown", reason=reason) if each.needed == "yes" else each
-            for name, each in findings.mechanisms.items()
-        },
-        evidence=replace(findings.evidence, **dict.fromkeys(changes, reason)),
-        **changes,
+        mechanisms=answers,
+        inside_edges_needed="unknown",
+        saturation_matters="unknown",
+        evidence=Evidence(inside_edges_needed=reason, saturation_matters=reason),
     )
 
 

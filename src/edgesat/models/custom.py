@@ -2,14 +2,14 @@
 
 import inspect
 import math
+import numbers
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-import counted
-import number
 import numpy as np
 from numpy.typing import NDArray
 

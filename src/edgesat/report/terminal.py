@@ -9,6 +9,7 @@ from edgesat.findings import Findings
 from edgesat.keywords import spell
 from edgesat.models.composed.model import MECHANISMS
 from edgesat.report import wording
+from edgesat.report.history import terminal_lines
 from edgesat.report.mechanisms import effect_in_figures
 from edgesat.text import counted, interval, listed, number, p_value, printable
 
@@ -69,7 +70,7 @@ def _mechanism_table(findings: Findings, details: bool) -> list[str]:
     """Where nothing fits, every row would say the same."""
     if not (findings.mechanisms and (findings.explanations or details)):
         return []
-    timed = findings.history.mechanisms if getattr(findings.history, "mechanisms", None) else {}
+    timed = findings.history.mechanisms if findings.history else {}
     rows = [
         [
             mechanism.name,
@@ -165,7 +166,7 @@ def _details(findings: Findings) -> list[tuple[str, str]]:
         ("Fit (95%)", "; ".join(estimates)),
         ("Misses", _misses(findings)),
         *((label, part.summary) for label, part in parts.items() if part is not None),
-        ("History", wording.history(findings.history) if findings.history else ""),
+        *(terminal_lines(findings.history) if findings.history else ()),
         ("Seed", f"{findings.provenance.seed}. {wording.precision(findings)}"),
     ]
 

@@ -3,7 +3,7 @@
 from edgesat.findings import Findings
 from edgesat.fitting.model_fit import Miss
 from edgesat.fitting.structure import MOST_EDGES, StructureCheck
-from edgesat.history.paper_rule import HistoryFit
+from edgesat.history.result import HistoryFit
 from edgesat.measure.description import Description
 from edgesat.text import counted, interval, listed
 
