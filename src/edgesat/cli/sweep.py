@@ -59,7 +59,7 @@ def sweep(
     Writes sweep.csv, sweep.json and phase_diagram.png and .pdf. If it is interrupted, the same
     command resumes. For example: edgesat sweep --p 1/48,1/12,1/3,1 --m 1-5 -o maps
     """
-    from edgesat.api.fit import load
+    from edgesat.api.result import load
     from edgesat.paper.phase_diagram import draw_phase_diagrams, why_unmarked
     from edgesat.paper.sweep import load_sweep
     from edgesat.paper.sweep import sweep as run_sweep

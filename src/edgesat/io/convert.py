@@ -145,7 +145,8 @@ def _as_table(data: Any) -> Table:
     columns = list(array.reshape(len(array), -1).T)
     if len(columns) == 3 and all(isinstance(cell, Mapping) for cell in columns[2]):
         keys = dict.fromkeys(key for cell in columns[2] for key in cell)
-        named = {"source": columns[0], "target": columns[1]}  # As NetworkX lists edges with data.
+        # As NetworkX lists edges with their data.
+        named: dict[str, Any] = {"source": columns[0], "target": columns[1]}
         named |= {
             str(k): [c.get(k, 1 if k == "weight" else None) for c in columns[2]] for k in keys
         }
@@ -174,7 +175,9 @@ def _pandas_table(frame: Any) -> Table:
     labels = index.nlevels > 1 or bool(index.name and frame.columns.name)
     if len(header) > 1 and all(dtype.kind in "biuf" for dtype in frame.dtypes):
         shared = set(map(str, index[:100_000])) & set(header)
-        labels |= index.dtype.kind == "O" or bool(shared and not (numbered and counting))
+        labels |= (index.dtype.kind == "O" and len(header) > 2) or bool(
+            shared and not (numbered and counting)
+        )
         labels |= len(shared) == len(header) == len(index) > 2
     levels = range(index.nlevels if labels else 0)
     header = [str(index.names[level] or "") for level in levels] + header

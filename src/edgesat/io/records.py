@@ -232,7 +232,7 @@ def _project(records: Records, wanted: str) -> Records:
     return Records(
         n_nodes=int(kept.sum()),
         ends=links.select("node", "node_right").to_numpy().astype(np.int32, order="C"),
-        names=records.names and [records.names[node] for node in np.flatnonzero(kept)],
+        names=records.names and [records.names[node] for node in np.flatnonzero(kept).tolist()],
         times=None if records.times is None else times,
         reading=f"{records.reading}, projected onto {records.modes[chosen[1]][0]}",
         notes=records.notes,

@@ -27,7 +27,11 @@ def igraph_records(graph: Any, reading: str, request: Request, labels: Sequence[
     edges = {key: graph.es[key] for key in graph.es.attributes()}
     if reading == "GML":  # There igraph gives NaN for a number that is absent, and floats for ids.
         edges = {key: [None if x != x else x for x in cells] for key, cells in edges.items()}
-        nodes = {key: list(map(_gml_value, cells)) for key, cells in nodes.items()}
+        nodes = {
+            key: list(map(_gml_value, cells))
+            for key, cells in nodes.items()
+            if key in (*labels, "bipartite", "type")
+        }
     return graph_records(
         reading,
         {"": range(graph.vcount()), **nodes},
@@ -42,14 +46,15 @@ def igraph_records(graph: Any, reading: str, request: Request, labels: Sequence[
 def read_gml(text: str, request: Request) -> Records:
     """Read GML with igraph, which takes repeated edges and nodes without labels."""
     skeleton = re.sub(r'(?m)"[^"]*"|^#.*', "", text)
-    if len(re.findall(r"(?<!\w)graph\s*\[", skeleton)) > 1:
+    if len(re.findall(r"graph(?<!\wgraph)\s*\[", skeleton)) > 1:
         raise InputError("it holds several graphs; save each in a file of its own")
     codes = np.frombuffer(skeleton.encode(), dtype=np.uint8)
     opens = codes[(codes == ord("[")) | (codes == ord("]"))] == ord("[")
     if np.cumsum(2 * opens - 1).max(initial=0) > MAX_NESTING:
         raise InputError(f"brackets nest deeper than the limit of {MAX_NESTING}")
-    text = re.sub(r"(?m)^[ \t]*Creator [^\"\n\[\]]*$", "", text, count=1)  # Gephi omits its quotes.
-    text = re.sub(r"(weight|value) +(?i:nan)\s*\n", r"\1 0\n", text)
+    # Gephi omits the quotes around its name. A weight of NaN could not be told from none.
+    text = re.sub(r'Creator [^"\n\[\]]*\n', "\n", text, count=1)
+    text = re.sub(r" (?:NAN|NaN|nan)\n", " 0\n", text)
     # igraph decodes only some entities, so all are kept from it and decoded later.
     graph = _read_with_igraph(text.replace("&", "&amp;"), "GML", "Read_GML")
     return igraph_records(graph, "GML", request, ("label", "name", "id"))

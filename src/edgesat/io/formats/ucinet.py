@@ -85,7 +85,7 @@ def _from_matrix(
         labels[0] = side or labels[0]
     if labels[0] != labels[1] and sorted(labels[0]) == sorted(labels[1]):
         matrix = matrix[:, :, [labels[1].index(label) for label in labels[0]]]
-    return matrix[0] if layers == 1 else np.nansum(np.abs(matrix), axis=0)
+    return np.asarray(matrix[0] if layers == 1 else np.nansum(np.abs(matrix), axis=0))
 
 
 def _from_lists(

@@ -1,13 +1,12 @@
 """Read GraphML and GEXF, of any version.
 
 NetworkX refuses some versions and igraph drops nested graphs. Both formats come down to node
-and edge elements with attributes, so one pass reads them.
+and edge elements with attributes, so one pass of the XML parser reads them, without a tree.
 """
 
-import io
 import re
-from collections.abc import Iterator
-from xml.etree import ElementTree
+from collections import defaultdict
+from xml.parsers import expat
 
 from edgesat.errors import InputError
 from edgesat.io.formats.attributes import graph_records
@@ -16,85 +15,107 @@ from edgesat.io.options import Request
 from edgesat.io.records import Records, distinct_names
 
 _FORMATS = {"graphml": "GraphML", "gexf": "GEXF"}
-_NOT_DATA = ("id", "source", "target", "type", "directed")
 
 
 def read_xml_graph(content: str | bytes, request: Request) -> Records:
     """Read the nodes and edges of a GraphML or GEXF document."""
-    titles: dict[str, str] = {}
-    defaults: dict[str, str] = {}
-    nodes: dict[str | None, dict[str, str]] = {}
-    ends: list[str | None] = []
-    edges: list[dict[str, str]] = []
-    graphs, directed = 0, False
-    for tag, parents, element in _elements(content):
-        own = element.attrib
-        if tag in ("key", "attribute"):
-            titles[own.get("id", "")] = title = own.get("attr.name") or own.get("title", "")
-            if own.get("for") == "edge" and (default := element.findtext("{*}default")):
-                defaults[title] = default
-        elif tag == "node" and parents[-1] in ("graph", "nodes"):
-            if (node := own.get("id")) is None or node in nodes:
+    graph = _Collector()
+    try:
+        graph.parser.Parse(content, True)
+    except expat.ExpatError as error:
+        cause = f"the XML is malformed or cut short ({expat.ErrorString(error.code)})"
+        raise InputError(f"line {error.lineno}: {cause}") from error
+    except InputError as error:
+        raise InputError(f"line {graph.parser.CurrentLineNumber}: {error}") from None
+    except (LookupError, ValueError) as error:
+        raise InputError(f"line 1: its encoding cannot be read ({error})") from error
+    try:
+        ends = [graph.numbers[end] for end in graph.ends]
+    except KeyError as stray:
+        raise InputError(f"an edge ends at {stray}, which is not among the nodes") from None
+    ids = list(graph.numbers)
+    keys = ("label", "name", "bipartite", "type")
+    nodes = {key: graph.column("node", key, len(ids)) for key in keys}
+    keys_of_edges = [key for owner, key in list(graph.data) if owner == "edge"]
+    edges = {key: graph.column("edge", key, len(ends) // 2) for key in keys_of_edges}
+    # In GraphML an id is the name, unless it only counts, as igraph's and Gephi's do.
+    counting = graph.root == "gexf" or all(re.fullmatch(r"n?\d+", node or "") for node in ids)
+    names = distinct_names(*([nodes["label"], nodes["name"]] if counting else []), ids)
+    reading = _FORMATS[graph.root]
+    return graph_records(reading, nodes, ends, edges, request, names=names, directed=graph.directed)
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.root, self.graphs, self.directed = "", 0, False
+        self.open: list[str] = []
+        self.text: list[str] = []
+        self.numbers: dict[str | None, int] = {}
+        self.ends: list[str | None] = []
+        self.titles: dict[str | None, str] = {}
+        # For a kind of element and a title, each element's value. The default is at -1.
+        self.data: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
+        self.owner, self.index, self.title = "", -1, ""
+        self.parser = expat.ParserCreate()
+        self.parser.StartElementHandler = self.start
+        self.parser.EndElementHandler = self.end
+        self.parser.EntityDeclHandler = self.refuse_entity
+
+    def column(self, owner: str, title: str, count: int) -> list[str | None]:
+        values = self.data[owner, title]
+        return [values.get(index, values.get(-1)) for index in range(count)]
+
+    def refuse_entity(self, name: str, *_: object) -> None:
+        raise InputError(f"it declares the XML entity {name!r}, and entities are never expanded")
+
+    def end(self, _: str) -> None:
+        if self.open.pop() in ("data", "default"):
+            self.data[self.owner, self.title][self.index] = "".join(self.text)
+            self.text.clear()
+            self.parser.CharacterDataHandler = None
+
+    def start(self, element: str, attributes: dict[str, str]) -> None:
+        tag, parent = element.rpartition(":")[2], self.open[-1] if self.open else None
+        self.open.append(tag)
+        if len(self.open) > MAX_NESTING:
+            raise InputError(f"elements nest deeper than the limit of {MAX_NESTING}")
+        if parent is None:
+            self.root = tag
+            if tag not in _FORMATS:
+                raise InputError(f"it is <{tag}> markup, neither GraphML nor GEXF")
+        elif tag == "edge" and parent in ("graph", "edges"):
+            self.owner, self.index = tag, len(self.ends) // 2
+            self.ends += attributes.pop("source", None), attributes.pop("target", None)
+            if attributes:
+                self.directed |= (
+                    attributes.get("directed") == "true" or attributes.get("type") == "directed"
+                )
+                self.keep(attributes)
+        elif tag == "node" and parent in ("graph", "nodes"):
+            if (node := attributes.get("id")) is None or node in self.numbers:
                 raise InputError("a node has no id" if node is None else f"two nodes are {node!r}")
-            nodes[node] = _data(element, titles)
-        elif tag == "edge" and parents[-1] in ("graph", "edges"):
-            ends += own.get("source"), own.get("target")
-            directed |= own.get("directed") == "true" or own.get("type") == "directed"
-            edges.append(_data(element, titles))
+            self.owner, self.index = tag, self.numbers.setdefault(node, len(self.numbers))
+            self.keep(attributes)
+        elif tag in ("data", "attvalue"):
+            key = attributes.get("key") or attributes.get("for", "")
+            self.owner = "" if parent == "graph" else self.owner
+            self.title = self.titles.get(key) or key
+            self.data[self.owner, self.title][self.index] = attributes.get("value", "")
+            self.parser.CharacterDataHandler = self.text.append if tag == "data" else None
+        elif tag == "default":
+            self.parser.CharacterDataHandler = self.text.append
+        elif tag in ("key", "attribute"):
+            self.title = attributes.get("attr.name") or attributes.get("title", "")
+            self.owner, self.index = attributes.get("for", ""), -1
+            self.titles[attributes.get("id")] = self.title
         elif tag == "hyperedge":
             raise InputError("it has a hyperedge, which a simple graph cannot hold")
-        elif tag == "graph" and len(parents) == 1:
-            directed |= "directed" in (own.get("edgedefault"), own.get("defaultedgetype"))
-            if (graphs := graphs + 1) > 1:
-                raise InputError("it holds a second graph; save each in a file of its own")
-    numbers = {node: i for i, node in enumerate(nodes)}
-    for stray in (end for end in ends if end not in numbers):
-        raise InputError(f"an edge ends at {stray!r}, which is not among the nodes")
-    keys = ("name", "label", "bipartite", "type")
-    about = {key: [data.get(key) for data in nodes.values()] for key in keys}
-    # In GraphML an id is the name, unless it only counts, as igraph's and Gephi's do.
-    counting = tag == "gexf" or all(re.fullmatch(r"n?\d+", node or "") for node in nodes)
-    labels = [about["label"], about["name"]] if counting else []
-    stated = dict.fromkeys([*defaults, *(key for data in edges for key in data)])
-    return graph_records(
-        _FORMATS[tag],
-        about,
-        [numbers[end] for end in ends],
-        {key: [data.get(key, defaults.get(key)) for data in edges] for key in stated},
-        request,
-        names=distinct_names(*labels, list(nodes)),
-        directed=directed,
-    )
+        elif tag == "graph" and parent == self.root:
+            self.graphs += 1
+            if self.graphs > 1:
+                raise InputError("a second graph begins; save each in a file of its own")
+            self.directed = "directed" in map(attributes.get, ("edgedefault", "defaultedgetype"))
 
-
-def _elements(content: str | bytes) -> Iterator[tuple[str, list[str], ElementTree.Element]]:
-    """Yield each element as it ends, with its tag and those around it. The root comes last."""
-    if ("<!ENTITY" in content) if isinstance(content, str) else (b"<!ENTITY" in content):
-        raise InputError("it declares an XML entity, and entities are never expanded")
-    stream = io.StringIO(content) if isinstance(content, str) else io.BytesIO(content)
-    parents: list[str] = []
-    try:
-        for event, element in ElementTree.iterparse(stream, ("start", "end")):
-            if event == "end":
-                yield (tag := parents.pop()), parents, element
-                if tag in ("node", "edge"):
-                    element.clear()
-                continue
-            parents.append(element.tag.rpartition("}")[2])
-            if parents[0] not in _FORMATS:
-                raise InputError(f"it is <{parents[0]}> markup, neither GraphML nor GEXF")
-            if len(parents) > MAX_NESTING:
-                raise InputError(f"elements nest deeper than the limit of {MAX_NESTING}")
-    except InputError:
-        raise
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise InputError(f"the XML is malformed or cut short ({error})") from error
-
-
-def _data(element: ElementTree.Element, titles: dict[str, str]) -> dict[str, str]:
-    data = {key: value for key, value in element.items() if key not in _NOT_DATA}
-    for child in element:
-        for entry in child if child.tag.endswith("attvalues") else [child]:
-            if key := entry.get("key") or entry.get("for"):
-                data[titles.get(key) or key] = entry.get("value", entry.text or "")
-    return data
+    def keep(self, attributes: dict[str, str]) -> None:
+        for title in attributes.keys() - {"id", "directed", "type"}:
+            self.data[self.owner, title][self.index] = attributes[title]

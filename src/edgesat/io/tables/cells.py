@@ -89,13 +89,13 @@ def read_times(table: Table, column: int) -> FloatArray:
     """Read a column of numbers, of clock times in seconds, or of dates as seconds since 1970."""
     cells = table.columns[column]
     if cells.dtype == pl.Duration and not cells.null_count():
-        return cells.dt.total_microseconds().to_numpy() / 1e6
+        return (cells.dt.total_microseconds() / 1e6).to_numpy()
     if cells.dtype in (pl.Date, pl.Datetime, pl.Time):
         cells = cells.cast(pl.String)
     dated = r":|\w[-/ ]\w+[-/ ,]|\..+\.|^\d{4}[-/]|\dT\d|[^\W\d]{3}"
     if cells.dtype != pl.String or not re.search(dated, cells[0] or ""):
         return read_numbers(table, column)
-    cells = cells.fill_null("")
+    cells = cells.fill_null("").str.replace(r"^(\d\d/\w+/\d{4}):", "$1 ")  # As web servers log.
     clock = (
         cells.str.extract_groups(_CLOCK)
         .struct.unnest()
@@ -103,22 +103,30 @@ def read_times(table: Table, column: int) -> FloatArray:
     )
     a, b, c, part = (clock[name].fill_null(0).to_numpy() for name in clock.columns)
     seconds = 3600 * a + 60 * b + c + part
-    if re.fullmatch(r"[\d:.,]+", cells[0]) and ":" in cells[0]:
-        _require(table, cells, cells.str.contains(f"^{_CLOCK}$").to_numpy(), "is not a time")
+    half = cells.str.extract(r"(?i)\d ?([ap])\.?m\b").str.to_lowercase()
+    halved = half.is_not_null().to_numpy()
+    seconds -= 12 * 3600 * ((a == 12) & halved)
+    if (undated := cells.str.contains(f"^{_CLOCK}(?i: ?[ap]m)?$").to_numpy())[0]:
+        _require(table, cells, undated, "is not a time")
+        seconds += 12 * 3600 * half.eq_missing("p").to_numpy()
+        short = clock["c"].is_null().to_numpy() & ~halved
         return _clock_times(
-            table, cells, seconds, np.where(clock["c"].is_null(), 60 * a + b + part, seconds)
+            table, cells, short, seconds, np.where(short, 60 * a + b + part, seconds)
         )
     # The clock is taken out, so that the slow parser sees each day only once or twice.
     days = cells.str.replace(_CLOCK, "01:00").str.replace(r"(GMT|UTC)([-+]\d+)( \(.*\))?$", "$2")
-    noon = (a == 12) & cells.str.contains(r"(?i)\d ?[ap]\.?m\b").to_numpy()
-    seconds -= 3600 * (clock["a"].is_not_null().to_numpy() + 12 * noon)
+    seconds -= 3600 * clock["a"].is_not_null().to_numpy()
     _require(table, cells, a <= 24, "is not a time of day")
     distinct = days.unique(maintain_order=True)
-    plain = distinct.str.contains(r"^\d\d?[-/. ]+\d").any()
+    numeric = distinct.str.contains(r"^\d\d?[-/. ]+\d").any()
+    short_year = distinct.str.contains(r"^\d\d\W+\pL+\W+\d\d\b").any()
     readings = [
         days.replace_strict(distinct, _midnights(distinct, order)).to_numpy() + seconds
-        for order in (("dmy", "mdy", "ymd") if plain else ("dmy",))
+        for order in ["dmy", "ymd", "mdy"][: 3 if numeric else 1 + short_year]
     ]
+    # Spreadsheets write 15-Jan-24. That is in doubt only if the year first packs dates closer.
+    if short_year and not numeric and not np.ptp(readings[1]) < np.ptp(readings[0]):
+        readings.pop()
     doubt = "may have the day, the month or the year first; write dates like 2024-12-31"
     times = _agreed(table, cells, readings, "a date like 2024-12-31 or 2024-12-31 23:59", doubt)
     if np.ptp(times) > 50 * _YEAR:
@@ -165,10 +173,9 @@ def _number_readings(cells: pl.Series, whole: bool) -> list[FloatArray]:
 
 
 def _clock_times(
-    table: Table, cells: pl.Series, hours: FloatArray, minutes: FloatArray
+    table: Table, cells: pl.Series, short: NDArray[np.bool_], hours: FloatArray, minutes: FloatArray
 ) -> FloatArray:
     """Choose between 12:10 as hours and minutes, and as minutes and seconds."""
-    short = cells.str.count_matches(":").to_numpy() == 1
     if (hours[short] > 86400).any() or (minutes[short] % 1).any():
         return minutes
     if not np.array_equal(np.argsort(hours, kind="stable"), np.argsort(minutes, kind="stable")):

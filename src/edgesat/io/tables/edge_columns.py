@@ -53,7 +53,7 @@ def settle(table: Table, request: Request) -> tuple[Table, Request]:
         raise InputError("the two ends of an edge, its weight and its time need a column each")
     if len(chosen) == 2 and not unweighted:
         chosen += _find_weight(table, chosen, request)
-    columns = (*(column + 1 for column in chosen), "none")[:3]
+    columns = (*(str(column + 1) for column in chosen), "none")[:3]
     two_mode = (
         request.has_modes or konect_kind(table) == "bip" or _shows_two_modes(table, chosen, request)
     )
@@ -78,7 +78,7 @@ def _without_size_line(table: Table, request: Request) -> Table:
         return table
     alike = len(sizes) == sum(map(bool, table.row(1)))
     if alike and len(set(sizes[:-1])) == len(sizes) - 1:
-        fits = rows == sizes[-1] > 3 and ids.max() + 1 == size + base
+        fits = rows == sizes[-1] > 2 and ids.max() + 1 == size + base
         if request.format == "edges" or not fits:
             return table
         raise InputError(
@@ -129,7 +129,7 @@ def _find_ends(table: Table, request: Request) -> tuple[int, int]:
         if headings.endpoint_pairs(leading, any_stem=True) and not _is_numbered(table.header):
             return free[0], free[1]
     # Two kinds of node need not look alike.
-    modes = request.has_modes and (len(free) == 2 or not table.header)
+    modes = request.has_modes and len(free) == 2
     if len(free) >= 2 and (konect_kind(table) or modes or _leading_pair_is_plausible(table, free)):
         return free[0], free[1]
     hint = f", or {spell('format', 'matrix')}" if len(table.columns) > 2 else ""
@@ -225,13 +225,14 @@ def _leading_pair_is_plausible(table: Table, free: list[int]) -> bool:
     samples = [table.columns[i].gather_every(step).cast(pl.String).fill_null("") for i in free[:4]]
     measured = r"^-?\d+[.,]\d*[1-9]\d*$|^\d+[-/.]\d+[-/.]\d+\b|^\d+:\d\d"
     is_measure = [(sample.str.contains(measured).sum() > len(sample) / 2) for sample in samples]
-    values = [set(sample) for sample in samples]
     tops = [sample.filter(sample != "").head(100) for sample in samples]
     numeric = [2 * sum(map(is_numeric, top)) > len(top) for top in tops]
-    if is_measure[0] != is_measure[1] or (numeric[0] != numeric[1] and not values[0] & values[1]):
+    apart = numeric[0] != numeric[1] and not samples[0].is_in(samples[1].implode()).any()
+    if is_measure[0] != is_measure[1] or apart:
         return False
     if len(free) == 2:
         return True
+    values = [set(sample.to_list()) for sample in samples]
     if values[0] | values[1] == {"0", "1"} and len(table.lines) > 2:
         return False
     zeros = [(sample == "0").sum() >= len(sample) / 3 for sample in samples]

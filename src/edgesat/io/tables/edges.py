@@ -17,6 +17,8 @@ from edgesat.io.tables.table import ABSENT, Table
 from edgesat.network import FloatArray
 from edgesat.text import counted
 
+_NO_IDS = [ABSENT, "NA", "NaN", "nan", "NULL", "None"]
+
 
 def read_edges(table: Table, request: Request) -> Records:
     """Read the edges between two columns: those given, or those that the table points to."""
@@ -36,7 +38,8 @@ def read_edges(table: Table, request: Request) -> Records:
         sources, targets, times = sources.gather(order), targets.gather(order), times[order]
         weights = None if weights is None else weights[order]
         reading += f", ordered by column {table.title(clock or 0)}"
-    if weights is not None and re.match(r"%.*\bdynamic", "".join(table.comments[:1])):
+    unsigned = re.match(r"%.*\b(dynamic|unweighted|positive)", "".join(table.comments[:1]))
+    if unsigned and weights is not None and (weights < 0).any():
         weights = _after_removals(sources, targets, weights, konect_kind(table) == "sym")
 
     first_mode = None
@@ -65,7 +68,7 @@ def read_edges(table: Table, request: Request) -> Records:
         notes=tuple(notes),
     )
     if ends.min(initial=0) < 0:
-        whole = (ends >= 0).all(axis=1)
+        whole = ends.min(axis=1) >= 0
         return records.take(
             whole, f"A missing end (NA) left {counted(int((~whole).sum()), 'row')} without an edge."
         )
@@ -92,10 +95,11 @@ def _number_nodes(table: Table, *columns: pl.Series) -> tuple[NDArray[np.int32],
 
 def _one_spelling(names: pl.Series, columns: Sequence[pl.Series]) -> pl.Series:
     """Among numbers, undo R's NA and 1e+05, and the 2.0 of pandas in a column with a gap."""
-    if not names.head(20).str.contains(r"^(-?[\d.e+]+|NA|<NA>)$").all():
+    if not names.head(20).str.contains(rf"^(-?[\d.e+]+|{'|'.join(_NO_IDS)})$").all():
         return names
-    if "NA" in names and len(names) > 2 and names.str.contains(r"^\d+$|^NA$").all():
-        return names.replace("NA", ABSENT)
+    gaps = names.is_in(_NO_IDS)
+    if 0 < gaps.sum() < len(names) - 1 and names.filter(~gaps).str.contains(r"^\d[\d.e+]*$").all():
+        names = names.replace(_NO_IDS, ABSENT)
     by_r = names.str.contains(r"^\d(\.\d+)?e\+\d\d$")
     by_pandas = any(
         column[0].endswith(".0") and column.str.ends_with(".0").all() for column in columns
@@ -148,11 +152,8 @@ def _check_names(table: Table, names: pl.Series, columns: Sequence[pl.Series]) -
         "\n": "opens a quotation mark that it does not close",
         r"^\d\.\d+E\+\d\d$": "has an id that a spreadsheet has rounded; save that column as text",
     }
-    if (
-        len(columns) > 1
-        and columns[0].head(100).str.contains(r"^[(\[][^)\]]*$").all()
-        and not table.header
-    ):
+    unclosed = columns[0].head(100).str.contains(r"^[(\[][^)\]]*$").all()
+    if unclosed and len(columns) > 1 and not table.header:
         faults[r"^[(\[]"] = "has a bracket that is no part of a name; write two names on each line"
     for pattern, fault in faults.items():
         if len(bad := names.filter(names.str.contains(pattern))):

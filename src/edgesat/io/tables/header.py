@@ -46,8 +46,9 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
     lengths = frame["cells"].list.len()
     width = int(lengths.to_numpy().max())
     require_cells(width * len(frame))
-    each = (frame["cells"].list.get(i, null_on_oob=True) for i in range(width))
-    columns = [cells.str.strip_chars().fill_null("") for cells in each]
+    each = [pl.col("cells").list.get(i, null_on_oob=True).alias(str(i)) for i in range(width)]
+    stripped = frame.lazy().select(each).select(pl.all().str.strip_chars().fill_null(""))
+    columns = stripped.collect().get_columns()
     table = Table(
         columns=columns,
         header=header,
@@ -148,6 +149,8 @@ def _heads_grid(row: list[str], body: list[list[str]]) -> bool:
         return True  # R's write.table leaves out the corner.
     if top and row == [str(i) for i in range(len(row))]:  # pandas numbers nameless columns.
         return bool(body) and not any(is_numeric(cell) for cells in body for cell in cells[:2])
+    if top and row == [f"V{i + 1}" for i in range(len(row))]:  # So does R.
+        return not any(re.fullmatch(r"V\d+", cell) for cells in body for cell in cells[:2])
     if not (top and all(top) and side and all(side)) or len(set(side)) < len(side):
         return False
     if not corner and not any(map(is_numeric, top)):
@@ -219,8 +222,12 @@ def _align(table: Table, lengths: pl.Series, cut_short: bool) -> Table:
             return table
         found = f"{table.place(odd[0])} has {counted(lengths[odd[0]], 'cell')}"
         return replace(table, uneven=f"{found}, but {table.place(0)} has {lengths[0]}")
-    row_names = table.columns[0].is_unique().all() and (table.columns[-1] != "").all()
-    if len(header) == width - 1 and row_names:  # As R writes them, without a heading.
+    # R writes the names of rows without a heading.
+    if (
+        len(header) == width - 1
+        and (table.columns[-1] != "").all()
+        and table.columns[0].is_unique().all()
+    ):
         return replace(table, header=["", *header])
     for column in table.columns[len(header) :]:
         if len(long := (column != "").arg_true()):
@@ -261,7 +268,7 @@ def _first_row_stands_apart(table: Table) -> bool:
     if len(table.lines) < 2 or table.uneven:
         return False
     if any(map(is_numeric, first)):
-        body = [table.row(i)[:2] for i in range(1, min(len(table.lines), 50))]
+        body = [[cells[i] for cells in table.columns[:2]] for i in range(1, len(table.lines[:50]))]
         return _text_over_numbers(first[:2], body) > 0 and first[0] not in table.columns[0][1:]
     if not all(first[:2]) or all(len(cell) < 2 for cell in first):
         return False

@@ -36,7 +36,7 @@ _NODE = re.compile(f"({'|'.join(_NODE_WORDS.split())})*")
 _PREFERRED_STEMS = ("", "node", "protein", "biogrididinteractor")
 # Best first: STRING has many scores, and means the combined one.
 _WEIGHTS = [
-    re.compile(r"(edge)?weights?|gewicht|poids|peso|combinedscore"),
+    re.compile(r"(edge)?weights?.{0,3}|gewicht|poids|peso|combinedscore"),
     re.compile(
         r".*(weight|score|count)s?|values?|strength|rating|synapses|freq(uency)?|[nrw]|rho|sri|hwi"
         r"|cor(r|relation)?|similarity|association|(n|num|numberof)?(visits|interactions|contacts)"

@@ -18,7 +18,9 @@ from edgesat.keywords import spell
 from edgesat.network import FloatArray
 from edgesat.text import counted
 
-_TOTAL = re.compile(r"(grand|row|col|column)?(totals?|sums?)(general|result)?|gesamt\w*|summe|σ")
+_TOTAL = re.compile(
+    r"(grand|row|col|column)?(totals?|sums?)(general|result)?|gesamt\w*|summe|σ|all|mean"
+)
 # Enough rows to tell a matrix from a long list, without reading all of the list.
 _GLANCE = 200
 
@@ -32,6 +34,7 @@ class _Grid(NamedTuple):
     doubtful: bool
     rows: list[str]
     columns: list[str]
+    skipped: int  # The table's columns before the entries.
 
 
 def evidence(table: Table, request: Request) -> Evidence | None:
@@ -59,6 +62,8 @@ def evidence(table: Table, request: Request) -> Evidence | None:
             return Evidence("the same labels head rows and columns", strong=True)
         return _two_sided_evidence(grid, request) if sound and not indexed else None
     size = len(entries)
+    if readable and request.has_modes and (binary or width > 4):
+        return Evidence("its cells are all numbers", strong=bool(binary))
     if not readable or entries.shape != (size, size) or size < 3:
         return None
     plain = binary or (np.nan_to_num(entries[:, :2]) % 1).any()
@@ -106,7 +111,7 @@ def read_matrix(table: Table, request: Request) -> Records:
     # A diagonal may be crossed out in any way.
     crossed = (np.arange(height)[:, None] == places) & (not two_mode)
     for row, column in np.argwhere(grid.unreadable & ~crossed).tolist()[:1]:
-        cell = str(grid.table.columns[column + bool(rows)][row])[:40]
+        cell = str(grid.table.columns[column + grid.skipped][row])[:40]
         raise InputError(f"{grid.table.place(row)}: {cell!r} is not a number")
     if grid.doubtful and request.min_weight is not None:
         raise InputError(f"an entry like 1,234 {TWO_MARKS}")
@@ -118,8 +123,8 @@ def read_matrix(table: Table, request: Request) -> Records:
     if rows and columns and not two_mode:
         import scipy.sparse
 
-        row, column = np.nonzero(entries)
-        stored = entries[row, column], (row, places[column])
+        i, j = np.nonzero(entries)
+        stored = entries[i, j], (i, places[j])
         entries = scipy.sparse.coo_array(stored, shape=(len(names), len(names)))
     found = matrix_records(entries, reading, two_mode, names=names or None, notes=grid.table.notes)
     corner = (grid.table.header or [""])[0]
@@ -140,10 +145,17 @@ def _find_grid(table: Table) -> _Grid:
         or (width == height + 1 and (header is not None or (height > 2 and _counts(side))))
         or (header is not None and (not header[0] or _heads_ids(header)))
     )
-    weights = as_weights(*table.columns[labelled:])
+    weights: tuple[Any, ...] = as_weights(*table.columns[labelled:])
     entries, unreadable, doubtful = (each.reshape(-1, height).T for each in weights)
+    if labelled and header and unreadable.any() and not np.nan_to_num(entries).any():
+        cells = pl.concat(
+            column.cast(pl.String) for column in table.columns[1:] if not column.dtype.is_nested()
+        )
+        marks = set(cells.unique().head(3)) - {"", None}
+        if len(marks) == 1 and len(marks.pop()) == 1 and "" in cells:  # Any one sign among blanks.
+            entries, unreadable = unreadable.astype(float), np.zeros_like(unreadable)
     rows, columns = side if labelled else [], header[labelled:] if header else []
-    return _Grid(table, entries, unreadable, bool(doubtful.any()), rows, columns)
+    return _Grid(table, entries, unreadable, bool(doubtful.any()), rows, columns, int(labelled))
 
 
 def _heads_ids(header: list[str]) -> bool:
@@ -164,33 +176,32 @@ def _has_numbers_as_header(table: Table) -> bool:
 
 
 def _without_totals(grid: _Grid) -> _Grid:
-    """Drop a last row or column that sums or averages the others."""
+    """Drop a first or last row or column that sums or averages the others."""
     values = np.nan_to_num(grid.entries)
-    last_row = _ends_in_totals(values, grid.rows, grid.columns)
-    last_column = _ends_in_totals(values.T, grid.columns, grid.rows)
-    if not (last_row or last_column):
+    rows = _without_total(values, grid.rows, grid.columns)
+    columns = _without_total(values.T, grid.columns, grid.rows)
+    if rows == columns == slice(None):
         return grid
-    rows, columns = slice(-1 if last_row else None), slice(-1 if last_column else None)
-    label = (grid.rows if last_row else grid.columns)[-1]
     return grid._replace(
-        table=grid.table.take(rows, f"Left out the totals, labelled {label!r}."),
+        table=grid.table.take(rows, "Left out the totals."),
         entries=grid.entries[rows, columns],
         unreadable=grid.unreadable[rows, columns],
         rows=grid.rows[rows],
         columns=grid.columns[columns],
+        skipped=grid.skipped + (columns.start or 0),
     )
 
 
-def _ends_in_totals(lines: FloatArray, labels: list[str], across: list[str]) -> bool:
-    if len(labels) < 2:
-        return False
-    word, last, rest = headings.plain(labels[-1]), lines[-1], lines[:-1]
-    if _TOTAL.fullmatch(word) or (word in ("all", "mean") and (rest.any(0) == (last != 0)).all()):
-        return True
-    # Under any other label, only the sums can tell.
-    mirrored = labels[-1:] == across[-1:]
-    apart = last[-1] > 0 if mirrored else len(labels) > 3 and labels[-1] not in across
-    return bool(apart and np.allclose(rest.sum(0), last) and (rest != 0).sum(0).max() > 1)
+def _without_total(lines: FloatArray, labels: list[str], across: list[str]) -> slice:
+    for place, others in ((-1, slice(-1)), (0, slice(1, None))) if len(labels) > 1 else ():
+        label, line, rest = labels[place], lines[place], lines[others]
+        named = _TOTAL.fullmatch(headings.plain(label)) and (rest.any(0) == (line != 0)).all()
+        # Under any other label, only the sums can tell.
+        mirrored = bool(across) and label == across[place]
+        apart = line[place] > 0 if mirrored else len(labels) > 3 and label not in across and place
+        if named or (apart and np.allclose(rest.sum(0), line) and (rest != 0).sum(0).max() > 1):
+            return others
+    return slice(None)
 
 
 def _counts(labels: list[str]) -> bool:

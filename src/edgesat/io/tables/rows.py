@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
@@ -15,7 +15,7 @@ from edgesat.io.tables.table import ABSENT, require_cells
 from edgesat.text import counted
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
-_TUPLE = r"^[(\[]([^()\[\]]*,[^()\[\]]*)[)\]],?\s*$"
+_TUPLE = r"^[(\[{]([^()\[\]]*,[^()\[\]]*)[)\]}],?\s*$"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -78,7 +78,8 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
     is_comment = dialect.find_comments(lines, marked, separator) if marked.any() else marked
     lines = lines.with_columns(is_comment=is_comment)
     frame = _split(_with_absent_marked(lines, separator, text), separator, text)
-    comments, frame = lines.filter(frame["is_comment"]), frame.drop_nulls().drop("is_comment")
+    comments = lines.filter(frame["is_comment"])
+    frame = (frame.drop_nulls() if frame["cells"].has_nulls() else frame).drop("is_comment")
     if frame.is_empty():
         raise InputError("it holds only comments" if len(comments) else "the file is empty")
     above = comments.filter(pl.col("line") < frame["line"][0])["text"].to_list()
@@ -100,13 +101,15 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
 def _without_python_syntax(sample: pl.Series, text: str) -> pl.Expr | None:
     """Printed tuples as plain rows, and NetworkX's dictionaries as their weights."""
     line = pl.col("text")
-    if sample.str.contains(_TUPLE).all():
-        return line.str.replace(_TUPLE, "$1").str.replace_all(r"(^|, ?)'([^']*)'", "$1$2")
-    if not sample.str.contains(ATTRIBUTES).all():
+    tuples = sample.tail(max(len(sample) - 1, 1)).str.contains(_TUPLE).all()  # Under any header.
+    bare = line.str.replace(_TUPLE, "$1") if tuples else line
+    if sample.to_frame().select(bare.str.contains(ATTRIBUTES).all()).item():
+        weight = line.str.extract(r"'weight': (?:np\.\w+\()?([^,})]+)").fill_null("1")
+        bare = bare.str.replace(ATTRIBUTES, "$1")
+        bare = bare + weight if "'weight'" in text else bare.str.head(-1)
+    elif not tuples:
         return None
-    weight = line.str.extract(r"'weight': (?:np\.\w+\()?([^,})]+)").fill_null("1")
-    bare = line.str.replace(ATTRIBUTES, "$1")
-    return bare + weight if "'weight'" in text else bare.str.head(-1)
+    return bare.str.replace_all(r"(^|, ?)'([^']*)'", "$1$2") if tuples else bare
 
 
 def _with_absent_marked(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:
@@ -146,35 +149,30 @@ def _split(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:
                 raise
             # Between tabs, a quotation mark that encloses no cell is a character like any other.
             line = line.str.replace_all(r'(^|\t)"([^"\t]*)"\B', "${1}${2}")
-    cells = pl.when(~pl.col("is_comment")).then(line).str.split(separator)
-    return lines.lazy().select("line", "is_comment", cells=cells).collect()
+    if lines["is_comment"].any():
+        line = pl.when(~pl.col("is_comment")).then(line)
+    return lines.lazy().select("line", "is_comment", cells=line.str.split(separator)).collect()
 
 
 def _split_quoted(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     """Split with the csv module. A line within quotes is no comment, however it begins."""
-    rows: list[str | None] = [None] * len(lines)
-    skipped = [False] * len(lines)
-    start: int | None = None
-
-    def source() -> Iterator[str]:
-        nonlocal start
-        for i, (text, comment) in enumerate(lines.select("text", "is_comment").iter_rows()):
-            skipped[i] = comment and start is None
-            if not skipped[i]:
-                start = i if start is None else start
-                yield text + "\n"
-
-    limit = csv.field_size_limit(2**31 - 1)
+    texts, comments = (lines["text"] + "\n").to_list(), set(lines["is_comment"].arg_true())
+    rows: list[str | None] = [None] * len(texts)
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
+    limit, skipped = csv.field_size_limit(2**31 - 1), np.zeros(len(texts), dtype=bool)
     try:
-        for cells in csv.reader(source(), delimiter=separator, skipinitialspace=True, strict=True):
-            row = "\0".join(cells)
+        while (start := reader.line_num) < len(texts):
+            if start in comments:
+                texts[start], skipped[start] = "", True
+                next(reader)
+                continue
+            rows[start] = row = "\0".join(next(reader))
             if separator == "\t" and "\n" in row and "\t" in row:
                 raise csv.Error("it encloses other rows")
-            rows[start or 0], start = row, None
     except csv.Error as error:
-        line = lines["line"][start or 0]
-        raise InputError(f"line {line} has a quotation mark out of place ({error})") from error
+        place = f"line {lines['line'][start]}"
+        raise InputError(f"{place} has a quotation mark out of place ({error})") from error
     finally:
         csv.field_size_limit(limit)
     split = pl.Series(rows, dtype=pl.String).str.split("\0")
-    return lines.select("line", cells=split, is_comment=pl.Series(skipped, dtype=pl.Boolean))
+    return lines.select("line", cells=split, is_comment=pl.Series(skipped))
