@@ -1,6 +1,6 @@
 """The growing graph that every mechanism works on: its links, neighbours and weights.
 
-Weights sit in the leaves of a binary tree of sums. Each sum is recomputed from its two
+Weights sit in the leaves of a tree of sums. Each sum is recomputed from its four
 children, never adjusted, so that it cannot drift however widely the weights differ.
 """
 
@@ -42,6 +42,7 @@ NODE = np.dtype([
 
 NOBODY = -1
 _FIRST_LIST = 4
+_ONE, _TWO, _THREE = np.uint64(1), np.uint64(2), np.uint64(3)
 
 
 class Graph(NamedTuple):
@@ -66,7 +67,7 @@ def workspace(n: int, edges: int, links: Array, *, lists: bool) -> tuple[Array, 
     """The arrays of a `Graph`, from `node` on. Without `lists`, neighbours are not kept."""
     return (
         np.zeros(n, NODE),
-        np.zeros(2 << (n - 1).bit_length()),
+        np.zeros(2 * 4 ** (((n - 1).bit_length() + 1) // 2)),  # The children of i start at 4i.
         np.zeros(n + 1),
         links,
         np.empty(8 * edges + _FIRST_LIST * n if lists else 0, np.uint32),
@@ -103,25 +104,28 @@ def weight(g: Graph, node: int) -> Any:
 
 @part
 def set_weight(g: Graph, node: int, value: float) -> None:
-    at, one = np.uint64(len(g.tree) // 2 + node), np.uint64(1)
-    while at > one:
-        g.tree[at] = value
-        value += g.tree[at ^ one]
-        at >>= one
-    g.tree[1] = value
+    at, tree = np.uint64(len(g.tree) // 2 + node), g.tree
+    while at > _ONE:
+        tree[at] = value
+        value += tree[at ^ _ONE] + (tree[at ^ _TWO] + tree[at ^ _THREE])
+        at >>= _TWO
+    tree[1] = value
 
 
 @part
 def draw_weighted(g: Graph) -> int:
     """Draw a node in proportion to its weight. Some node must have weight."""
-    leaves = np.uint64(len(g.tree) // 2)
+    leaves, tree = np.uint64(len(g.tree) // 2), g.tree
     while True:
-        rest, at = uniform(g) * g.tree[1], np.uint64(1)
+        rest, at = uniform(g) * tree[1], _ONE
         while at < leaves:
-            left = g.tree[at + at]
-            right = rest >= left
-            rest, at = rest - left * right, at + at + np.uint64(right)
-        if g.tree[at] > 0:  # Rounding can end on an empty leaf.
+            at <<= _TWO
+            one = tree[at]
+            two = one + tree[at + _ONE]
+            three = two + tree[at + _TWO]
+            at += np.uint64(rest >= one) + np.uint64(rest >= two) + np.uint64(rest >= three)
+            rest -= max(one * (rest >= one), max(two * (rest >= two), three * (rest >= three)))
+        if tree[at] > 0:  # Rounding can end on an empty leaf.
             return int(np.int64(at - leaves))
 
 
