@@ -3,8 +3,8 @@ import dataclasses
 import pytest
 
 from edgesat.api.evidence import fit_tail
+from edgesat.api.structure import compare_structure
 from edgesat.engine.grow import grow
-from edgesat.fitting.structure import compare_structure
 from edgesat.history.paper_rule import fit_history
 from edgesat.models.saturation import Saturation
 from edgesat.report.evidence_plots import plot_history, plot_saturation, plot_structure, plot_tail

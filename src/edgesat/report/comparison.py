@@ -5,29 +5,18 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from edgesat.estimate import Estimate
 from edgesat.findings import Findings
+from edgesat.models.composed.model import MECHANISMS
 from edgesat.report import wording
-from edgesat.report.degree_plots import plot_survival
-from edgesat.report.html import embed_plot, render
+from edgesat.report.groups_survival import draw_fits
+from edgesat.report.html import embed, render
 from edgesat.report.terminal import align
 from edgesat.text import number, p_value, printable
 
-HEADINGS = (
-    "File",
-    "Nodes",
-    "Edges",
-    "Best model",
-    "p-value",
-    "p",
-    "m",
-    "Inside edges",
-    "Saturation",
-)
-
-_SIDES = "<>><>>><<"
-_MOST_PLOTS = 60
-_PARAMETERS = ("p", "m", "c", "m_spread", "a", "fitness_spread")
 _ENDS = {"": "estimate", "_low": "low", "_high": "high"}
+# Every table has these, so that tables of different runs line up. Other parameters come last.
+_ALWAYS = ("p", "m", "c", "m_spread", "a", "fitness_spread", "lost_share")
 _COLUMNS = {
     "file": pl.String,
     "nodes": pl.Int64,
@@ -39,12 +28,16 @@ _COLUMNS = {
     "p_value": pl.Float64,
     "inside_edges_needed": pl.String,
     "saturation_matters": pl.String,
-    **{name + end: pl.Float64 for name in (*_PARAMETERS, "lost_share") for end in _ENDS},
+    **{name + end: pl.Float64 for name in _ALWAYS for end in _ENDS},
     "hump": pl.String,
     "tail": pl.String,
     "seed": pl.String,
     "verdict": pl.String,
     "error": pl.String,
+    "p_value_joint": pl.Float64,
+    "explanation": pl.String,
+    **{f"{each.name}_needed": pl.String for each in MECHANISMS},
+    **{f"{each.name}_effect{end}": pl.Float64 for each in MECHANISMS for end in _ENDS},
 }
 
 
@@ -58,72 +51,103 @@ class Row:
 
 
 def comparison_table(rows: Sequence[Row]) -> pl.DataFrame:
-    """Return a row for each input, with the parameters of its best model where determined."""
+    """Return a row for each input: its answers, and its best model's determined parameters."""
     records = [
         {"file": printable(row.name), "error": row.error and printable(row.error)}
         | (_record(row.findings) if row.findings else {})
         for row in rows
     ]
-    return pl.DataFrame(records, schema=_COLUMNS)
+    further = {key: pl.Float64 for record in records for key in record if key not in _COLUMNS}
+    return pl.DataFrame(records, schema=_COLUMNS | further)
 
 
 def summarise_comparison(rows: Sequence[Row], seed: int) -> str:
     """Return the table as plain text, with the cause of each failure below it."""
+    headings, sides, cells = _overview(rows)
     failures = [printable(f"{row.name} failed: {row.error}") for row in rows if row.error]
-    legend = [
-        "p and m are the best model's; ? is undetermined. With none, the p-value is the closest's.",
-        "Inside edges: are they needed? Saturation: does it matter?",
-        f"Seed {seed}. Fit one file with this seed to see its row in full.",
-    ]
-    blocks = [align([HEADINGS, *map(_cells, rows)], _SIDES), failures, legend]
+    legend = [*_legend(rows), f"Seed {seed}. Fit one file with this seed to see its row in full."]
+    blocks = [align([headings, *cells], sides), failures, legend]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
 def render_comparison(rows: Sequence[Row], seed: int) -> str:
-    """Return a self-contained HTML page: the table, then each input's verdict."""
-    drawn = len(rows) <= _MOST_PLOTS
-    plots = [
-        embed_plot(plot_survival, row.findings, panel=(4.2, 2.9))
-        if drawn and row.findings
-        else None
-        for row in rows
-    ]
+    """Return a self-contained HTML page: the table, the degrees, then each input's verdict."""
+    headings, sides, cells = _overview(rows)
+    fits = [(row.name, row.findings) for row in rows if row.findings]
+    figure = draw_fits(fits) if fits else None
     return render(
         "comparison.html",
         rows=rows,
-        headings=HEADINGS,
-        sides=_SIDES,
-        cells=[_cells(row) for row in rows],
-        plots=plots,
+        headings=headings,
+        sides=sides,
+        cells=cells,
+        legend=_legend(rows),
+        mechanisms=MECHANISMS if _have_mechanisms(rows) else (),
+        image=figure and embed(figure),
+        panels=len(figure.axes) if figure else 0,
         seed=seed,
         wording=wording,
     )
 
 
-def _cells(row: Row) -> list[str]:
-    findings = row.findings
-    if findings is None:
-        return [row.name, "", "", "failed", "", "", "", "", ""]
-    data, shown = findings.data, findings.shown_model
-    answers = (findings.inside_edges_needed, findings.saturation_matters)
+def _have_mechanisms(rows: Sequence[Row]) -> bool:
+    return any(row.findings and row.findings.mechanisms for row in rows)
+
+
+def _legend(rows: Sequence[Row]) -> list[str]:
+    last = (
+        "Needed: no set of mechanisms fits without these. Explanation: the likeliest smallest set."
+        if _have_mechanisms(rows)
+        else "The parameters are the best model's; ? is undetermined."
+    )
     return [
-        row.name,
-        f"{data.nodes:,}",
-        "–" if data.edges is None else f"{data.edges:,}",
-        findings.best_model or ("none fits" if shown else "not judged"),
-        p_value(findings.models[shown].deciding_p_value) if shown else "–",
-        _best_estimate(findings, "p"),
-        _best_estimate(findings, "m"),
-        *(wording.ANSWERS[answer] for answer in answers),
+        "The best model is the simplest that fits. With none, the p-value is the closest's.",
+        last,
     ]
 
 
-def _best_estimate(findings: Findings, parameter: str) -> str:
+def _overview(rows: Sequence[Row]) -> tuple[list[str], str, list[list[str]]]:
+    """The headings, the side to which each column is set, and the cells."""
+    last = {"Needed": _needed, "Explanation": _explanation}
+    if not _have_mechanisms(rows):
+        last = {"Parameters": _parameters}
+    cells = []
+    for row in rows:
+        if (findings := row.findings) is None:
+            cells.append([row.name, "", "", "failed", "", *[""] * len(last)])
+            continue
+        data, shown = findings.data, findings.shown_model
+        cells.append(
+            [
+                row.name,
+                f"{data.nodes:,}",
+                "–" if data.edges is None else f"{data.edges:,}",
+                findings.best_model or ("none fits" if shown else "not judged"),
+                p_value(findings.models[shown].deciding_p_value) if shown else "–",
+                *(write(findings) or "–" for write in last.values()),
+            ]
+        )
+    headings = ["File", "Nodes", "Edges", "Best model", "p-value", *last]
+    return headings, "<>><>" + "<" * len(last), cells
+
+
+def _needed(findings: Findings) -> str | None:
+    names = [name for name, answer in findings.mechanisms.items() if answer.needed == "yes"]
+    return (", ".join(names) or "none shown") if findings.explanations else None
+
+
+def _explanation(findings: Findings) -> str | None:
+    if not findings.explanations:
+        return None
+    return " + ".join(findings.explanations[0]) or "no mechanism"
+
+
+def _parameters(findings: Findings) -> str | None:
     best = findings.best_model
-    value = findings.models[best].parameters.get(parameter) if best else None
-    if value is None:
-        return "–"
-    return number(value.estimate, 2) if value.determined else "?"
+    return best and ", ".join(
+        f"{name} = {number(value.estimate, 2) if value.determined else '?'}"
+        for name, value in findings.models[best].parameters.items()
+    )
 
 
 def _record(findings: Findings) -> dict[str, object]:
@@ -138,13 +162,26 @@ def _record(findings: Findings) -> dict[str, object]:
         "tail": findings.tail and findings.tail.verdict,
         "seed": str(findings.provenance.seed),
         "verdict": findings.verdict,
+        "explanation": _explanation(findings),
     }
+    for name, answer in findings.mechanisms.items():
+        record[f"{name}_needed"] = answer.needed
+        record |= _estimate_cells(f"{name}_effect", answer.effect)
     if findings.shown_model is None:
         return record
     fit = findings.models[findings.shown_model]
-    record |= {"ks": fit.ks, "ks_expected": fit.ks_expected, "p_value": fit.p_value}
+    record |= {key: getattr(fit, key) for key in ("ks", "ks_expected", "p_value", "p_value_joint")}
     if not fit.rejected:
-        for name, value in {**fit.parameters, "lost_share": fit.lost_share}.items():
-            if value is not None and value.determined:
-                record |= {name + end: getattr(value, field) for end, field in _ENDS.items()}
+        record |= _estimate_cells("lost_share", fit.lost_share)
+        for name, value in fit.parameters.items():
+            # A custom model's parameter may be called "seed" or "nodes".
+            is_taken = name in record or (name in _COLUMNS and name not in _ALWAYS)
+            record |= _estimate_cells(f"parameter_{name}" if is_taken else name, value)
     return record
+
+
+def _estimate_cells(name: str, value: Estimate | None) -> dict[str, float | None]:
+    return {
+        name + end: getattr(value, field) if value and value.determined else None
+        for end, field in _ENDS.items()
+    }

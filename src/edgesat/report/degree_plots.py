@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from itertools import cycle
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -15,8 +17,10 @@ from edgesat.report.style import (
     DATA,
     MODEL,
     MUTED,
+    SERIES,
     add_legend,
     axes_or_new,
+    literal,
     plain_log_ticks,
 )
 from edgesat.report.wording import direction
@@ -48,8 +52,8 @@ def plot_survival(
     **style
         Matplotlib's keywords for the data, such as ``color=``.
     """
-    findings = _findings_of(findings)
-    fit, label = _chosen(findings, model)
+    findings = findings_of(findings)
+    fit, label = chosen_fit(findings, model)
     ax = axes_or_new(ax)
     values, counts = _observed(findings)
     if not len(values):
@@ -82,8 +86,8 @@ def plot_distribution(
 
     The arguments are those of `plot_survival`.
     """
-    findings = _findings_of(findings)
-    fit, label = _chosen(findings, model)
+    findings = findings_of(findings)
+    fit, label = chosen_fit(findings, model)
     ax = axes_or_new(ax)
     values, counts = _observed(findings)
     if not len(values):
@@ -117,7 +121,24 @@ def plot_distribution(
     return ax
 
 
-def _findings_of(result: Findings | HasFindings) -> Findings:
+def plot_every_model(findings: Findings, ax: Axes) -> None:
+    """Draw the survival function against each model's mean, dashed where it is rejected."""
+    plot_survival(replace(findings, best_model=None, closest_model=None), ax=ax)
+    for name, colour in zip(findings.models, cycle((*SERIES[1:], MUTED)), strict=False):
+        fit, label = chosen_fit(findings, name)
+        assert fit is not None
+        ax.plot(
+            *_staircase(fit)[:2],
+            "--" if fit.rejected else "-",
+            color=MODEL if name == findings.shown_model else colour,
+            linewidth=1.1,
+            label=label,
+        )
+    ax.legend(frameon=False, fontsize="x-small", loc="lower left")
+
+
+def findings_of(result: Findings | HasFindings) -> Findings:
+    """Take a whole result, or its findings."""
     findings = getattr(result, "findings", result)
     if not isinstance(findings, Findings):
         raise ParameterError(f"this plot takes what fit returns, got {type(result).__name__}")
@@ -132,7 +153,8 @@ def _styled(style: dict[str, Any], **own: Any) -> dict[str, Any]:
     return defaults | normalize_kwargs(style, Line2D)
 
 
-def _chosen(findings: Findings, model: str | None) -> tuple[ModelFit | None, str]:
+def chosen_fit(findings: Findings, model: str | None) -> tuple[ModelFit | None, str]:
+    """A model's fit and its label in a plot: by default the best, or else the closest."""
     name = model or findings.shown_model
     if name is None:
         return None, ""
@@ -140,7 +162,7 @@ def _chosen(findings: Findings, model: str | None) -> tuple[ModelFit | None, str
         fitted = ", ".join(findings.models) or "none"
         raise ParameterError(f"the model {name!r} was not fitted; fitted models: {fitted}")
     fit = findings.models[name]
-    return fit, f"{name} (rejected)" if fit.rejected else name
+    return fit, literal(name) + " (rejected)" * fit.rejected
 
 
 def _observed(findings: Findings) -> tuple[FloatArray, FloatArray]:

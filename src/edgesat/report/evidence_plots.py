@@ -1,4 +1,4 @@
-"""Plots of the evidence beside the degree fit: tail, structure, saturation and history."""
+"""Plots of the evidence beside the fit: tail, structure, saturation and history."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ import jinja2
 
 from edgesat._version import __version__
 from edgesat.report.style import PANEL_INCHES, new_figure
-from edgesat.text import counted, interval, number, p_value, printable
+from edgesat.text import counted, interval, listed, number, p_value, printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,7 +30,7 @@ def render(template: str, **context: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, counted=counted)
+    environment.filters.update(number=number, counted=counted, listed=listed)
     environment.globals.update(interval=interval, p_value=p_value)
     return environment.get_template(template).render(version=__version__, **context)
 

@@ -1,41 +1,55 @@
 """A fit's result as one self-contained HTML page."""
 
 from edgesat.findings import Findings
-from edgesat.report import wording
-from edgesat.report.degree_plots import plot_distribution, plot_survival
+from edgesat.report import mechanism_plots, network_plots, statistic_plots, wording
+from edgesat.report.degree_plots import (
+    chosen_fit,
+    plot_distribution,
+    plot_every_model,
+    plot_survival,
+)
 from edgesat.report.evidence_plots import plot_history, plot_saturation, plot_structure, plot_tail
 from edgesat.report.html import embed_plot, render
 from edgesat.report.hump_plots import plot_hump, plot_superposition
+from edgesat.report.mechanisms import set_in_words
+from edgesat.report.sequence import sequence_images
+from edgesat.report.style import DATA, MODEL
 
 
 def render_report(findings: Findings) -> str:
     """Return a report that opens with the verdict, and needs no other file or network access."""
-    standing = [fit for fit in findings.models.values() if not fit.rejected]
     return render(
         "report.html",
         found=findings,
         noun="value" if findings.data.kind == "values" else "degree",
         shown=findings.shown_model,
-        missed=[
-            name
-            for name, fit in findings.models.items()
-            if fit.misses and name in (findings.shown_model, "saturation")
-        ],
-        meanings={name: text for fit in standing for name, text in fit.meanings.items() if text},
+        titles=network_plots.titles(findings),
+        effects=mechanism_plots.effects(findings),
+        statistics=statistic_plots.standings(findings, chosen_fit(findings, None)[0]),
         images=_images(findings),
+        figure=statistic_plots.figure,
+        set_in_words=set_in_words,
         wording=wording,
     )
 
 
 def _images(findings: Findings) -> dict[str, str]:
     """Draw each figure that has something to show."""
-    images = {}
+    images = sequence_images(findings.sequence, findings.repeats)
+    square = (network_plots.SIDE_INCHES, network_plots.SIDE_INCHES)
+    for index, sketch in enumerate(findings.sketches):
+        images[f"network_{index}"] = embed_plot(
+            network_plots.draw_sketch, sketch, MODEL if index else DATA, panel=square
+        )
+    if findings.explanations:
+        images["mechanisms"] = embed_plot(
+            mechanism_plots.plot_mechanisms, findings, panel=mechanism_plots.INCHES
+        )
     if findings.observed.values:
         images["survival"] = embed_plot(plot_survival, findings)
         images["distribution"] = embed_plot(plot_distribution, findings)
-    if "saturation" in findings.models and findings.shown_model != "saturation":
-        images["paper_survival"] = embed_plot(plot_survival, findings, "saturation")
-        images["paper_distribution"] = embed_plot(plot_distribution, findings, "saturation")
+    if len(findings.models) > 1:
+        images["every_model"] = embed_plot(plot_every_model, findings)
     if findings.hump and findings.hump.has_power_law:
         images["hump"] = embed_plot(plot_hump, findings.hump)
     if findings.tail and findings.tail.xmin is not None:

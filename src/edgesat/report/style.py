@@ -22,13 +22,13 @@ SERIES = (MODEL, ACCENT, RIVAL, "#cc79a7", "#e69f00", "#56b4e9")
 PANEL_INCHES = (4.8, 3.5)
 
 
-def axes_or_new(ax: Axes | None) -> Axes:
+def axes_or_new(ax: Axes | None, inches: tuple[float, float] = PANEL_INCHES) -> Axes:
     """Return the caller's axes as they are, or styled ones on a new pyplot figure."""
     if ax is not None:
         return ax
     import matplotlib.pyplot as plt
 
-    return _styled(plt.figure(figsize=PANEL_INCHES, layout="constrained").add_subplot())
+    return _styled(plt.figure(figsize=inches, layout="constrained").add_subplot())
 
 
 def new_figure(

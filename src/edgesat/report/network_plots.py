@@ -1,0 +1,99 @@
+"""The network, drawn beside networks grown from its fit."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from edgesat.errors import ParameterError
+from edgesat.findings import Findings
+from edgesat.measure.sketch import Sketch
+from edgesat.report.degree_plots import HasFindings, findings_of
+from edgesat.report.style import DATA, MODEL, MUTED, axes_or_new, literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SIDE_INCHES = 3.0
+_PITCH = 2.3
+_MOST_VECTOR_EDGES = 1000
+
+
+def plot_networks(result: Findings | HasFindings, ax: Axes | None = None) -> Axes:
+    """Draw the network beside two surrogates from the best model, or else from the closest.
+
+    A node's area grows with its degree. Of a large network only the neighbourhood of one typical
+    node is drawn. The titles say so, and say where the model is rejected.
+
+    Parameters
+    ----------
+    result : FitResult or Findings
+        The fit of a network with edges.
+    ax : Axes, optional
+        Best about three times as wide as high.
+    """
+    findings = findings_of(result)
+    if not findings.sketches:
+        raise ParameterError("this fit holds no edges to draw")
+    ax = axes_or_new(ax, (SIDE_INCHES * len(findings.sketches), SIDE_INCHES + 0.3))
+    for index, (sketch, title) in enumerate(zip(findings.sketches, titles(findings), strict=True)):
+        colour = MODEL if index else DATA
+        draw_sketch(sketch, colour, ax, at=_PITCH * index)
+        part = "" if sketch.whole else "\none neighbourhood"
+        ax.text(_PITCH * index, 1.1, literal(title) + part, ha="center", va="bottom", color=colour)
+    ax.set(xlim=(-1.1, _PITCH * (len(findings.sketches) - 1) + 1.1), ylim=(-1.07, 1.3))
+    return ax
+
+
+def titles(findings: Findings) -> list[str]:
+    """What each of a fit's sketches shows."""
+    name = findings.shown_model
+    doubt = " (rejected)" if name and findings.models[name].rejected else ""
+    return ["observed", *[f"{name} model{doubt}"] * (len(findings.sketches) - 1)]
+
+
+def draw_sketch(sketch: Sketch, colour: str, ax: Axes, *, at: float = 0) -> None:
+    """Draw one network in the square of side 2 whose centre is `at` on the x axis."""
+    from matplotlib.collections import EllipseCollection, LineCollection
+
+    from edgesat.report.layout import lay_out
+
+    ax.set(aspect="equal", xlim=(at - 1.07, at + 1.07), ylim=(-1.07, 1.07))
+    ax.set_axis_off()
+    if not sketch.ends:
+        ax.text(at, 0, "no edges", ha="center", color=MUTED)
+        return
+    edges, degrees = np.reshape(sketch.ends, (-1, 2)), np.bincount(sketch.ends)
+    places = lay_out(edges) + np.array([at, 0])
+    faintness = min((200 / len(edges)) ** 0.35, 1)
+    ax.add_collection(
+        LineCollection(
+            list(places[edges]),
+            color=colour,
+            alpha=0.5 * faintness,
+            linewidth=0.8 * faintness,
+            zorder=1,
+            rasterized=len(edges) > _MOST_VECTOR_EDGES,
+        ),
+        autolim=False,
+    )
+    widths = np.minimum(
+        0.2 * max(len(degrees), 30) ** -0.33 * (degrees / degrees.mean()) ** 0.4, 0.13
+    )
+    ax.add_collection(
+        EllipseCollection(
+            widths,
+            widths,
+            0,
+            units="xy",
+            offsets=places,
+            offset_transform=ax.transData,
+            facecolor=colour,
+            edgecolor="white",
+            linewidth=0.4,
+            zorder=2,
+            rasterized=len(edges) > _MOST_VECTOR_EDGES,
+        ),
+        autolim=False,
+    )
