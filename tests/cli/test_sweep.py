@@ -2,6 +2,7 @@ import signal
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import polars as pl
 import pytest
@@ -89,6 +90,17 @@ def test_resumes_by_default_and_without_a_seed(cache, capsys, blow):
     assert "Resuming" in capsys.readouterr().err
     whole = sweep(p="1/24", m=range(1, 9), replicates=200, rng=int(seed))
     assert load_sweep("maps/sweep.json") == whole
+
+
+def test_an_unfinished_sweep_lends_its_seed_to_no_other_folder(monkeypatch):
+    tiny = ["sweep", "--p", "1/2", "--m", "1", "-n", "50", "--replicates", "5", "-o"]
+    monkeypatch.setattr("edgesat.paper.phase_diagram.draw_phase_diagrams", lambda *_, **__: b"")
+    with monkeypatch.context() as patch:
+        patch.setattr("edgesat.cli.sweep.write_result", Mock(side_effect=OSError("disk full")))
+        assert run([*tiny, "one"]) == 2
+    seed = load_sweep("one/sweep.json").seed
+    assert run([*tiny, "two"]) == run([*tiny, "one"]) == 0
+    assert load_sweep("two/sweep.json").seed != load_sweep("one/sweep.json").seed == seed
 
 
 def test_dask_gives_the_local_result():

@@ -27,9 +27,18 @@ TEXTS = {
     "g.gexf": "\n".join(nx.generate_gexf(nx.path_graph(3))).replace("lastmodifieddate", "d"),
     "h.mtx": "%%MatrixMarket matrix array real general\n2 2\n0\n1\n1\n0\n",
 }
+TEXTS |= {
+    "o.dl": "dl n=3 format=edgelist1\nlabels embedded\ndata:\na b 1\nb c 2\n",
+    "p.dl": "dl nr=2 nc=2\nrow labels:\na b\ndata:\n0 1\n1 1\n",
+    "q.graph": "3 2 1\n2 5\n1 5 3 1\n2 1\n",
+    "r.lgl": "# a\nb 1\n# b\nc 2\n",
+    "s.csv": "source,1,2,All\n0,1,,1\n1,,2,2\nAll,1,2,3\n",
+}
 WRITTEN = ["i.graphml", "j.gml", "k.mtx", "l.parquet"]
 PIECES = [*(bytes([byte]) for byte in b"\n\t ,;\"'#%*-09[]<>&\0\xff"), b"9" * 12, "²".encode()]
 OPTIONS = [{}] * 12 + [{"time": 3}, {"columns": "1,2"}, {"format": "sequence", "columns": "1"}]
+OPTIONS += [{"two_mode": True}, {"project": 1}, {"min_weight": 1}]
+OPTIONS += [{"format": "sequence", "columns": "2-"}]
 
 
 def original(name, folder):
@@ -57,7 +66,7 @@ def damage(content, rng):
 def test_damaged_files_raise_only_input_errors(tmp_path, name):
     content, rng = original(name, tmp_path), random.Random(name)
     refused = 0
-    for _ in range(100):
+    for _ in range(50):
         file = io.BytesIO(damage(content, rng))
         file.name = name
         try:

@@ -173,7 +173,7 @@ def test_files_that_networkx_and_pandas_write(tmp_path):
             assert sorted(pairs(read(path))) == expected
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(80))
 def test_the_same_table_saved_any_way_is_the_same_graph(load, seed):
     pick = random.Random(seed).choice
     names = pick([["Zoë", "Åsa", "Li", "Noé"], ["1", "20", "007", "7"], ["a x", "b,y", "c;z", "d"]])

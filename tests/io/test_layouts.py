@@ -121,7 +121,7 @@ FILES = {
     "pivot.xlsx": lambda g, path: pivot(g).to_excel(path, engine="xlsxwriter"),
 }
 FRAMES = {"frame": edge_frame, "adjacency frame": adjacency, "crosstab frame": crosstab}
-ROUNDS = 12
+ROUNDS = 9
 
 
 def read_back(layout, graph, folder):

@@ -78,6 +78,8 @@ def graphml(edges, default=""):
         (",weight,weight\ntarget,b,c\nsource,,\na,1,\nb,,1\n", "", 3, PATH),
         (",Total,a,b,c\nTotal,4,1,2,1\na,1,0,1,0\nb,2,1,0,1\nc,1,0,1,0\n", "", 3, PATH),
         (",a,b,c\na,,o,\nb,o,,o\nc,,o,\n", "", 3, PATH),
+        (",a,b,c,\na,,x,,\nb,x,,x,\nc,,x,,\n", "", 3, PATH),
+        ("source,1.0,2.0,1e+05\n0,1,0,0\n1,0,1,0\n100000,0,1,0\n", "", 4, "0-1 1-2 100000-2"),
         # Two modes.
         ("1 0 1 0 0\n0 1 1 0 1\n", "--project rows", 2, "row 1-row 2"),
         ("1 1\n1 2\n", "--two-mode", 3, "left 1-right 1 left 1-right 2"),

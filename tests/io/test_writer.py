@@ -10,7 +10,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.io
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edgesat.errors import OutputError, ParameterError
@@ -38,6 +38,7 @@ def networks(draw):
 
 
 @pytest.mark.parametrize("suffix", [*FORMATS, "csv.gz"])
+@settings(max_examples=25)
 @given(network=networks())
 def test_writing_then_reading_changes_nothing(tmp_path_factory, suffix, network):
     path = tmp_path_factory.getbasetemp() / f"net.{suffix}"

@@ -152,7 +152,7 @@ def _settle_modes(records: Records, request: Request) -> Records:
     asked = request.has_modes
     if first is None and asked:
         first = np.isin(np.arange(records.n_nodes), ends[:, 0])
-    if first is not None and (first.all() or (first[ends[:, 0]] == first[ends[:, 1]]).any()):
+    if first is not None and (first.sum() in (0, len(first)) or np.equal(*first[ends.T]).any()):
         if asked:
             raise InputError("it is not two-mode: it has links among nodes of the same kind")
         first = None

@@ -97,7 +97,7 @@ def _read_with_igraph(text: str, format: str, method: str, **options: object) ->
         copy.seek(0)
         try:
             return getattr(igraph.Graph, method)(copy, **options)
-        except igraph.InternalError as error:
+        except (igraph.InternalError, UnicodeError) as error:
             cause = re.sub(r"^Error at \S+ | -- .*$", "", str(error))
             raise InputError(f"the {format} is malformed or cut short: {cause}") from error
 

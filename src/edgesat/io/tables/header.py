@@ -29,6 +29,8 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
     frame = _without_empty_rows(rows.frame)
     _check_shape(frame, rows.unit)
     top = [[cell.strip() for cell in row] for row in _first_rows(frame["cells"])]
+    used = max(max((i for i, cell in enumerate(row, 1) if cell), default=1) for row in top)
+    top = [row[:used] for row in top]  # Separators may trail.
     names = {headings.plain(name) for name in map(str, wanted) if not name.strip().isdigit()}
     start, headed = _find_start(top, names, frame["cells"])
     header = top[start] if headed else None

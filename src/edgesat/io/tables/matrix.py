@@ -18,9 +18,7 @@ from edgesat.keywords import spell
 from edgesat.network import FloatArray
 from edgesat.text import counted
 
-_TOTAL = re.compile(
-    r"(grand|row|col|column)?(totals?|sums?)(general|result)?|gesamt\w*|summe|σ|all|mean"
-)
+_TOTAL = re.compile(r"(grand|row|col|column)?(totals?|sums?)(general|result)?|gesamt\w*|summe|σ")
 # Enough rows to tell a matrix from a long list, without reading all of the list.
 _GLANCE = 200
 
@@ -126,7 +124,13 @@ def read_matrix(table: Table, request: Request) -> Records:
         i, j = np.nonzero(entries)
         stored = entries[i, j], (i, places[j])
         entries = scipy.sparse.coo_array(stored, shape=(len(names), len(names)))
-    found = matrix_records(entries, reading, two_mode, names=names or None, notes=grid.table.notes)
+    found = matrix_records(
+        entries,
+        reading,
+        two_mode,
+        names=names or None,
+        notes=tuple(dict.fromkeys(grid.table.notes)),
+    )
     corner = (grid.table.header or [""])[0]
     return replace(found, modes=(("rows", "1", corner), ("columns", "2")))
 
@@ -155,12 +159,26 @@ def _find_grid(table: Table) -> _Grid:
         if len(marks) == 1 and len(marks.pop()) == 1 and "" in cells:  # Any one sign among blanks.
             entries, unreadable = unreadable.astype(float), np.zeros_like(unreadable)
     rows, columns = side if labelled else [], header[labelled:] if header else []
-    return _Grid(table, entries, unreadable, bool(doubtful.any()), rows, columns, int(labelled))
+    return _Grid(
+        table,
+        entries,
+        unreadable,
+        bool(doubtful.any()),
+        _as_ids(rows),
+        _as_ids(columns),
+        int(labelled),
+    )
+
+
+def _as_ids(labels: list[str]) -> list[str]:
+    """Whole numbers in one spelling: pandas writes 7.0, and R 1e+05."""
+    whole = re.compile(r"\d{1,15}\.0|\d(\.\d+)?[eE]\+0\d").fullmatch
+    return [f"{float(label):.15g}" if whole(label) else label for label in labels]
 
 
 def _heads_ids(header: list[str]) -> bool:
-    """Whether a word is followed by numbers, and perhaps by the heading of totals."""
-    return not is_numeric(header[0]) and all(map(is_numeric, header[1:-1] or header[1:]))
+    """Whether a word is followed by numbers, but for the odd heading of totals or of NaN."""
+    return not is_numeric(header[0]) and 2 * sum(map(is_numeric, header)) >= len(header) - 1 > 0
 
 
 def _has_numbers_as_header(table: Table) -> bool:
@@ -182,7 +200,7 @@ def _without_totals(grid: _Grid) -> _Grid:
     columns = _without_total(values.T, grid.columns, grid.rows)
     if rows == columns == slice(None):
         return grid
-    return grid._replace(
+    inner = grid._replace(
         table=grid.table.take(rows, "Left out the totals."),
         entries=grid.entries[rows, columns],
         unreadable=grid.unreadable[rows, columns],
@@ -190,12 +208,16 @@ def _without_totals(grid: _Grid) -> _Grid:
         columns=grid.columns[columns],
         skipped=grid.skipped + (columns.start or 0),
     )
+    return _without_totals(inner)
 
 
 def _without_total(lines: FloatArray, labels: list[str], across: list[str]) -> slice:
     for place, others in ((-1, slice(-1)), (0, slice(1, None))) if len(labels) > 1 else ():
         label, line, rest = labels[place], lines[place], lines[others]
-        named = _TOTAL.fullmatch(headings.plain(label)) and (rest.any(0) == (line != 0)).all()
+        word, covers = headings.plain(label), (rest.any(0) == (line != 0)).all()
+        named = (_TOTAL.fullmatch(word) and (covers or place)) or (
+            word in ("all", "mean") and covers
+        )
         # Under any other label, only the sums can tell.
         mirrored = bool(across) and label == across[place]
         apart = line[place] > 0 if mirrored else len(labels) > 3 and label not in across and place
@@ -211,8 +233,8 @@ def _counts(labels: list[str]) -> bool:
 
 
 def _bare(label: str) -> str:
-    """A label without what R and pandas may do to it: ``X7``, ``Leg.wave``, ``7.0``."""
-    return headings.plain(re.sub(r"^X(?=[\d.])|(?<=\d)\.0$", "", label)) or label
+    """A label without what R may do to it: ``X7``, ``Leg.wave``."""
+    return headings.plain(re.sub(r"^X(?=[\d.])", "", label)) or label
 
 
 def _match_by_place(grid: _Grid) -> bool:
