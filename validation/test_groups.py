@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -134,6 +135,22 @@ def test_markov_chains_of_which_one_group_is_recorded_five_times_as_long(quickly
         groups = ([as_sequences(walk(generator, chain, n)) for n in row] for row in lengths)
         p_values.append(compare(*groups, seed).p_value)
     check_false_alarms("Markov chains, five times as long", p_values)
+
+
+def test_transition_counts_of_which_one_group_is_recorded_five_times_as_long():
+    def counted(path):
+        steps = Counter(map(frozenset, pairwise(path)))
+        return es.as_data(nx.Graph((*pair, {"weight": count}) for pair, count in steps.items()))
+
+    generator, p_values = np.random.default_rng(8), []
+    for _ in range(2):
+        chain = markov_chain(generator, 15)
+        lengths = generator.integers(100, 150, 300) * np.repeat([1, 5], 150)
+        pool = Pool({str(i): counted(walk(generator, chain, n)) for i, n in enumerate(lengths)})
+        for seed in range(150):
+            chosen = [first + generator.choice(150, 10, replace=False) for first in (0, 150)]
+            p_values.append(pool.p_value({i: i // 150 for i in np.concatenate(chosen)}, seed))
+    check_false_alarms("transition counts, five times as long", p_values)
 
 
 def test_networks_without_times_that_grew_for_longer():

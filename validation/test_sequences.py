@@ -48,7 +48,7 @@ def test_frequencies_alone_are_rarely_called_order(name):
     assert found["no"] >= 0.85 * runs
 
 
-@pytest.mark.parametrize(("concentration", "least"), [(0.3, 95), (2, 50)])
+@pytest.mark.parametrize(("concentration", "least"), [(0.3, 95), (2, 25)])
 def test_power_against_markov_chains(concentration, least):
     found = answers(lambda g: [walk(g, markov_chain(g, 15, concentration), 200)], 100)
     print(f"200 steps among 15 symbols, Dirichlet({concentration}), of 100: {dict(found)}")

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -52,6 +53,19 @@ def test_one_stub_is_left_out_and_named():
     assert equalise(units, "whole")[1].share_used == 1
     with pytest.raises(es.InputError, match="no unit of b reaches length=90: its longest has 80"):
         equalise(units, 90)
+
+
+def test_counts_are_thinned_to_one_total_and_other_weights_are_not():
+    def star(*weights):
+        graph = nx.Graph((0, leaf, {"weight": w}) for leaf, w in enumerate(weights, start=1))
+        return es.as_data(graph)
+
+    units = units_of(star(4, 2, 2), star(*[2] * 20))
+    recordings, control = equalise(units, None)
+    assert (control.clock, control.length, control.share_used) == ("counts", 4, 1 / 3)
+    assert [each.unit.data.n_edges for each in recordings] == [3, 4]
+    assert equalise(units_of(star(1.5, 2), star(1, 2, 3)), None)[1].clock is None
+    assert equalise(units_of(star(1, 1), star(1, 1, 1)), None)[1].clock is None
 
 
 def test_the_hump_measure_rises_with_saturation():

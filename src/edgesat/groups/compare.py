@@ -55,7 +55,7 @@ def compare_units(
     units: Sequence[Unit], *, paired: bool | None, length: Length, seed: int, runner: Runner
 ) -> GroupFindings:
     """Find all that can be said of how the groups differ."""
-    recordings, control = equalise(units, length)
+    recordings, control = equalise(units, length, derive_seed(seed, "thinning"))
     design = plan_design([recording.unit for recording in recordings], paired)
     with serial_blas():
         measured = measure_units(recordings, design, seed, runner)

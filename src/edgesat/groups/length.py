@@ -9,13 +9,15 @@ import numpy as np
 from edgesat.errors import InputError, ParameterError
 from edgesat.groups.units import Unit
 from edgesat.keywords import spell
-from edgesat.network import EdgeArray, Network, pair_keys
+from edgesat.network import EdgeArray, IntArray, Network, pair_keys
 
-Clock = Literal["transitions", "contacts", "edges", "nodes"]
+Clock = Literal["transitions", "contacts", "edges", "nodes", "counts"]
 Length = int | Literal["whole"] | None
 
 SHORT_SHARE = 1 / 5
 """A unit below this share of its group's median length is left out, not imposed on all."""
+
+_MOST_COUNTS = 10**9  # NumPy draws from no larger urn.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +26,7 @@ class LengthControl:
 
     Attributes
     ----------
-    clock : {"transitions", "contacts", "edges", "nodes"} or None
+    clock : {"transitions", "contacts", "edges", "nodes", "counts"} or None
         What a length counts. None where the data record none.
     length : int or None
         What each unit was cut to. None where they are whole.
@@ -49,15 +51,21 @@ class Recording:
     steps: EdgeArray | None = None
 
 
-def equalise(units: Sequence[Unit], length: Length) -> tuple[list[Recording], LengthControl]:
+def equalise(
+    units: Sequence[Unit], length: Length, seed: int = 0
+) -> tuple[list[Recording], LengthControl]:
     """Keep the same first stretch of every unit: `length`, or else that of the shortest.
 
     Any other stretch would differ between long and short recordings if behaviour drifts.
     """
-    networks = [unit.data for unit in units if isinstance(unit.data, Network) and unit.data.ordered]
-    if len(networks) < len(units):
+    networks = [unit.data for unit in units if isinstance(unit.data, Network)]
+    if len(networks) < len(units) or not all(network.ordered for network in networks):
+        if len(networks) == len(units) and (counts := _counts(networks)):
+            return _thin(units, networks, counts, length, seed)
         if isinstance(length, int):
-            raise ParameterError(f"{spell('length')} needs sequences or time stamps in every unit")
+            raise ParameterError(
+                f"{spell('length')} needs sequences, times or counts in every unit"
+            )
         return [Recording(unit=unit) for unit in units], LengthControl()
     clock, records = _records(networks)
     # For each unit, the rows of its record that it takes to reach a length of 1, 2, ...
@@ -67,8 +75,7 @@ def equalise(units: Sequence[Unit], length: Length) -> tuple[list[Recording], Le
         if clock != "transitions" and _rows_kept(by_nodes) > _rows_kept(reach):
             clock, reach = "nodes", by_nodes
     lengths = np.array([len(rows) for rows in reach])
-    kept = _long_enough(units, lengths, length, clock)
-    common = None if length == "whole" else length or int(lengths[kept].min())
+    kept, common = _choose_length(units, lengths, length, clock)
 
     recordings, used = [], 0
     for index in np.flatnonzero(kept):
@@ -85,6 +92,43 @@ def equalise(units: Sequence[Unit], length: Length) -> tuple[list[Recording], Le
         clock=clock,
         length=common,
         share_used=used / sum(map(len, records)),
+        left_out=tuple(units[index].title for index in np.flatnonzero(~kept)),
+    )
+
+
+def _counts(networks: list[Network]) -> list[IntArray]:
+    """The weights, if all are whole numbers that could count how often an edge was seen."""
+    weights = [network.weights for network in networks if network.weights is not None]
+    if len(weights) < len(networks) or max(each.sum() for each in weights) >= _MOST_COUNTS:
+        return []
+    pooled = np.concatenate(weights)
+    if pooled.min() < 1 or (pooled % 1).any() or pooled.min() == pooled.max():
+        return []
+    # A file that lists each pair both ways doubles every count.
+    return [each.astype(np.int64) // np.gcd.reduce(pooled.astype(np.int64)) for each in weights]
+
+
+def _thin(
+    units: Sequence[Unit],
+    networks: list[Network],
+    counts: list[IntArray],
+    length: Length,
+    seed: int,
+) -> tuple[list[Recording], LengthControl]:
+    """Counts have no first stretch, so draw the same number of them from every unit."""
+    lengths, generator = np.array([each.sum() for each in counts]), np.random.default_rng(seed)
+    kept, common = _choose_length(units, lengths, length, "counts")
+    recordings = []
+    for index in np.flatnonzero(kept):
+        drawn = generator.multivariate_hypergeometric(counts[index], common or lengths[index])
+        network = _network_of(networks[index].edges[drawn > 0], networks[index])
+        recordings.append(
+            Recording(unit=replace(units[index], data=network), length=int(lengths[index]))
+        )
+    return recordings, LengthControl(
+        clock="counts",
+        length=common,
+        share_used=1.0 if common is None else common * len(recordings) / int(lengths.sum()),
         left_out=tuple(units[index].title for index in np.flatnonzero(~kept)),
     )
 
@@ -122,11 +166,14 @@ def _rows_kept(reach: list[np.ndarray]) -> int:
     return sum(int(rows[shortest - 1]) for rows in reach)
 
 
-def _long_enough(
+def _choose_length(
     units: Sequence[Unit], lengths: np.ndarray, length: Length, clock: Clock
-) -> np.ndarray:
+) -> tuple[np.ndarray, int | None]:
+    """Mark the units that are long enough, and give the length to cut them to."""
     groups, kept = np.array([unit.group for unit in units]), np.ones(len(units), bool)
-    for group in dict.fromkeys(groups.tolist()) if length != "whole" else ():
+    if length == "whole":
+        return kept, None
+    for group in dict.fromkeys(groups.tolist()):
         own = lengths[groups == group]
         kept[groups == group] = own >= (length or SHORT_SHARE * np.median(own))
         if not kept[groups == group].any():
@@ -134,7 +181,7 @@ def _long_enough(
                 f"no unit of {group} reaches {spell('length', length)}: "
                 f"its longest has {own.max():,} {clock}"
             )
-    return kept
+    return kept, length or int(lengths[kept].min())
 
 
 def _network_of(rows: EdgeArray, whole: Network) -> Network:

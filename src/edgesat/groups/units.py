@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from edgesat.errors import InputError, ParameterError
-from edgesat.io.convert import as_data
+from edgesat.io.convert import as_data, as_units
 from edgesat.io.options import Column, ReadOptions, parse_options
-from edgesat.io.reader import read_units
 from edgesat.keywords import spell
 from edgesat.network import Data, Values
 from edgesat.text import listed
@@ -86,7 +85,7 @@ def _from_table(
     by = [group, unit] if animal in (None, unit) else [group, animal, unit]
     return [
         Unit(group=key[0], name=" ".join(key[1:]), animal=key[1], data=data)
-        for key, data in read_units(table, by, **reading).items()  # type: ignore[arg-type]
+        for key, data in as_units(table, by, **reading).items()
     ]
 
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from edgesat.estimate import LEVEL
 from edgesat.groups.features import Kind
+from edgesat.groups.length import LengthControl
 from edgesat.groups.mechanisms import FEWEST_NODES, MOST_EDGES, UNITS
 from edgesat.groups.results import Difference, Group, GroupFindings
 from edgesat.keywords import spell
@@ -107,10 +108,15 @@ def _cut(found: GroupFindings) -> list[str]:
     control = found.length
     if control.length is None or control.share_used == 1:
         return []
-    return [
-        f"Every unit was cut to its first {control.length:,} {control.clock}, "
-        "so that the length of a recording plays no part."
-    ]
+    if control.clock == "counts":
+        return [f"{_cut_phrase(control)}, to allow for the length of a recording."]
+    return [f"{_cut_phrase(control)}, so that the length of a recording plays no part."]
+
+
+def _cut_phrase(control: LengthControl) -> str:
+    if control.clock == "counts":
+        return f"Weights were taken as counts, and thinned to {control.length:,} in every unit"
+    return f"Every unit was cut to its first {control.length:,} {control.clock}"
 
 
 def write_cautions(found: GroupFindings) -> Iterator[str]:
@@ -160,7 +166,8 @@ def write_cautions(found: GroupFindings) -> Iterator[str]:
 
 def _on_the_cut(found: GroupFindings) -> Iterator[str]:
     control = found.length
-    yield f"The cut keeps {percent(control.share_used)} of the data, and misses what comes later."
+    missed = "rare edges" if control.clock == "counts" else "what comes later"
+    yield f"Equal lengths keep {percent(control.share_used)} of the data, and miss {missed}."
     if (whole := found.whole_p_value) is not None:
         yield (
             "Over the whole recordings, where length can play a part, acts and transitions "
@@ -196,7 +203,7 @@ def write_methods(found: GroupFindings) -> str:
             "Each sequence became an undirected network that links acts that follow directly."
         ]
     if control.length is not None:
-        parts += [f"Every unit was analysed up to its first {control.length:,} {control.clock}."]
+        parts += [f"{_cut_phrase(control)}."]
     elif control.clock is None and _has_edges(found):
         parts += [
             "Where sizes varied by over 10%, log node count was a covariate, as was log edge "
