@@ -15,6 +15,7 @@ from edgesat.history.answers import (
     in_doubt,
     judge_choices,
     judge_kinds,
+    may_be_cut_teams,
 )
 from edgesat.history.changes import Change, counted_events, find_changes
 from edgesat.history.events import Events, Mask, read_events
@@ -112,6 +113,8 @@ def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> 
         rule={name: float(value) for name, value in best.rule.items()},
     )
     found |= judge_kinds(events)
+    if may_be_cut_teams(events, found["teams"]):
+        found, *kinds = (in_doubt(each, "cut_teams", *MECHANISM_NAMES) for each in (found, *kinds))
     fit = replace(fit, descriptive=not _follows_the_paper(fit, found))
     report(100)
     ordered = {name: found[name] for name in MECHANISM_NAMES}
@@ -129,7 +132,8 @@ def _select_among(selection: Selection, used: Mask) -> Selection | None:
     used = used & selection.likelihood.used
     if choices.events.links[used].sum() < FEWEST_CHOICES:
         return None
-    return select(Likelihood(choices, used), selection.fits[selection.best].rule)
+    rule = selection.fits[selection.best].rule
+    return select(Likelihood(choices, used, rule), rule)
 
 
 def _of_kind(selection: Selection, found: Findings, used: Mask) -> Findings:

@@ -14,12 +14,13 @@ from edgesat.models.composed.model import MECHANISMS
 
 FEWEST_CHOICES = 30
 SMALL = {mechanism.name: mechanism.small for mechanism in MECHANISMS}
+_TEAM_EDGES = 15
 _MOST_UNSUMMED = 0.25
 _MOST_WITHIN_TIES = 0.2
 
 Ground = Literal[
     "needed", "small", "reversed", "no_chance", "open", "substitute", "few",
-    "one_rule", "coarse", "unordered", "groups", "in_teams", "quick_closure", "in_a_stage",
+    "one_rule", "coarse", "unordered", "overlap", "cut_teams", "groups", "in_teams", "quick_closure", "in_a_stage",
 ]  # fmt: skip
 _ANSWERS: dict[Ground, Answer] = {
     "needed": "yes",
@@ -58,6 +59,9 @@ def judge_choices(selection: Selection) -> Findings:
     ):
         found = in_doubt(found, "unordered", "copying")
         found = in_doubt(found, "unordered", "preference", "fitness", "ageing", below=3)
+    # Teams that overlap in a time stamp, or that one cuts in two, leave triangles behind.
+    if events.teams.real and np.mean(np.diff(events.times) == 0) > _MOST_WITHIN_TIES:
+        found = in_doubt(found, "overlap", "closure", "copying", below=3)
     # Where partners are often as new as the time stamp, their ages are guesses.
     tie_began = events.nodes[np.searchsorted(events.times, events.times)]
     within = (events.drawn >= np.repeat(tie_began, events.sizes))[np.repeat(used, events.sizes)]
@@ -117,13 +121,21 @@ def judge_kinds(events: Events) -> Findings:
     among_existing = sizes[np.diff(events.nodes)[counted] == 0].sum()
     found: dict[str, Ground] = {
         "inside": "needed" if least_clear > (LEFT_BY_TEAMS if events.teams.real else STRAY_SHARE)
-        else "in_teams" if events.teams.real and among_existing > LEFT_BY_TEAMS * total
+        else "in_teams" if events.teams.real and among_existing > 2 * STRAY_SHARE * total
         else "small" if share.high < SMALL["inside"] and not _may_hide_inside_edges(events) else "open",
         "teams": "needed" if events.teams.real
         else "small" if teams.high < SMALL["teams"]
         else "quick_closure" if teams.low > 0 else "open",
     }  # fmt: skip
     return {"inside": Finding(found["inside"], share), "teams": Finding(found["teams"], teams)}
+
+
+def may_be_cut_teams(events: Events, teams: Finding) -> bool:
+    """Whether many cliques form at once, in time stamps so short that they could cut more."""
+    _, first = np.unique(events.times, return_index=True)
+    typical_tie = np.median(np.diff(events.edge_bounds[first])) if len(first) > 1 else 1
+    many = teams.effect is not None and teams.effect.estimate > _MOST_WITHIN_TIES
+    return bool(teams.ground == "quick_closure" and many and typical_tie <= _TEAM_EDGES)
 
 
 def _may_hide_inside_edges(events: Events) -> bool:

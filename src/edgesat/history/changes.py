@@ -89,6 +89,10 @@ def find_changes(likelihood: Likelihood, fit: Fit) -> Changes:
         scanner = _Scanner(cuts, _cuts(events, at, _WIDE_BLOCKS), at)
         found = [*_scan_mix(events, at, log_free[at], scanner)]
         for name in tested:
+            squares = scores[at, names.index(name)] ** 2
+            # A sum that a few events dominate is far from normal.
+            if squares.sum() ** 2 <= _FEWEST_OF_A_KIND * np.sum(squares**2):
+                continue
             found.append(scanner.scan(TERMS[name].mechanism or "", scores[at], names.index(name)))
         return cuts, [each for each in found if each.peak > 0]
 

@@ -124,7 +124,8 @@ class Chooser:
                 if way in FORMS:
                     partner = self._free(copied, chosen)
                 elif way == "copying_afresh":
-                    partner = self._free(self._any(neighbours), chosen)
+                    while (partner := self._any(self._any(neighbours))) in chosen:
+                        pass
                 elif way == "even":
                     partner = self._free(range(len(neighbours)), chosen)
                 partner = self.urn.draw(chosen) if partner is None else partner

@@ -37,7 +37,7 @@ USES = (
 MOST_PARTNERS = 40
 _START_SHARE, _START_RANGE = 0.05, (10, 100)
 STRAY_SHARE = 0.005
-LEFT_BY_TEAMS = 0.03
+LEFT_BY_TEAMS = 0.1
 """So large a share of inside edges may be what teams that overlap, or were mostly linked, leave."""
 _SWEEPS = 12
 
@@ -97,6 +97,11 @@ class Events:
     def scored(self) -> Mask:
         """The events whose choices enter the likelihood."""
         return (self.use <= INSIDE) & (self.sizes > 0)
+
+    @cached_property
+    def telling(self) -> Mask:
+        """The events that tell of fitness: also those that are not scored, such as the start."""
+        return (self.sizes > 0) & (self.sizes <= MOST_PARTNERS)
 
     @cached_property
     def adjacency(self) -> tuple[IntArray, IntArray]:

@@ -17,7 +17,7 @@ from edgesat.history.events import Events
 from edgesat.history.likelihood import Likelihood, Point
 from edgesat.history.result import Comparison, HeldOut
 from edgesat.history.terms import TERMS, Rule
-from edgesat.history.weights import WEIGHT, Weights
+from edgesat.history.weights import WEIGHT
 from edgesat.network import FloatArray
 
 FEATURES = ("degree", "age", "idleness", "triangles", "nearness", "unevenness")
@@ -76,9 +76,7 @@ def _compare(
 ) -> dict[str, Comparison]:
     """Compare each feature's mean. `fit_noise` is the variance that the fit adds, as a share."""
     events, random, graph = whole.choices.events, Random(0), Graph()
-    weights = Weights(
-        whole.choices.weigher, point.rule, point.credit, pairs=whole.has_pairs, begin=whole.first
-    )
+    weights = whole.weights(point.rule, point.credit)
     places, active = _places(events, tried[0]), [0] * events.n_nodes
     rows, wanted, nodes = [], set(tried), events.nodes.tolist()
     for event in range(tried[-1] + 1):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize
 
 from edgesat.history.events import Events, Mask
-from edgesat.history.pairs import PairChances, find_pairs
+from edgesat.history.pairs import PairChances, Pairs, find_pairs
 from edgesat.history.partners import Partners
 from edgesat.history.terms import TERMS, Rule, term
 from edgesat.history.weights import Credit, Weigher, Weights
@@ -75,9 +75,12 @@ def information(scores: FloatArray, names: list[str]) -> FloatArray:
 
 
 class Likelihood:
-    """The likelihood of the choices in the events `used`, given everything before each."""
+    """The likelihood of the choices in the events `used`, given everything before each.
 
-    def __init__(self, choices: Choices, used: Mask) -> None:
+    All events tell of fitness. If only one kind is used, `context` has the other's shares.
+    """
+
+    def __init__(self, choices: Choices, used: Mask, context: Rule | None = None) -> None:
         events = choices.events
         self.choices, self.used, self.at = choices, used, np.flatnonzero(used)
         self.first = int(self.at.min(initial=len(used)))
@@ -87,6 +90,8 @@ class Likelihood:
         self._arrivals = np.flatnonzero(used & ~events.paired)
         self._pairs = choices.pairs.select(used)
         self.has_partners, self.has_pairs = len(self._arrivals) > 0, len(self._pairs.events) > 0
+        unused = ("partners", "relay") * (not self.has_partners) + ("pairs", "saturation") * (not self.has_pairs)
+        self._context = {name: at for name, at in (context or {}).items() if term(name).acts_on in unused}
         partners = events.sizes[self._arrivals]
         self.open_links = {
             ("partners", "closure"): float(np.sum(partners - 1)),
@@ -115,10 +120,14 @@ class Likelihood:
             and self.open_links.get((each.acts_on, each.mechanism or ""), np.inf) >= _FEWEST_CHANCES
         ]
 
+    def weights(self, rule: Rule, credit: Credit) -> Weights:
+        """A pass that has not begun. Without fitness, only the events used matter."""
+        if "variance" in rule:
+            return Weights(self.choices.weigher, rule, credit, pairs=len(self.choices.pairs.events) > 0)
+        return Weights(self.choices.weigher, rule, credit, pairs=self.has_pairs, begin=self.first)
+
     def weigh(self, rule: Rule, credit: Credit, *, to_end: bool = False) -> Weights:
-        weights = Weights(
-            self.choices.weigher, rule, credit, pairs=self.has_pairs, begin=self.first
-        )
+        weights = self.weights(rule, credit)
         return weights.advance(len(self.used) if to_end else self.end)
 
     def evaluate(
@@ -131,31 +140,30 @@ class Likelihood:
         if like is not None:
             logs[self.at] = like.logs
         if self.has_partners and (anew or moved in ("partners", "relay")):
-            self.choices.partners.chances(rule, weights.share, self._arrivals, logs, np.zeros(0))
+            self.choices.partners.chances(rule, weights.share, self._arrivals, logs, np.zeros((3, 0)))
         if self.has_pairs and (anew or moved in ("pairs", "saturation")):
-            logs[self._pairs.events] = self._pair_chances(rule, weights).logs
+            logs[self._pairs.events] = _pair_chances(self._pairs, rule, weights).logs
         return Point(rule, credit, weights, logs[self.at])
-
-    def _pair_chances(self, rule: Rule, weights: Weights) -> PairChances:
-        slots, free = self._pairs.slots, weights.free[self._pairs.events]
-        return self._pairs.chances(rule, weights.share[slots], weights.blocked[slots], free)
 
     def credit(self, rule: Rule, weights: Weights) -> Credit:
         """Say how much of each choice the rule puts down to the weights."""
-        events, pairs = self.choices.events, self._pairs
-        hits, free_draws = np.zeros(len(events.drawn)), np.zeros(len(events))
-        self.choices.partners.chances(rule, weights.share, self._arrivals, free_draws.copy(), hits)
-        open_draws = np.diff(np.append(0, np.cumsum(hits))[events.drawn_bounds])
-        inside = self._pair_chances(rule, weights)
+        events, rule = self.choices.events, self._context | rule
+        passed = events.telling & (np.arange(len(events)) < weights.done)
+        arrivals, pairs = np.flatnonzero(passed & ~events.paired), self.choices.pairs.select(passed)
+        by_slot, (open_draws, free_draws) = np.zeros((3, len(events.drawn))), np.zeros((2, len(events)))
+        self.choices.partners.chances(rule, weights.share, arrivals, free_draws.copy(), by_slot)
+        hits, present, absent = by_slot
+        open_draws[arrivals] = (present + absent)[events.drawn_bounds[arrivals]]
+        inside = _pair_chances(pairs, rule, weights)
         hits[pairs.slots], open_draws[pairs.events] = inside.hits(), inside.open_draws()
         free_draws[pairs.events] = hits[pairs.slots].sum(axis=0) - open_draws[pairs.events]
-        return Credit(hits, open_draws, free_draws)
+        return Credit(hits, absent, open_draws, free_draws)
 
     def begin(self, rule: Rule, credit: Credit | None = None) -> Point:
         """Score a rule with the credit that it gives itself, found from one that is near it."""
         events, rounds = self.choices.events, 1
         if credit is None or not credit.hits.any():
-            credit, rounds = Credit(np.zeros(len(events.drawn)), *np.zeros((2, len(events)))), 3
+            credit, rounds = Credit(*np.zeros((2, len(events.drawn))), *np.zeros((2, len(events)))), 3
         for _ in range(rounds if "variance" in rule else 0):
             credit = self.credit(rule, self.weigh(rule, credit))
         return self.evaluate(rule, credit)
@@ -220,6 +228,11 @@ class Likelihood:
                 break
             best = nearer
         return best if best.height > point.height else None
+
+
+def _pair_chances(pairs: Pairs, rule: Rule, weights: Weights) -> PairChances:
+    held, blocked = weights.share[pairs.slots], weights.blocked[pairs.slots]
+    return pairs.chances(rule, held, blocked, weights.free[pairs.events])
 
 
 def _corrected(curvature: FloatArray, trail: list[tuple[FloatArray, FloatArray]]) -> FloatArray:

@@ -102,8 +102,8 @@ class Pairs:
 
 
 def find_pairs(events: Events) -> Pairs:
-    """Look around each scored inside edge, as it was about to form."""
-    at = np.flatnonzero(events.scored & events.paired)
+    """Look around each inside edge, as it was about to form."""
+    at = np.flatnonzero(events.paired)
     slots = events.drawn_bounds[at] + np.arange(2)[:, None]
     return _look_around(events, at, slots, events.drawn[slots])
 
@@ -115,7 +115,7 @@ def future_pairs(events: Events, ends: IntArray) -> Pairs:
 
 def _look_around(events: Events, at: IntArray, slots: IntArray, ends: IntArray) -> Pairs:
     n, made = events.n_nodes, np.append(0, events.edge_bounds[at])
-    counts, walks, totals = np.zeros((5, n + 1), np.int64), np.zeros(n), np.zeros(2)
+    counts, walks, totals = np.zeros((6, n + 1), np.int64), np.zeros(n), np.zeros(2)
     columns, ends = np.zeros((9, 2, len(at))), np.ascontiguousarray(ends)
     for first in range(0, len(at), _PAIRS_PER_CALL):
         stop_if_abandoned()
@@ -133,26 +133,31 @@ def _search(
     starts: IntArray, neighbours: IntArray,
     counts: IntArray, walks: FloatArray, totals: FloatArray, columns: FloatArray,
 ) -> None:  # fmt: skip
-    """Walk two steps from each end. `totals` holds the open wedges, and the nodes amid any."""
-    degree, is_near, is_across, paths, reached = (
-        counts[0],
-        counts[1],
-        counts[2],
-        counts[3],
-        counts[4],
-    )
+    """Walk two steps from each end.
+
+    `totals` holds the open wedges, and their sum if each counts 2/k² for the degree amid it.
+    """
+    degree, is_near, is_across = counts[0], counts[1], counts[2]
+    paths, reached, open_wedges = counts[3], counts[4], counts[5]
     for at in range(first, end):
         for edge in range(made[at], made[at + 1]):
-            one, other, stamp = edges[edge, 0], edges[edge, 1], -edge - 1
-            totals[0] += degree[one] + degree[other]
+            one, other, stamp, closed = edges[edge, 0], edges[edge, 1], -edge - 1, 0
             if degree[one] and degree[other]:
                 for slot in range(starts[one], starts[one] + degree[one]):
                     is_near[neighbours[slot]] = stamp
                 for slot in range(starts[other], starts[other] + degree[other]):
-                    totals[0] -= 3 * (is_near[neighbours[slot]] == stamp)
-            totals[1] += (degree[one] == 1) + (degree[other] == 1)
-            degree[one] += 1
-            degree[other] += 1
+                    amid = neighbours[slot]
+                    if is_near[amid] == stamp:
+                        closed += 1
+                        open_wedges[amid] -= 1
+                        totals[1] -= 2 / (degree[amid] * degree[amid])
+            totals[0] += degree[one] + degree[other] - 3 * closed
+            for side in range(2):
+                amid = edges[edge, side]
+                totals[1] -= 2 * open_wedges[amid] / max(degree[amid] * degree[amid], 1)
+                open_wedges[amid] += degree[amid] - closed
+                degree[amid] += 1
+                totals[1] += 2 * open_wedges[amid] / (degree[amid] * degree[amid])
 
         for side in range(2):
             one, other = ends[side, at], ends[1 - side, at]
@@ -177,8 +182,7 @@ def _search(
                 if is_across[anchor] == stamp:
                     columns[_CLOSES, side, at] += 1 / (degree[one] * free)
                     columns[_WEDGE, side, at] += 1 / totals[0]
-                    pairs = degree[anchor] * (degree[anchor] - 1) / 2
-                    columns[_PIVOT, side, at] += 1 / (pairs * totals[1])
+                    columns[_PIVOT, side, at] += 2 / (degree[anchor] * degree[anchor] * totals[1])
                 columns[_CLOSES_NOT, side, at] += (free == 0) / degree[one]
             distinct, copies = 0, 0.0
             for index in range(n_reached):

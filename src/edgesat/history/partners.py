@@ -35,7 +35,7 @@ def _steps(size: int, summed: bool) -> list[tuple[int, int, int, int, int]]:
 
 
 class Partners:
-    """A history's scored arrivals and teams.
+    """A history's arrivals and teams.
 
     Attributes
     ----------
@@ -45,7 +45,7 @@ class Partners:
 
     def __init__(self, events: Events) -> None:
         self.events = events
-        self.sizes = sizes = np.where(events.scored & ~events.paired, events.sizes, 0)
+        self.sizes = sizes = np.where(events.telling & ~events.paired, events.sizes, 0)
         small = sizes[sizes <= _MOST_SUMMED]
         costs = np.cumsum(np.bincount(small, small * 2.0 ** (small - 1), _MOST_SUMMED + 1))
         summed = max(_ALWAYS_SUMMED, int(np.sum(costs <= _AFFORDABLE_STEPS)) - 1)
@@ -62,7 +62,8 @@ class Partners:
     ) -> None:
         """Write the log chance of the events `at`, whose partners `held` such shares of weight.
 
-        Unless `hits` is empty, add to it the chance that each partner was drawn by weight.
+        Unless `hits` is empty, fill its rows for each partner: the chance that it was drawn by
+        weight, and the event's draws by weight up to it and after it, in units of all weight.
         """
         taken, around = shares(rule, "partners")[0], self.around
         states = 1 << _MOST_SUMMED
@@ -71,7 +72,7 @@ class Partners:
             around.degrees, around.linked, around.afresh,
             around.bounds, around.forms, around.beside, around.links, around.chances,
             np.array([taken.get(name, 0.0) for name in _SHARES]), float(rule.get("relay", 0)), held,
-            np.empty((6, len(self.steps))), np.empty((3, states)),
+            np.empty((6, len(self.steps))), np.empty((4, states)),
             np.empty((2, states, MOST_PARTNERS)), logs, hits,
         )  # fmt: skip
         logs[at] += self.offsets[at]
@@ -111,11 +112,13 @@ def _sum_orders(
             for anchor in range(size):
                 anchors[0, state, anchor], anchors[1, state, anchor] = 0.0, 0.0
 
-        sums[2, 0] = 1.0
+        sums[2, 0], sums[3, 0] = 1.0, n  # What is left of the weights, and of fresh templates.
         for step in range(low, high):
             source, target = steps[step, _SOURCE], steps[step, _TARGET]
             member, taken = steps[step, _MEMBER], steps[step, _TAKEN]
             sums[2, target] = sums[2, source] - held[base + member]
+            sums[3, target] = sums[3, source] - afresh[base + member]
+            copied = n * afresh[base + member] / sums[3, source]
             plain = n * held[base + member] / max(sums[2, source], held[base + member], 1e-300)
             local, closes = 0.0, closure * (taken > 0)
             # The anchor is the last partner found otherwise, the first partner, or any.
@@ -123,7 +126,7 @@ def _sum_orders(
                 if share[form] == 0:
                     continue
                 mass, hit, miss = 1e-300, 0.0, 0.0
-                other = (1 - copying) * plain + copying * afresh[base + member]
+                other = (1 - copying) * plain + copying * copied
                 for anchor in range(size):
                     if taken >> anchor & 1:
                         free = degrees[base + anchor] - _bits(linked[base + anchor] & taken)
@@ -142,7 +145,7 @@ def _sum_orders(
                     anchors[0, target, member] += (mass - closure * (mass - miss)) * other
             # Where closure finds nobody, copying may get its usual chance before the weights do.
             boost = 1 + relay * (closure - closes) / (1 - closure)
-            local += boost * share[7] * afresh[base + member]
+            local += boost * share[7] * copied
             row[_LOCAL, step] = local + share[8] * n / (n - steps[step, _COUNT])
             row[_BY_WEIGHT, step] = 1 - closes - boost * copying - share[8]
             row[_PLAIN, step], row[_COPYING, step] = plain, boost * by_template
@@ -170,11 +173,16 @@ def _sum_orders(
                 row[_DRAWN, step], row[_CHANCE, step] = drawn, chance
                 sums[0, steps[step, _TARGET]] += sums[0, steps[step, _SOURCE]] * chance
             whole += sums[0, last]
-            for back in range((high - low) * (len(hits) > 0)):
+            for back in range((high - low) * (hits.shape[1] > 0)):
                 step = high - 1 - back
                 source, onward = steps[step, _SOURCE], sums[1, steps[step, _TARGET]]
                 sums[1, source] += row[_CHANCE, step] * onward
-                hits[base + steps[step, _MEMBER]] += sums[0, source] * row[_DRAWN, step] * onward
+                drawn = sums[0, source] * row[_DRAWN, step] * onward
+                hits[0, base + steps[step, _MEMBER]] += drawn
+                drawn /= max(sums[2, source], held[base + steps[step, _MEMBER]], 1e-300)
+                for member in range(size):
+                    hits[1 + (steps[step, _TAKEN] >> member & 1), base + member] += drawn
         logs[event] = math.log(whole)
-        for slot in range(base, base + size * (len(hits) > 0)):
-            hits[slot] /= whole
+        for slot in range(base, base + size * (hits.shape[1] > 0)):
+            for kind in range(3):
+                hits[kind, slot] /= whole

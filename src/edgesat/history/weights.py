@@ -23,7 +23,7 @@ from edgesat.network import EdgeArray, FloatArray, IntArray
 from edgesat.parallel import stop_if_abandoned
 
 WEIGHT, BASE, FROM_SMALLER, HITS, EXPOSURE, OPEN_SEEN, FREE_SEEN, HIT_ROW = range(8)
-_NEXT_ROUND = 4
+_NEXT_ROUND, _DRAWS = 4, 5
 _LONG_HISTORY = 10_000
 _EVENTS_PER_CALL = 1 << 16
 
@@ -34,13 +34,14 @@ class Credit:
 
     Attributes
     ----------
-    hits : ndarray
-        For each chosen node.
+    hits, absent : ndarray
+        For each chosen node: its own draw, and the event's later ones, which could not hit it.
     open_draws, free_draws : ndarray
         For each event: draws among all nodes, and draws of one end of a free pair.
     """
 
     hits: FloatArray
+    absent: FloatArray
     open_draws: FloatArray
     free_draws: FloatArray
 
@@ -111,7 +112,7 @@ class Weights:
         ages = rule.get("power_decay") or (self.table.size and rule.get("decay", 0) > 5)
         self.birthdays = weigher.birthdays[1 : None if ages else 1]
         self.state, self.counts = np.zeros((n, 8)), np.zeros((n, 2), np.int64)
-        self.totals, self.due = np.zeros(5), np.zeros(2 * n + 64, np.int64)
+        self.totals, self.due = np.zeros(6), np.zeros(2 * n + 64, np.int64)
         self.share, self.blocked = np.zeros((2, len(events.drawn)))
         self.free = np.zeros(len(events))
 
@@ -126,7 +127,7 @@ class Weights:
                 weigher.edges, events.edge_bounds, events.drawn, events.drawn_bounds, events.nodes,
                 weigher.starts, weigher.larger, self.birthdays,
                 self.by_degree, self.by_arrival, self.by_age, self.table,
-                credit.hits, credit.open_draws, credit.free_draws,
+                credit.hits, credit.absent, credit.open_draws, credit.free_draws,
                 self.state, self.counts, self.totals, self.due,
                 self.share, self.blocked, self.free,
             )  # fmt: skip
@@ -139,7 +140,7 @@ def _pass_events(
     edges: EdgeArray, edge_bounds: IntArray, drawn: IntArray, drawn_bounds: IntArray,
     nodes: IntArray, starts: IntArray, larger: EdgeArray, birthdays: IntArray,
     by_degree: FloatArray, by_arrival: FloatArray, by_age: FloatArray, table: FloatArray,
-    hits: FloatArray, open_draws: FloatArray, free_draws: FloatArray,
+    hits: FloatArray, absent: FloatArray, open_draws: FloatArray, free_draws: FloatArray,
     state: FloatArray, counts: IntArray, totals: FloatArray, due: IntArray,
     share: FloatArray, blocked: FloatArray, free: FloatArray,
 ) -> None:  # fmt: skip
@@ -154,32 +155,28 @@ def _pass_events(
         low, high, present = drawn_bounds[event], drawn_bounds[event + 1], nodes[event + 1]
         high = low if event < begin else high
         is_pair = high - low == 2 and present == nodes[event]
-        held, n_due = 0.0, 0
+        n_due = high - low
         for slot in range(low, high):
             node = drawn[slot]
             share[slot] = state[node, WEIGHT] / total
-            held += share[slot]
             if is_pair and pairs:
                 around = state[node, WEIGHT] + state[node, FROM_SMALLER]
                 for at in range(starts[node], starts[node] + counts[node, 1]):
                     around += state[larger[at], WEIGHT]
                 blocked[slot] = around / total
-            due[n_due] = node
-            n_due += 1
+            due[slot - low] = node
         if is_pair and pairs:
             free[event] = max(1 - taken / total / total, 2 * share[low] * share[low + 1], 1e-300)
         if learns and high > low:
-            # A partner, once chosen, is not on offer for the event's later draws.
-            absent = 0.0 if is_pair else (high - low - 1) / (2 * (high - low))
-            tick = open_draws[event] / (total * (1 - absent * held))
-            open_clock += tick
+            open_clock += open_draws[event] / total
+            totals[_DRAWS] += open_draws[event] + free_draws[event]
             if free_draws[event] > 0:
                 free_clock += free_draws[event] / (total * free[event])
             for slot in range(low, high):
                 node = drawn[slot]
                 state[node, HITS] += hits[slot]
                 state[node, HIT_ROW] = math.log1p(state[node, HITS]) / HIT_STEP
-                state[node, EXPOSURE] -= state[node, BASE] * tick * absent
+                state[node, EXPOSURE] -= state[node, BASE] * absent[slot] / total
 
         for edge in range(edge_bounds[event], edge_bounds[event + 1]):
             small, large = edges[edge, 0], edges[edge, 1]
@@ -206,6 +203,9 @@ def _pass_events(
                     due[n_due] = newcomer - birthdays[index]
                     n_due += 1
 
+        if whole_round:
+            totals[_NEXT_ROUND] = math.ceil(event * (1 + round_growth)) + 1
+        pace = totals[_DRAWS] / ((event + 1) * total) if total > 0 else 0.0
         for index in range(n_due):
             node = due[index]
             before, around = state[node, WEIGHT], state[node, FROM_SMALLER]
@@ -219,10 +219,17 @@ def _pass_events(
                     ticks = open_clock - state[node, OPEN_SEEN]
                     ticks += unlinked * (free_clock - state[node, FREE_SEEN])
                     state[node, EXPOSURE] += state[node, BASE] * ticks
+                # The weight must last until its next renewal, so look halfway there.
+                wait = totals[_NEXT_ROUND] - event - 1
+                if len(birthdays):
+                    wait = min(wait, 0.4 * (present - 1 - node) * event / present)
+                ahead = wait * pace * weight
+                fitness = before / state[node, BASE] if state[node, BASE] > 0 else 1.0
+                ahead /= 2 + ahead * fitness
                 state[node, BASE] = weight
                 state[node, OPEN_SEEN] = 0.0 if whole_round else open_clock
                 state[node, FREE_SEEN] = 0.0 if whole_round else free_clock
-                exposure, x = max(state[node, EXPOSURE], 0.0), state[node, HIT_ROW]
+                exposure, x = max(state[node, EXPOSURE], 0.0) + ahead, state[node, HIT_ROW]
                 most = max(exposure, state[node, HITS])
                 if most > MOST_COUNTED:
                     exposure *= MOST_COUNTED / most
@@ -241,5 +248,4 @@ def _pass_events(
         if whole_round:
             # Under ageing the clocks slow down by orders of magnitude, so they start again.
             open_clock, free_clock = 0.0, 0.0
-            totals[_NEXT_ROUND] = event * (1 + round_growth) + 1
     totals[0], totals[1], totals[2], totals[3] = total, taken, open_clock, free_clock

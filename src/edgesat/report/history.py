@@ -61,6 +61,8 @@ _GROUNDS = {
     "coarse": "Nodes age within one time stamp, which can mimic or hide it; finer times would tell.",
     "unordered": "Closure can mimic it where newcomers bring many links in no known order.",
     "groups": "Links also stay within groups more than the rule explains, which can mimic it.",
+    "overlap": "Teams that share a time stamp can mimic so small an effect.",
+    "cut_teams": "Many small cliques form almost at once: teams cut by time stamps can mimic it.",
     "in_teams": "Existing nodes become linked, but perhaps only as members of teams.",
     "quick_closure": "Small cliques form at once, but hardly more often than in quick succession.",
 }

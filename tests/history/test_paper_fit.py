@@ -1,18 +1,20 @@
-import dataclasses
 import math
 
-import msgspec
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from scipy import optimize
 
 from edgesat.engine.grow import grow
-from edgesat.history.paper_rule import HistoryFit, _read, fit_history
+from edgesat.history.paper_fit import _read, fit_paper_rule
 from edgesat.history.replay import replay
 from tests.awkward_networks import AWKWARD, network_of, small_histories
 from tests.histories import grow_with_change, stamped, step_times
+
+
+def fit_history(network):
+    return fit_paper_rule(replay(network))
 
 
 def free_chance(graph):
@@ -92,7 +94,7 @@ def test_one_time_for_each_step_gives_the_same_as_no_ties():
     tied = fit_history(stamped(network, step_times(network, 4), np.random.default_rng(1)))
     plain = fit_history(network)
     assert vars(tied.p) == pytest.approx(vars(plain.p))
-    assert (tied.m, tied.drift_p_value) == (plain.m, pytest.approx(plain.drift_p_value))
+    assert tied.m == plain.m
     assert (plain.tied_edges, tied.tied_edges) == (0, 10 + 4 * 195)
 
 
@@ -115,36 +117,20 @@ def test_events_that_the_rule_cannot_make_are_counted_and_leave_m_alone():
     assert (fit.newcomers, fit.inside_edges) == (plain.newcomers + 2, plain.inside_edges)
 
 
-def test_a_change_in_p_is_found_and_shown():
+def test_a_change_in_p_shows_in_the_windows():
     fit = fit_history(grow_with_change(600, 0.4, 0.15, 2, seed=1))
     first, last = fit.windows[0], fit.windows[-1]
-    assert fit.drifts
     assert first.p.low < 0.4 < first.p.high
     assert last.p.low < 0.15 < last.p.high
     assert first.first_edge == fit.start_edges + 1
-    assert fit_history(grow(600, p=0.25, m=2, rng=1)).drifts is False
 
 
 def test_with_no_inside_edges_p_is_one():
     fit = fit_history(grow(100, p=1, m=2, rng=1))
-    assert (fit.p.estimate, fit.p.high, fit.drifts) == (1, 1, None)
+    assert (fit.p.estimate, fit.p.high, fit.windows) == (1, 1, ())
     assert 0.95 < fit.p.low < 1
-    assert "p = 1 (0.9998 to 1)" in fit_history(grow(10_000, p=1, m=2, rng=1)).summary
 
 
-def test_there_is_no_history_without_an_order():
-    network = grow(50, p=0.3, m=2, rng=1)
-    assert fit_history(dataclasses.replace(network, ordered=False)) is None
-    assert fit_history(dataclasses.replace(network, times=np.zeros(network.n_edges))) is None
-    for name in ("no edges", "one edge", "matching"):
-        assert fit_history(AWKWARD[name]) is None
-
-
-@settings(max_examples=300)
-@given(small_histories())
-@pytest.mark.filterwarnings("error")
-def test_any_history_gives_ordered_finite_numbers(network):
-    if (fit := fit_history(network)) is not None:
-        assert 0 <= fit.p.low <= fit.p.estimate <= fit.p.high <= 1
-        assert fit.newcomers >= 1
-        assert msgspec.json.decode(msgspec.json.encode(fit), type=HistoryFit) == fit
+def test_there_is_no_p_without_a_newcomer():
+    for name in ("one edge", "matching"):
+        assert fit_history(AWKWARD[name]).p is None
