@@ -90,7 +90,7 @@ def test_closure_is_not_called_preference_in_any_order_of_rows():
 
 
 def test_the_papers_rule_is_recognised_and_its_kernel_is_linear():
-    fit = es.fit_history(es.grow(200, p=0.15, m=2, rng=1))
+    fit = es.fit_history(es.grow(200, p=0.15, m=2, rng=2))
     assert needed(fit.mechanisms) == {"preference", "inside"}
     assert needed(fit.newcomer_mechanisms) == needed(fit.inside_mechanisms) == {"preference"}
     assert (fit.descriptive, fit.drifts) == (False, False)

@@ -59,7 +59,7 @@ def test_the_command_prints_saves_and_repeats(tmp_path, capsys):
     assert run([*command, "--json", "--seed", str(found["seed"])]) == 0
     assert json.loads(capsys.readouterr().out) == found
     assert run([*command, "--save", str(file)]) == 2
-    assert run(["forecast", str(file), "--format", "edges", "--columns", "a,b", "--edges", "30"]) == 2
+    assert run(["forecast", str(file), "--columns", "a,b,none", "--edges", "30"]) == 2
     assert "--time" in capsys.readouterr().err
 
 

@@ -23,7 +23,7 @@ from edgesat.network import EdgeArray, FloatArray, IntArray
 from edgesat.parallel import stop_if_abandoned
 
 WEIGHT, BASE, FROM_SMALLER, HITS, EXPOSURE, OPEN_SEEN, FREE_SEEN, HIT_ROW = range(8)
-_NEXT_ROUND, _DRAWS = 4, 5
+_NEXT_ROUND, _DRAWS, _RESCALE = 4, 5, 6
 _LONG_HISTORY = 10_000
 _EVENTS_PER_CALL = 1 << 16
 
@@ -112,7 +112,7 @@ class Weights:
         ages = rule.get("power_decay") or (self.table.size and rule.get("decay", 0) > 5)
         self.birthdays = weigher.birthdays[1 : None if ages else 1]
         self.state, self.counts = np.zeros((n, 8)), np.zeros((n, 2), np.int64)
-        self.totals, self.due = np.zeros(6), np.zeros(2 * n + 64, np.int64)
+        self.totals, self.due = np.zeros(7), np.zeros(2 * n + 64, np.int64)
         self.share, self.blocked = np.zeros((2, len(events.drawn)))
         self.free = np.zeros(len(events))
 
@@ -206,6 +206,7 @@ def _pass_events(
         if whole_round:
             totals[_NEXT_ROUND] = math.ceil(event * (1 + round_growth)) + 1
         pace = totals[_DRAWS] / ((event + 1) * total) if total > 0 else 0.0
+        rescale, surplus, certainty = math.exp(totals[_RESCALE]) if whole_round else 1.0, 0.0, 1.0
         for index in range(n_due):
             node = due[index]
             before, around = state[node, WEIGHT], state[node, FROM_SMALLER]
@@ -219,6 +220,7 @@ def _pass_events(
                     ticks = open_clock - state[node, OPEN_SEEN]
                     ticks += unlinked * (free_clock - state[node, FREE_SEEN])
                     state[node, EXPOSURE] += state[node, BASE] * ticks
+                state[node, EXPOSURE] *= rescale
                 # The weight must last until its next renewal, so look halfway there.
                 wait = totals[_NEXT_ROUND] - event - 1
                 if len(birthdays):
@@ -238,7 +240,14 @@ def _pass_events(
                 i, j = int(x), int(y)
                 near = table[i, j] + (y - j) * (table[i, j + 1] - table[i, j])
                 far = table[i + 1, j] + (y - j) * (table[i + 1, j + 1] - table[i + 1, j])
-                weight *= math.exp(near + (x - i) * (far - near))
+                fitness = math.exp(near + (x - i) * (far - near))
+                weight *= fitness
+                # Chance in the first choices scales all exposures alike. A Newton step mends that.
+                if whole_round:
+                    fall = (table[i, j] - table[i, j + 1]) / (EXPOSURE_STEP * (exposure + 1 / EXPOSURE_SCALE))
+                    expected = state[node, EXPOSURE] * fitness * (1 + ahead * fall)
+                    surplus += state[node, HITS] - expected
+                    certainty += expected * max(1 - exposure * fall, 0.0)
             change = weight - before
             state[node, WEIGHT] = weight
             total += change
@@ -248,4 +257,5 @@ def _pass_events(
         if whole_round:
             # Under ageing the clocks slow down by orders of magnitude, so they start again.
             open_clock, free_clock = 0.0, 0.0
+            totals[_RESCALE] = min(max(surplus / certainty, -0.3), 0.3)
     totals[0], totals[1], totals[2], totals[3] = total, taken, open_clock, free_clock
