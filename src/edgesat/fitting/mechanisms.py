@@ -1,5 +1,6 @@
 """Which sets of mechanisms fit, and which mechanisms are needed."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -24,6 +25,9 @@ FEWEST_FOR_ANSWERS = 30
 
 REAL_SHARE = 0.25
 """Saturation matters where at least this share of steps falls on pairs already linked."""
+
+DECISIVE_ODDS = 20_000
+"""A set fails also if another that fits is so many times more probable."""
 
 _MOST_SETS_TRIED = 10
 # A set is worth a trial if its evidence, and its misfit under the emulator, are within these.
@@ -78,11 +82,20 @@ class _Inquiry:
     def passes(self, mode: int) -> bool:
         if mode not in self.outcomes:
             self.outcomes[mode] = self.posterior.trial(mode).settle(LEVEL)
-        return self.outcomes[mode].p_value > LEVEL
+        return self.outcomes[mode].p_value > LEVEL and not self.is_outweighed(mode)
 
     @property
     def passed(self) -> list[int]:
         return sorted(mode for mode in self.outcomes if self.passes(mode))
+
+    def is_outweighed(self, mode: int) -> bool:
+        """A set that varies widely can pass the test, and yet predict the data far worse."""
+        best = min((at for at, each in self.outcomes.items() if each.p_value > LEVEL), default=mode)
+        evidence, trial = self.posterior.evidence, self.posterior.trial
+        bar = math.log(DECISIVE_ODDS)
+        return bool(
+            evidence[best] - evidence[mode] > bar and trial(best).lead_over(trial(mode)) > bar
+        )
 
     def champions(self, without: str | None = None) -> list[int]:
         """The likeliest mode; the one that fits best; and the likeliest in the other regime."""
@@ -121,9 +134,9 @@ class _Inquiry:
 
     def _candidates(self) -> Iterator[int]:
         firsts = {names: mode for mode, names in reversed(list(enumerate(self.sets)))}
-        modes = sorted(
-            at for at in firsts.values() if self.posterior.misfit[at] < _PLAUSIBLE_MISFIT
-        )
+        behind = self.posterior.evidence[self.passed[0]] - self.posterior.evidence
+        hopeful = (self.posterior.misfit < _PLAUSIBLE_MISFIT) & (behind < math.log(DECISIVE_ODDS))
+        modes = sorted(at for at in firsts.values() if hopeful[at])
         floor = self.posterior.evidence[0] - _PLAUSIBLE_EVIDENCE
         for mode in [*self.passed, *(at for at in modes if self.posterior.evidence[at] > floor)]:
             subsets = [at for at in modes if self.sets[at] < self.sets[mode]]
@@ -192,18 +205,18 @@ def _judge(
         return replace(open_, cause="substitute", p_value=p_value, substitutes=substitutes)
 
     level = LEVEL / len(inquiry.names)
-    trials = [inquiry.posterior.trial(mode) for mode in rivals]
+    trials = [inquiry.posterior.trial(mode) for mode in rivals if not inquiry.is_outweighed(mode)]
     p_value = 0.0
     for trial in trials:
         outcome = trial.settle(level)
         p_value = max(p_value, outcome.p_value)
         if p_value > level or max(rank.p_value for rank in outcome.ranks) > LEVEL / 2:
             return replace(open_, cause="too_close", p_value=p_value)
-    if not trials or inquiry.chances @ [name not in names for names in inquiry.sets] > level:
+    if not rivals or inquiry.chances @ [name not in names for names in inquiry.sets] > level:
         return replace(open_, cause="too_close", p_value=p_value or None)
     if any(trial.settle(level, past_bounds=True).p_value > level for trial in trials):
         return replace(open_, cause="at_bound", p_value=p_value)
-    return Judgement(needed="yes", cause="rivals_fail", effect=effect, p_value=p_value)
+    return Judgement(needed="yes", cause="rivals_fail", effect=effect, p_value=p_value or None)
 
 
 def _draw_effects(inquiry: _Inquiry) -> tuple[dict[str, FloatArray], FloatArray]:

@@ -39,6 +39,7 @@ class Witness:
     directions: FloatArray
     wider: FloatArray
     point: Points | None = None
+    evidence: float = 0.0
     grown: Simulations | None = None
 
     def networks(self, count: int) -> Simulations:
@@ -71,7 +72,8 @@ def witness_for_mode(half: Half, index: int, lens: Lens, target: Target) -> Witn
         pilot = lens(_grow_at(space, point, target.branch("pilot", turn), size).statistics)
         pilots.append(pilot - pilot.mean(axis=0))
         bias = pilot.mean(axis=0) - surface.emulator.predict(space.features(point))[0][0]
-        point = replace(surface, bias=bias).climb(point, 3).points
+        corrected = replace(surface, bias=bias).climb(point, 3)
+        point = corrected.points
     tangents = surface.emulator.differentiate(space.features(point), len(space.varies))[2][0]
     z = np.where(np.abs(point.z) > _AT_BOUND, 0, point.z)
     slopes, wider = (
@@ -86,6 +88,7 @@ def witness_for_mode(half: Half, index: int, lens: Lens, target: Target) -> Witn
         directions=slopes[:, np.newaxis] * tangents,
         wider=wider[:, np.newaxis] * tangents,
         point=point,
+        evidence=float(corrected.evidence[0]),
     )
 
 
@@ -158,6 +161,18 @@ class Trial:
             if outcome.pooled.is_settled(level) or replicates >= most:
                 return outcome
             replicates = min(2 * replicates + 1, most)
+
+    def lead_over(self, rival: "Trial") -> float:
+        """The log odds against a rival, in the half that finds them least.
+
+        The rival is credited with all that it could gain past the ends of its priors.
+        """
+        return min(
+            own.evidence
+            - other.evidence
+            - (other.refit(1)[0][0] - other.refit(1, past_bounds=True)[0][0]) / 2
+            for own, other in zip(self.witnesses, rival.witnesses, strict=True)
+        )
 
     def closest(self) -> Witness:
         return min(self.witnesses, key=lambda witness: witness.rank(1).excess)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from edgesat.estimate import Answer, Estimate, MechanismAnswer
-from edgesat.fitting.mechanisms import REAL_SHARE, Judgement, Mechanisms
+from edgesat.fitting.mechanisms import DECISIVE_ODDS, REAL_SHARE, Judgement, Mechanisms
 from edgesat.models.composed.model import MECHANISMS
 from edgesat.text import in_ten, interval, listed, number, p_value, percent
 
@@ -66,7 +66,8 @@ def answer_for(name: str, judgement: Judgement) -> MechanismAnswer:
     test = "" if judgement.p_value is None else f" (p-value {p_value(judgement.p_value)})"
     substitutes = set_in_words(judgement.substitutes)
     reason = {
-        "rivals_fail": f"Every set of mechanisms without it is rejected{test}.",
+        "rivals_fail": f"Every set without it is rejected{test}, or is over "
+        f"{DECISIVE_ODDS:,} times less probable than one with it.",
         "negligible": f"A set without it fits{test}, and its {mechanism.unit} is below {small}.",
         "nothing_fits": "No set of mechanisms fits, so none can answer.",
         "substitute": f"It fits, but so does a set with {substitutes} in its place{test}.",
