@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from edgesat.fitting.search import Effort
 from tests.corpus import CORPUS
 
 os.environ.setdefault("MPLBACKEND", "Agg")
@@ -16,3 +17,11 @@ def corpus():
     if not (CORPUS / "MANIFEST.tsv").exists():
         pytest.skip("no corpus of real data; set EDGESAT_CORPUS to its folder")
     return CORPUS
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    """Searches with a twentieth of their effort, for tests of anything but accuracy."""
+    effort = Effort(networks=(300, 200), steps=(60, 60), width=24)
+    monkeypatch.setattr("edgesat.fitting.search.plan_effort", lambda *_: effort)
+    monkeypatch.setattr("edgesat.fitting.mechanisms._MOST_SETS_TRIED", 1)

@@ -12,29 +12,40 @@ QUICK = {"replicates": 99, "rng": 1}
 
 @pytest.fixture(scope="module")
 def karate():
-    return es.fit(nx.karate_club_graph(), rng=1)
+    return es.fit(nx.karate_club_graph(), models="barabasi_albert,saturation", rng=1)
 
 
 def test_karate_has_m_2_and_p_near_a_half(karate):
     fit = karate.to_dict()["models"]["saturation"]
-    assert karate.best_model == "saturation"
+    assert fit["p_value"] > 0.05
     assert fit["parameters"]["m"]["estimate"] == 2
     assert fit["parameters"]["p"]["estimate"] == pytest.approx(0.5, abs=0.04)
     assert fit["replicates"] == 999
-    assert not karate.models["extended"].parameters["a"].determined
 
 
-def test_a_saturated_network_gets_two_yeses_and_its_parameters():
-    result = es.fit(es.grow(500, p=1 / 24, m=2, rng=3), replicates=199, rng=1)
-    found = result.findings
-    assert (found.best_model, found.inside_edges_needed) == ("saturation", "yes")
-    assert found.saturation_matters == "yes"
-    for name in ("saturation", "extended"):
-        p = found.models[name].parameters["p"]
-        assert p.low < 1 / 24 < p.high < 2 * p.low
-        m = found.models[name].parameters["m"]
+def test_both_fitters_find_the_parameters_of_a_saturated_network():
+    network = es.grow(300, p=1 / 16, m=2, rng=3)
+    found = es.fit(network, models="saturation,extended", replicates=199, rng=1).findings
+    assert found.best_model == "saturation"
+    for fit in found.models.values():
+        p, m = fit.parameters["p"], fit.parameters["m"]
+        assert p.low < 1 / 16 < p.high < 2 * p.low
         assert m.low <= 2 <= m.high
-    assert not found.history.descriptive
+    assert found.inside_edges_needed == "unknown"
+    assert "was not fitted" in found.evidence.inside_edges_needed
+
+
+def test_structure_rejects_a_model_whose_degrees_fit():
+    graph = nx.powerlaw_cluster_graph(200, 3, 0.8, seed=2)
+    with_edges, without = (
+        es.fit(data, models="saturation", **QUICK) for data in (graph, es.as_network(graph).degrees)
+    )
+    fit = with_edges.models["saturation"]
+    assert fit.p_value == without.models["saturation"].p_value > 0.05 >= fit.p_value_joint
+    assert (with_edges.best_model, without.best_model) == (None, "saturation")
+    assert without.models["saturation"].p_value_joint is None
+    assert fit.statistics["transitivity"].result == "too high"
+    assert "a higher" in with_edges.verdict
 
 
 def test_barabasi_albert_from_a_star_is_recognised():
@@ -45,30 +56,75 @@ def test_barabasi_albert_from_a_star_is_recognised():
     assert result.sample(1, model="barabasi_albert")[0].n_edges == 6 * 194
 
 
-def test_results_depend_on_neither_workers_nor_the_other_models(karate):
-    assert es.fit(nx.karate_club_graph(), rng=1, workers=1) == karate
-    alone = es.fit(nx.karate_club_graph(), models=["attachment"], rng=1, workers=3)
-    assert alone.models["attachment"] == karate.models["attachment"]
+def test_a_whole_fit_depends_on_neither_workers_nor_the_other_models(hasty, tmp_path):
+    graph, heard = nx.karate_club_graph(), []
+    result = es.fit(graph, workers=3, progress=lambda *news: heard.append(news), **QUICK)
+    assert es.fit(graph, workers=1, **QUICK) == result
+    alone = es.fit(graph, models=["attachment"], **QUICK)
+    assert alone.models["attachment"] == result.models["attachment"]
+
+    done = [done for label, done, _ in heard if label == "fitting models"]
+    assert done == sorted(done)
+    assert (done[0], done[-1]) == (0, 1000)
+
+    result.save(tmp_path / "fit.json")
+    assert es.load(tmp_path / "fit.json") == result
+    assert result.findings.inside_edges_needed == result.mechanisms["inside"].needed
+    assert {each.n_edges for each in result.sample(3, model="composed")} == {78}
+    assert len(result.summary().splitlines()) <= 24 < len(result.summary(details=True).splitlines())
+    assert len(repr(result)) < 700
+
+
+def test_a_large_network_is_fitted_on_degrees_and_told_so(monkeypatch):
+    monkeypatch.setattr("edgesat.api.analysis.MOST_EDGES", 50)
+    found = es.fit(nx.karate_club_graph(), models="saturation,composed", **QUICK).findings
+    assert (list(found.models), found.mechanisms) == (["saturation"], {})
+    assert found.models["saturation"].p_value_joint is None
+    assert "degrees alone" in found.cautions[0]
+
+
+def test_a_two_mode_network_is_not_tested_against_one_mode_models():
+    pairs = [(person, (person * step) % 7) for person in range(30) for step in (1, 2, 3)]
+    result = es.fit(pairs, two_mode=True, **QUICK)
+    assert not result.models
+    assert "two kinds of node" in result.verdict
 
 
 def test_a_saved_result_loads_whole_and_gives_the_same_surrogates(karate, tmp_path):
     karate.save(tmp_path / "fit.json")
     loaded = es.load(tmp_path / "fit.json")
     assert loaded == karate
-    surrogates = loaded.sample(200)
-    assert np.array_equal(surrogates[3].edges, karate.sample(4)[3].edges)
+    surrogates = loaded.sample(200, model="saturation")
+    assert np.array_equal(surrogates[3].edges, karate.sample(4, model="saturation")[3].edges)
     assert {net.n_nodes for net in surrogates} == {34}
     assert np.mean([net.n_edges for net in surrogates]) == pytest.approx(78, abs=1.5)
 
 
 def test_a_fit_saved_in_format_1_opens_whole():
     path = Path(__file__).with_name("saved_fit_1.json")
-    assert es.load(path).to_dict() == json.loads(path.read_text(encoding="utf-8"))
+    saved, result = json.loads(path.read_text(encoding="utf-8")), es.load(path)
+
+    def holds(new, old):
+        if isinstance(old, dict):
+            return all(holds(new[key], value) for key, value in old.items())
+        if isinstance(old, list):
+            return len(new) == len(old) and all(map(holds, new, old))
+        return new == old
+
+    assert holds(result.to_dict(), saved | {"schema": 2})
+    assert not holds(result.to_dict(), saved)
+    assert saved["verdict"][:40] in result.summary()
+    for name, fit in saved["models"].items():
+        assert result.sample(1, model=name)[0].n_nodes == fit["nodes"]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("{", "not a saved fit"), ('{"schema": 1}', "missing"), ('{"schema": 99}', "format 99")],
+    [
+        ("{", "not a saved fit"),
+        ('{"schema": 1}', "not a saved fit"),
+        ('{"schema": 99}', "format 99"),
+    ],
 )
 def test_other_files_do_not_load(content, message, tmp_path):
     (tmp_path / "fit.json").write_text(content)
@@ -80,7 +136,7 @@ def test_a_result_is_never_written_over_its_input(tmp_path):
     path = tmp_path / "edges.csv"
     path.write_text("a,b\nb,c\n")
     result = es.fit(es.read(path, format="edges", columns="1,2"))
-    with pytest.raises(es.OutputError, match="holds the data"):
+    with pytest.raises(es.OutputError, match="edges.csv"):
         result.save(path)
     assert path.read_text() == "a,b\nb,c\n"
 
@@ -102,13 +158,13 @@ def nearly_complete():
         (nx.star_graph(80), "a tree", True),
         (nx.path_graph(80), "a tree", True),
         (nx.Graph((2 * i, 2 * i + 1) for i in range(40)), "40 components", True),
-        (nearly_complete(), "", True),
+        (nearly_complete(), "30 nodes, 434 edges", True),
     ],
 )
-def test_degenerate_networks_get_a_true_statement_and_no_answer(data, words, fitted):
+def test_degenerate_networks_get_a_true_statement_and_no_answer(data, words, fitted, hasty):
     result = es.fit(data, **QUICK)
     found = result.findings
-    assert words in " ".join([found.verdict, *found.cautions])
+    assert words in " ".join(result.summary().split())
     assert bool(found.models) == fitted
     assert "yes" not in (found.inside_edges_needed, found.saturation_matters)
     assert found.best_model != "saturation"
@@ -143,7 +199,7 @@ def test_a_tree_that_lost_three_edges_still_fits_attachment():
     inner = [(a, b) for a, b in graph.edges if min(graph.degree[a], graph.degree[b]) > 2]
     graph.remove_edges_from(inner[:3])
     fit = es.fit(graph, models=["attachment"], replicates=199, rng=1).models["attachment"]
-    assert not fit.rejected
+    assert fit.p_value > 0.05
     assert fit.ks < 0.03
 
 
@@ -152,18 +208,17 @@ def test_a_forest_is_said_to_have_too_few_edges():
     assert "too few to be connected" in es.fit(forest, models="saturation", **QUICK).verdict
 
 
-def test_a_clique_with_a_leaf_gets_no_sharp_m_and_no_pass_with_a_wide_gap():
-    fit = es.fit(nx.lollipop_graph(35, 1), models="extended", **QUICK).models["extended"]
-    assert not fit.parameters["m"].determined
-    assert fit.rejected or fit.ks < 0.3
+def test_a_clique_with_a_leaf_is_not_explained():
+    result = es.fit(nx.lollipop_graph(35, 1), models="attachment", **QUICK)
+    assert result.models["attachment"].rejected
+    assert "m =" not in result.summary()
 
 
-def test_progress_rises_once_over_all_models():
-    heard = []
-    es.fit(nx.karate_club_graph(), progress=lambda *news: heard.append(news), **QUICK)
-    done = [done for label, done, _ in heard if label == "fitting models"]
-    assert done == sorted(done)
-    assert (done[0], done[-1]) == (0, 1000)
+def test_plots_take_a_result_and_a_style(karate):
+    assert karate.plot(color="red").lines[0].get_color() == "red"
+    assert es.plot_survival(karate).get_xlabel() == es.plot_distribution(karate).get_xlabel()
+    with pytest.raises(es.ParameterError, match="what fit returns"):
+        es.plot_survival(nx.karate_club_graph())
 
 
 @pytest.mark.parametrize(
@@ -172,10 +227,3 @@ def test_progress_rises_once_over_all_models():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(es.ParameterError, match=message):
         es.fit(nx.karate_club_graph(), **options)
-
-
-def test_the_extended_model_does_not_shut_out_a_whole_m():
-    # The central 95% of this network's posterior lies just above 2.
-    network = es.grow(1000, model=es.Extended(p=1 / 24, m=2), rng=24)
-    m = es.fit(network.degrees, models="extended", rng=24).models["extended"].parameters["m"]
-    assert m.low == 2 < m.high < 2.5

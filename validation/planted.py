@@ -1,22 +1,37 @@
-"""Planted networks, fitted with the default settings."""
+"""Fit networks whose truth is known, with the default settings, on every core."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
 import edgesat as es
-from edgesat.api.analysis import fit_models
 from edgesat.api.fit import REPLICATES
-from edgesat.fitting.families import choose_families
+from edgesat.fitting.snapshot import fit_snapshot
+from edgesat.fitting.target import Target
+from edgesat.measure.statistics import measure
+from edgesat.models.catalogue import choose_families
+from edgesat.parallel import available_cores
 
 
-def fit_degrees(network, seed, models=None):
-    """What `es.fit` gives under `models`, without the checks that it adds to them."""
-    return fit_models(
-        es.as_data(network).degrees,
-        choose_families(models),
+def snapshot(data, seed, models=None):
+    """What `es.fit` finds from the snapshot, without the evidence that it sets beside that."""
+    data = es.as_data(data)
+    target = Target(
+        degrees=data.degrees[data.degrees > 0],
+        measured=measure(data) if isinstance(data, es.Network) else None,
         replicates=REPLICATES,
         seed=seed,
         runner=es.Runner(workers=1),
     )
+    return fit_snapshot(choose_families(models), target)
+
+
+def in_parallel(function, jobs):
+    """Apply an importable function to each tuple of arguments."""
+    context = multiprocessing.get_context("forkserver")
+    with ProcessPoolExecutor(available_cores(), mp_context=context) as pool:
+        return list(pool.map(function, *zip(*jobs, strict=True)))
 
 
 def log_uniform(rng, low, high):
