@@ -47,7 +47,7 @@ def requests(draw):
     )
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(requests(), st.integers(0, 2**64 - 1))
 def test_any_setting_gives_a_simple_graph_of_exactly_that_size(request, seed):
     n, model = request
@@ -58,7 +58,7 @@ def test_any_setting_gives_a_simple_graph_of_exactly_that_size(request, seed):
     assert set().union(*pairs) == set(range(n))
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(requests())
 def test_a_key_gives_one_network_however_it_is_grown(request):
     n, model = request

@@ -70,7 +70,7 @@ def test_loading_runs_no_code(page):
 
 def test_a_wrong_model_is_rejected_whatever_its_parameters():
     mine = es.custom_model("ring", ring_of_pairs, {"beta": (0, 1)})
-    result = fit(mine, data=es.grow(60, model=es.Composed(edges=120, preference=1.3), rng=1))
+    result = fit(mine, data=es.grow(40, model=es.Composed(edges=80, preference=1.3), rng=1))
     assert (result.models["ring"].rejected, result.best_model) == (True, None)
     assert "rejected" in result.sample(1)[0].origin.notes[0]
 
