@@ -14,6 +14,7 @@ from edgesat.groups import mechanisms, paper_fit
 from edgesat.groups.compare import measure_units
 from edgesat.groups.design import plan_design
 from edgesat.groups.differences import find_differences, usable
+from edgesat.groups.features import Feature
 from edgesat.groups.length import equalise
 from edgesat.groups.units import Unit
 from edgesat.models.family import Size
@@ -180,6 +181,22 @@ def test_power_for_the_papers_p_and_the_coverage_of_its_fit(quickly):
     print(f"of {runs} runs, half with ordered edges: {dict(counts)}")
     assert min(counts["differ"], counts["p named"], counts["covered"]) >= 0.9 * runs
     assert counts["rejected"] <= 0.08 * runs
+
+
+@pytest.mark.parametrize("shifted", [5, 30])
+def test_intervals_cover_all_differences_at_once(shifted):
+    generator, covered = np.random.default_rng(9), []
+    units = [Unit(group="ab"[i // 8], name="", animal=None, data=None) for i in range(16)]
+    design, shifts = plan_design(units, None), 5.0 * (np.arange(30) < shifted)
+    for seed in range(300):
+        table = generator.normal(size=(30, 16)) + np.outer(shifts, design.groups)
+        features = [Feature(kind="structure", name="", label="", values=row) for row in table]
+        found = find_differences(features, design, {}, seed).differences
+        covered.append(
+            all(d.low <= shift <= d.high for d, shift in zip(found, shifts, strict=True))
+        )
+    print(f"30 measures, {shifted} of them shifted: all covered in {np.mean(covered):.1%} of 300")
+    assert 0.92 <= np.mean(covered) <= 0.98
 
 
 def test_intervals_cover_the_mechanisms_effects():

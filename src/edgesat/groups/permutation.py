@@ -8,7 +8,7 @@ cannot drown one p. The largest score is the test's statistic (Westfall and Youn
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -66,6 +66,7 @@ class _Regression:
         self.residuals = values - covariates @ np.linalg.pinv(covariates, rtol=1e-9) @ values
         self.terms = np.hstack([scale * design.indicators, covariates])
         self.solver = np.linalg.pinv(self.terms, rtol=1e-9)
+        self.levelled = self.residuals - self.terms @ (self.solver @ self.residuals)
         self.weights = design.contrasts @ self.solver[: len(design.names)]
         block_sizes = np.bincount(design.blocks)[design.blocks]
         freedom = 1 - 1 / block_sizes - np.einsum("ij,ji->i", self.terms, self.solver)
@@ -80,9 +81,12 @@ class _Regression:
         self.floor = np.outer(squares @ scale[:, 0] ** 2, least) + _TINY
         self.tested = measures.comparable & (self.freedom > 0)
 
-    def __call__(self, orders: IntArray) -> tuple[FloatArray, FloatArray]:
-        """Differences and their standard errors, of shape (orders, pairs, measures)."""
-        values = self.residuals[orders]
+    def __call__(self, orders: IntArray, levelled: bool = False) -> tuple[FloatArray, FloatArray]:
+        """Differences and their standard errors, of shape (orders, pairs, measures).
+
+        If `levelled`, the groups' own means are taken out before the rows are reordered.
+        """
+        values = (self.levelled if levelled else self.residuals)[orders]
         differences = self.weights @ values
         values -= self.terms @ (self.solver @ values)
         values *= values
@@ -95,8 +99,16 @@ def contrast_groups(design: Design, sets: Sequence[Measures], seed: int) -> Cont
     regressions = [_Regression(design, each, scale) for each in sets]
     result = _permute(design, regressions, PERMUTATIONS, seed)
     if abs(result.p_value - LEVEL) < 3 * np.sqrt(LEVEL / PERMUTATIONS):
-        return _permute(design, regressions, _PERMUTATIONS_NEAR_THE_LEVEL, seed)
-    return result
+        result = _permute(design, regressions, _PERMUTATIONS_NEAR_THE_LEVEL, seed)
+    if result.p_value > LEVEL:
+        return result
+    # Measures that differ greatly move as one under permutation, and would count as one.
+    apart = _permute(design, regressions, result.permutations, seed, levelled=True)
+    return replace(
+        result,
+        margins=np.maximum(result.margins, apart.margins),
+        p_values=np.maximum(result.p_values, apart.p_values),
+    )
 
 
 def _row_scale(design: Design, values: FloatArray) -> FloatArray:
@@ -110,7 +122,9 @@ def _row_scale(design: Design, values: FloatArray) -> FloatArray:
     return np.where(alone, np.sqrt(ratio), 1.0)[:, np.newaxis]
 
 
-def _permute(design: Design, regressions: list[_Regression], count: int, seed: int) -> Contrasts:
+def _permute(
+    design: Design, regressions: list[_Regression], count: int, seed: int, levelled: bool = False
+) -> Contrasts:
     orders = design.permutations(count, np.random.default_rng(seed))
     families = np.concatenate([each.measures.families for each in regressions])
     tested = np.hstack(
@@ -118,18 +132,18 @@ def _permute(design: Design, regressions: list[_Regression], count: int, seed: i
     )
     freedom = max(1, min(each.freedom for each in regressions))
 
-    def fit(orders: IntArray) -> tuple[FloatArray, FloatArray, FloatArray]:
-        parts = zip(*(each(orders) for each in regressions), strict=True)
+    def fit(orders: IntArray, levelled: bool) -> tuple[FloatArray, FloatArray, FloatArray]:
+        parts = zip(*(each(orders, levelled) for each in regressions), strict=True)
         differences, errors = (np.concatenate(part, axis=2) for part in parts)
         return differences, errors, np.abs(differences) / errors * tested
 
-    differences, errors, sizes = (each[0] for each in fit(orders[:1]))
+    differences, errors, sizes = (each[0] for each in fit(orders[:1], False))
     members = [families == family for family in range(families.max() + 1)]
     largest, explained = np.zeros((2, count, len(members)))
     step = 1 + _NUMBERS_AT_ONCE // (len(families) * max(len(design.groups), len(design.pairs)))
     for first in range(0, count, step):
         stop_if_abandoned()
-        t = fit(orders[first : first + step])[2]
+        t = fit(orders[first : first + step], levelled)[2]
         peaks, shares = t.max(axis=1), (t**2 / (t**2 + freedom)).mean(axis=1)
         for family, member in enumerate(members):
             largest[first : first + step, family] = peaks[:, member].max(axis=1, initial=0)

@@ -56,7 +56,7 @@ def plot_measure(found: GroupFindings, column: int, ax: Axes) -> None:
             ax.plot(*centres.T, color=MUTED, linewidth=0.4, alpha=0.6, zorder=1)
 
     names = [
-        literal(textwrap.fill(name, 14, max_lines=2, placeholder="…")) for name in found.groups
+        textwrap.fill(literal(name), 14, max_lines=2, placeholder="…") for name in found.groups
     ]
     crowded = sum(min(len(name), 14) + 1 for name in names) > 20
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
@@ -81,6 +81,8 @@ def draw_comparison(found: GroupFindings) -> Figure:
     for place, (ax, column) in enumerate(zip(panels, columns, strict=False)):
         ax.set_subplotspec(grid[place // 2, 1 + place % 2])
         plot_measure(found, column, ax)
+        if place + 2 < len(columns) and ax.get_xticklabels()[0].get_rotation():
+            ax.tick_params(labelbottom=False)
     for ax in panels[len(columns) :]:
         ax.remove()
     for letter, ax in zip("abcde", figure.axes, strict=False):
@@ -92,7 +94,8 @@ def draw_comparison(found: GroupFindings) -> Figure:
 def _featured(found: GroupFindings) -> list[int]:
     columns = {(each.kind, each.name): column for column, each in enumerate(found.measures)}
     clearest = groups_text.leading(found.differences, _PANELS, 1)
-    keys = [("paper", "p"), *((each.kind, each.name) for each in (*clearest, *found.differences))]
+    keys = [(each.kind, each.name) for each in (*clearest, *found.differences)]
+    keys.sort(key=lambda key: key != ("paper", "p"))
     return [columns[key] for key in dict.fromkeys(keys) if key in columns][:_PANELS]
 
 

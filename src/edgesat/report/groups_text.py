@@ -82,7 +82,8 @@ def _why_unknown(found: GroupFindings) -> str:
 def _what_differs(clear: Sequence[Difference], *, several: bool) -> Iterator[str]:
     pairs = list(dict.fromkeys((each.first, each.second) for each in clear))
     if several:
-        yield f"These pairs do: {listed((f'{a} against {b}' for a, b in pairs), most=6)}."
+        named = [f"{a} and {b}" for a, b in pairs[:6]] + ["others"] * (len(pairs) > 6)
+        yield f"Differences lie between {'; '.join(named)}."
     (first, second), phrases = pairs[0], []
     own = [each for each in clear if (each.first, each.second) == pairs[0]]
     for kind in ("act", "transition", "paper", "mechanism", "structure", "values"):
