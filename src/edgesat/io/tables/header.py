@@ -49,8 +49,8 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
     width = int(lengths.to_numpy().max())
     require_cells(width * len(frame))
     each = [pl.col("cells").list.get(i, null_on_oob=True).alias(str(i)) for i in range(width)]
-    stripped = frame.lazy().select(each).select(pl.all().str.strip_chars().fill_null(""))
-    columns = stripped.collect().get_columns()
+    cells = pl.all().str.strip_chars() if rows.padded else pl.all()
+    columns = frame.lazy().select(each).select(cells.fill_null("")).collect().get_columns()
     table = Table(
         columns=columns,
         header=header,

@@ -152,11 +152,11 @@ def _find_grid(table: Table) -> _Grid:
     weights: tuple[Any, ...] = as_weights(*table.columns[labelled:])
     entries, unreadable, doubtful = (each.reshape(-1, height).T for each in weights)
     if labelled and header and unreadable.any() and not np.nan_to_num(entries).any():
-        cells = pl.concat(
+        signs = pl.concat(
             column.cast(pl.String) for column in table.columns[1:] if not column.dtype.is_nested()
         )
-        marks = set(cells.unique().head(3)) - {"", None}
-        if len(marks) == 1 and len(marks.pop()) == 1 and "" in cells:  # Any one sign among blanks.
+        marks = set(signs.unique().head(3)) - {"", None}
+        if len(marks) == 1 and len(marks.pop()) == 1 and "" in signs:  # Any one sign among blanks.
             entries, unreadable = unreadable.astype(float), np.zeros_like(unreadable)
     rows, columns = side if labelled else [], header[labelled:] if header else []
     return _Grid(

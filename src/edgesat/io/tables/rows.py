@@ -34,6 +34,8 @@ class Rows:
         The last of these, split like a row, as it may hold the headings.
     cut_short : bool
         Whether the last line has no line end.
+    padded : bool
+        Whether any cell may have white space around it.
     """
 
     frame: pl.DataFrame
@@ -42,6 +44,7 @@ class Rows:
     comments: tuple[str, ...] = ()
     commented_header: tuple[str, ...] = ()
     cut_short: bool = False
+    padded: bool = True
     notes: tuple[str, ...] = ()
 
 
@@ -94,6 +97,8 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
         comments=tuple(above),
         commented_header=tuple(dialect.split_roughly(last_comment, separator)),
         cut_short=not text.endswith("\n"),
+        padded=not text.isascii()
+        or any(x in text for x in ('"' if separator == " " else set(" \t") - {separator})),
         notes=tuple(skipped),
     )
 
