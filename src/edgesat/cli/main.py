@@ -44,7 +44,7 @@ app = typer.Typer(
     epilog="To begin: edgesat fit --example karate --report karate.html",
 )
 for _command in (fit, compare, forecast, describe, grow, sweep, reproduce):
-    app.command()(_command)
+    app.command(cls=getattr(_command, "cls", None))(_command)
 
 
 def _print_version(wanted: bool) -> None:

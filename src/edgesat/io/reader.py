@@ -95,6 +95,7 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Data:
 
     Examples
     --------
+    >>> import io
     >>> read(io.StringIO("from,to\\na,b\\nb,c\\nb,a\\n")).degrees
     array([1, 2, 1])
     """

@@ -55,7 +55,9 @@ class Records:
             None if each is None else each[rows] for each in (self.weights, self.times)
         )
         notes = (*self.notes, *notes)
-        return replace(self, ends=self.ends[rows], weights=weights, times=times, notes=notes)
+        # For pairs, these are several times faster than indexing.
+        ends = self.ends.compress(rows, 0) if rows.dtype == bool else self.ends.take(rows, 0)
+        return replace(self, ends=ends, weights=weights, times=times, notes=notes)
 
 
 def to_network(records: Records, request: Request) -> Network:
