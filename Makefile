@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint validate bench
+.PHONY: demo test lint docs pictures validate bench
 
 demo: .venv/.core
-	$(BIN)/edgesat fit --example karate --seed 1 --report karate.html
+	$(BIN)/edgesat fit --example lesmis --seed 1 --report lesmis.html
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 8
@@ -13,6 +13,14 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The manual, from site/index.html on.
+docs: .venv/.docs
+	$(BIN)/mkdocs build --strict
+
+# Redraws the images under docs/.
+pictures: .venv/.core
+	$(BIN)/python docs/pictures.py
 
 # Long statistical studies. -rP prints the figures that each one measured.
 validate: .venv/.dev
@@ -28,6 +36,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -q -e .
 	touch $@
 
-.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.dev .venv/.docs .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e '.[$*]'
 	touch $@

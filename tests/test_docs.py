@@ -1,9 +1,14 @@
-"""The manual's code runs, and its links lead somewhere."""
+"""The manual's code runs, it names every option, and its links lead somewhere."""
 
 import re
 from pathlib import Path
 
+import networkx as nx
 import pytest
+import typer
+
+import edgesat as es
+from edgesat.cli.main import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -27,6 +32,50 @@ def test_the_tutorial_runs_and_recovers_what_it_planted(tmp_path, monkeypatch):
 def test_the_model_page_runs():
     _, names = run_page("docs/model.md")
     assert (names["low"] <= names["high"]).all()
+
+
+def test_the_gallery_draws_its_images_and_they_show_what_it_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text, names = run_page("docs/gallery.md")
+    drawn = {f"gallery/{path.name}" for path in Path("gallery").iterdir()}
+    assert drawn == set(re.findall(r"\]\((.*\.png)\)", text))
+
+    def largest_degree(graph):
+        return max(degree for _, degree in graph.degree)
+
+    def squares(graph):
+        return sum(nx.square_clustering(graph).values())
+
+    rising = {
+        "preference": largest_degree,
+        "fitness": largest_degree,
+        "ageing": nx.diameter,
+        "inside": lambda graph: max(nx.core_number(graph).values()),
+        "closure": nx.average_clustering,
+        "copying": squares,
+        "teams": nx.average_clustering,
+    }
+    for name, measure in rising.items():
+        weak, _, strong = (measure(network.to_networkx()) for network in names[name])
+        assert strong > 1.3 * weak, name
+    plain = nx.transitivity(names["preference"][0].to_networkx())
+    assert all(nx.transitivity(each.to_networkx()) > 2 * plain for each in names["locality"])
+
+
+def test_the_command_reference_names_every_option():
+    text = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
+    shared, *sections = re.split(r"\n## (?=[a-z])", text)
+    documented = {section.split()[0]: shared + section for section in sections}
+    for name, command in typer.main.get_command(app).commands.items():
+        flags = {flag for each in command.params for flag in each.opts if flag.startswith("-")}
+        assert flags <= set(re.findall(r"`(-[\w-]+)", documented[name])), name
+
+
+def test_the_page_on_results_names_every_key_of_a_fit():
+    text = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    saved = es.load(ROOT / "tests/saved_fit_1.json").to_dict()
+    keys = {*saved, *next(iter(saved["models"].values()))}
+    assert keys <= set(re.findall(r"`(\w+)", text))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -70,6 +70,11 @@ from .paper.theory.word_web import word_web_degree as word_web_degree
 from .parallel import Runner as Runner
 from .report.degree_plots import plot_distribution as plot_distribution
 from .report.degree_plots import plot_survival as plot_survival
+from .report.history_plots import plot_history as plot_history
+from .report.history_plots import plot_kernel as plot_kernel
 from .report.hump_plots import plot_hump as plot_hump
 from .report.hump_plots import plot_superposition as plot_superposition
+from .report.mechanism_plots import plot_mechanisms as plot_mechanisms
+from .report.network_plots import plot_networks as plot_networks
+from .report.statistic_plots import plot_statistics as plot_statistics
 from .report.tail_plots import plot_tail as plot_tail

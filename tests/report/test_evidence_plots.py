@@ -3,9 +3,9 @@ import dataclasses
 import pytest
 
 from edgesat.api.evidence import fit_tail
+from edgesat.api.history import fit_history
 from edgesat.api.structure import compare_structure
 from edgesat.engine.grow import grow
-from edgesat.history.paper_rule import fit_history
 from edgesat.models.saturation import Saturation
 from edgesat.report.evidence_plots import plot_history, plot_saturation, plot_structure, plot_tail
 from edgesat.report.style import new_figure

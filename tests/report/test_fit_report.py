@@ -74,7 +74,12 @@ def grown():
 @pytest.fixture
 def undrawn(monkeypatch):
     """Skip the figures, which take most of the time, where only the words are read."""
-    for name in ("page.embed_plot", "sequence.embed_plot", "comparison.draw_fits"):
+    for name in (
+        "page.embed_plot",
+        "sequence.embed_plot",
+        "history_plots.embed_plot",
+        "comparison.draw_fits",
+    ):
         monkeypatch.setattr(f"edgesat.report.{name}", lambda *_, **__: "")
 
 
@@ -127,6 +132,18 @@ def test_the_page_opens_with_the_verdict_and_stands_alone(grown):
     for sentence in (grown.verdict, grown.hump.summary, grown.structure.summary, "and seed 1."):
         assert sentence in words(page)
     assert set(re.findall(r'(?:src|href)="(.{10})', page)) == {"data:image"}
+
+
+def test_the_order_of_edges_comes_first_where_it_gives_the_verdict(grown, explained, undrawn):
+    timed = replace(explained, history=grown.history, verdict=grown.history.summary)
+    assert re.findall(r"<h2>(.*?)</h2>", render_report(timed))[1:3] == [
+        "The order in which edges formed",
+        "Which mechanisms does the finished network need?",
+    ]
+    rows = [Row(name="net", findings=timed)]
+    assert "preference, inside (by time)" in summarise_comparison(rows, 1)
+    row = comparison_table(rows).row(0, named=True)
+    assert (row["inside_needed"], row["inside_by_time"]) == ("unknown", "yes")
 
 
 def test_a_rejection_lists_every_range_that_misses(undrawn):
@@ -248,6 +265,8 @@ def test_the_picture_holds_every_edge_and_says_what_it_is(unexplained, undrawn):
     large = replace(unexplained, sketches=(ring,))
     assert "one neighbourhood" in plot_networks(large, new_axes()).texts[0].get_text()
     assert "one neighbourhood" in render_report(large)
+    bare = plot_networks({"$\\x$": nx.empty_graph(3)}, new_axes())
+    assert [text.get_text() for text in bare.texts] == ["no edges", r"\$\x\$"]
     assert "one neighbourhood" not in render_report(unexplained)
 
 

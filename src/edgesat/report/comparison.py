@@ -37,6 +37,7 @@ _COLUMNS = {
     "p_value_joint": pl.Float64,
     "explanation": pl.String,
     **{f"{each.name}_needed": pl.String for each in MECHANISMS},
+    **{f"{each.name}_by_time": pl.String for each in MECHANISMS},
     **{f"{each.name}_effect{end}": pl.Float64 for each in MECHANISMS for end in _ENDS},
 }
 
@@ -132,8 +133,12 @@ def _overview(rows: Sequence[Row]) -> tuple[list[str], str, list[list[str]]]:
 
 
 def _needed(findings: Findings) -> str | None:
-    names = [name for name, answer in findings.mechanisms.items() if answer.needed == "yes"]
-    return (", ".join(names) or "none shown") if findings.explanations else None
+    timed = findings.history if wording.is_told_by_time(findings) else None
+    if not (timed or findings.explanations):
+        return None
+    answers = timed.mechanisms if timed else findings.mechanisms
+    names = [name for name, answer in answers.items() if answer.needed == "yes"]
+    return (", ".join(names) or "none shown") + " (by time)" * bool(timed)
 
 
 def _explanation(findings: Findings) -> str | None:
@@ -167,6 +172,8 @@ def _record(findings: Findings) -> dict[str, object]:
     for name, answer in findings.mechanisms.items():
         record[f"{name}_needed"] = answer.needed
         record |= _estimate_cells(f"{name}_effect", answer.effect)
+    for name, answer in findings.history.mechanisms.items() if findings.history else ():
+        record[f"{name}_by_time"] = answer.needed
     if findings.shown_model is None:
         return record
     fit = findings.models[findings.shown_model]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from edgesat.fitting.structure import CORE_SATURATION, MeasureCheck, StructureCheck
-from edgesat.history.paper_rule import HistoryFit
+from edgesat.report.history_plots import plot_history as plot_history
 from edgesat.report.style import (
     BAND,
     DATA,
@@ -66,28 +66,6 @@ def plot_saturation(check: StructureCheck, ax: Axes | None = None) -> Axes:
         ax.fill_between(k[grown], low[grown], high[grown], color=BAND, label="95% of its networks")
     ax.axhline(CORE_SATURATION, color=MUTED, linestyle=":", label="edge of the saturated core")
     plain_log_ticks(ax)
-    add_legend(ax)
-    return ax
-
-
-def plot_history(history: HistoryFit, ax: Axes | None = None) -> Axes:
-    """Draw p in each stretch of the history against p over all of it, with 95% intervals."""
-    ax = axes_or_new(ax)
-    p = history.p
-    ax.axhspan(p.low, p.high, color=BAND, linewidth=0)
-    ax.axhline(p.estimate, color=MODEL, label=f"whole history, m = {history.m.estimate:.0f}")
-    if history.windows:
-        rows = [
-            (w.first_edge, w.last_edge, w.p.estimate, w.p.low, w.p.high) for w in history.windows
-        ]
-        first, last, estimate, low, high = np.array(rows).T
-        ax.hlines(estimate, first, last, color=DATA, linewidth=2, label="each stretch")
-        ax.vlines((first + last) / 2, low, high, color=DATA, linewidth=1)
-    else:
-        ax.set_xticks([])
-    ax.set(xlabel="edges formed", ylabel="p (descriptive)" if history.descriptive else "p")
-    ax.set_xlim(left=0)
-    ax.set_ylim(0, min(1.3 * ax.get_ylim()[1], 1.02))
     add_legend(ax)
     return ax
 

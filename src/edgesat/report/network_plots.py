@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from edgesat.errors import ParameterError
 from edgesat.findings import Findings
-from edgesat.measure.sketch import Sketch
+from edgesat.io.convert import as_network
+from edgesat.measure.sketch import Sketch, sketch
 from edgesat.report.degree_plots import HasFindings, findings_of
 from edgesat.report.style import DATA, MODEL, MUTED, axes_or_new, literal
 
@@ -20,29 +22,35 @@ _PITCH = 2.3
 _MOST_VECTOR_EDGES = 1000
 
 
-def plot_networks(result: Findings | HasFindings, ax: Axes | None = None) -> Axes:
+def plot_networks(
+    result: Findings | HasFindings | Mapping[str, object], ax: Axes | None = None
+) -> Axes:
     """Draw the network beside two surrogates from the best model, or else from the closest.
 
-    A node's area grows with its degree. Of a large network only the neighbourhood of one typical
-    node is drawn. The titles say so, and say where the model is rejected.
+    Nodes with more links are drawn larger. Of a large network only the neighbourhood of one
+    typical node is drawn. The titles say so, and say where the model is rejected.
 
     Parameters
     ----------
-    result : FitResult or Findings
-        The fit of a network with edges.
+    result : FitResult, Findings or dict
+        The fit of a network with edges. Or any networks that `as_network` takes, by title.
     ax : Axes, optional
-        Best about three times as wide as high.
+        Best with a square of room for each network.
     """
-    findings = findings_of(result)
-    if not findings.sketches:
+    if isinstance(result, Mapping):
+        names, colours = list(map(str, result)), [DATA] * len(result)
+        sketches = tuple(sketch(as_network(network)) for network in result.values())
+    else:
+        findings = findings_of(result)
+        names, colours, sketches = titles(findings), [DATA, MODEL, MODEL], findings.sketches
+    if not sketches:
         raise ParameterError("this fit holds no edges to draw")
-    ax = axes_or_new(ax, (SIDE_INCHES * len(findings.sketches), SIDE_INCHES + 0.3))
-    for index, (sketch, title) in enumerate(zip(findings.sketches, titles(findings), strict=True)):
-        colour = MODEL if index else DATA
-        draw_sketch(sketch, colour, ax, at=_PITCH * index)
-        part = "" if sketch.whole else "\none neighbourhood"
-        ax.text(_PITCH * index, 1.1, literal(title) + part, ha="center", va="bottom", color=colour)
-    ax.set(xlim=(-1.1, _PITCH * (len(findings.sketches) - 1) + 1.1), ylim=(-1.07, 1.3))
+    ax = axes_or_new(ax, (SIDE_INCHES * len(sketches), SIDE_INCHES + 0.3))
+    for index, (drawn, name, colour) in enumerate(zip(sketches, names, colours, strict=False)):
+        draw_sketch(drawn, colour, ax, at=_PITCH * index)
+        part = "" if drawn.whole else "\none neighbourhood"
+        ax.text(_PITCH * index, 1.1, literal(name) + part, ha="center", va="bottom", color=colour)
+    ax.set(xlim=(-1.1, _PITCH * (len(sketches) - 1) + 1.1), ylim=(-1.07, 1.3))
     return ax
 
 
@@ -53,7 +61,7 @@ def titles(findings: Findings) -> list[str]:
     return ["observed", *[f"{name} model{doubt}"] * (len(findings.sketches) - 1)]
 
 
-def draw_sketch(sketch: Sketch, colour: str, ax: Axes, *, at: float = 0) -> None:
+def draw_sketch(drawn: Sketch, colour: str, ax: Axes, *, at: float = 0) -> None:
     """Draw one network in the square of side 2 whose centre is `at` on the x axis."""
     from matplotlib.collections import EllipseCollection, LineCollection
 
@@ -61,10 +69,10 @@ def draw_sketch(sketch: Sketch, colour: str, ax: Axes, *, at: float = 0) -> None
 
     ax.set(aspect="equal", xlim=(at - 1.07, at + 1.07), ylim=(-1.07, 1.07))
     ax.set_axis_off()
-    if not sketch.ends:
+    if not drawn.ends:
         ax.text(at, 0, "no edges", ha="center", color=MUTED)
         return
-    edges, degrees = np.reshape(sketch.ends, (-1, 2)), np.bincount(sketch.ends)
+    edges, degrees = np.reshape(drawn.ends, (-1, 2)), np.bincount(drawn.ends)
     places = lay_out(edges) + np.array([at, 0])
     faintness = min((200 / len(edges)) ** 0.35, 1)
     ax.add_collection(

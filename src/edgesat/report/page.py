@@ -1,14 +1,16 @@
 """A fit's result as one self-contained HTML page."""
 
 from edgesat.findings import Findings
-from edgesat.report import mechanism_plots, network_plots, statistic_plots, wording
+from edgesat.models.composed.model import MECHANISMS
+from edgesat.report import history, mechanism_plots, network_plots, statistic_plots, wording
 from edgesat.report.degree_plots import (
     chosen_fit,
     plot_distribution,
     plot_every_model,
     plot_survival,
 )
-from edgesat.report.evidence_plots import plot_history, plot_saturation, plot_structure, plot_tail
+from edgesat.report.evidence_plots import plot_saturation, plot_structure, plot_tail
+from edgesat.report.history_plots import history_images
 from edgesat.report.html import embed_plot, render
 from edgesat.report.hump_plots import plot_hump, plot_superposition
 from edgesat.report.mechanisms import set_in_words
@@ -30,6 +32,8 @@ def render_report(findings: Findings) -> str:
         figure=statistic_plots.figure,
         set_in_words=set_in_words,
         wording=wording,
+        history_words=history,
+        mechanisms=MECHANISMS,
     )
 
 
@@ -60,5 +64,5 @@ def _images(findings: Findings) -> dict[str, str]:
         images["structure"] = embed_plot(plot_structure, findings.structure)
         images["saturation"] = embed_plot(plot_saturation, findings.structure)
     if findings.history:
-        images["history"] = embed_plot(plot_history, findings.history)
+        images |= history_images(findings.history)
     return images

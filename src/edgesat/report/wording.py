@@ -3,7 +3,6 @@
 from edgesat.findings import Findings
 from edgesat.fitting.model_fit import Miss
 from edgesat.fitting.structure import MOST_EDGES, StructureCheck
-from edgesat.history.result import HistoryFit
 from edgesat.measure.description import Description
 from edgesat.text import counted, interval, listed
 
@@ -39,9 +38,9 @@ def outcome(findings: Findings, name: str) -> str:
     return "rejected, closest" if name == findings.shown_model else "rejected"
 
 
-def history(fit: HistoryFit) -> str:
-    """Summarise a history, whose p is no mechanism's unless the paper's model fits."""
-    return f"Descriptive only. {fit.summary}" if fit.descriptive else fit.summary
+def is_told_by_time(findings: Findings) -> bool:
+    """Whether the verdict is that of the order of edges, and not of the finished network."""
+    return findings.history is not None and findings.verdict == findings.history.summary
 
 
 def degree_range(miss: Miss) -> str:
