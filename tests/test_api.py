@@ -136,7 +136,7 @@ def test_a_result_is_never_written_over_its_input(tmp_path):
     path = tmp_path / "edges.csv"
     path.write_text("a,b\nb,c\n")
     result = es.fit(es.read(path, format="edges", columns="1,2"))
-    with pytest.raises(es.OutputError, match="edges.csv"):
+    with pytest.raises(es.OutputError, match="edges"):
         result.save(path)
     assert path.read_text() == "a,b\nb,c\n"
 

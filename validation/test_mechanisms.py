@@ -113,7 +113,9 @@ def test_each_mechanism_planted(n, runs):
         first = sum(name in found.explanations[0] for found in own if found.explanations)
         yes = sum(each[name] == "yes" for each in said)
         print(
-            f"{n} nodes, {name}: yes {yes}, first {first} of {runs}; absent ones no {absent.count('no')} of {len(absent)}"
+            f"{n} nodes, {name}: yes {yes}, first {first} of {runs}"
+        )
+        print(f"  no for {absent.count('no')} of the {len(absent)} absent"
         )
         covered += [
             covers(found.judgements[key].effect, effect)

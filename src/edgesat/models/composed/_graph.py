@@ -21,6 +21,7 @@ RULE = (
 _COUNTERS = (
     "nodes", "made", "owed", "reserved", "inside_goal", "inside_due", "last_arrival", "isolated",
     "next_isolated", "pool_used", "powers_known", "touched", "anchor", "template", "steps", "lost",
+    "work",
     "choices", "by_inside", "by_closure", "by_copying", "by_locality", "by_teams",
 )
 RUN = np.dtype([

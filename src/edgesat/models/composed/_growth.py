@@ -176,6 +176,6 @@ def grow_composed(runs: Array, ends: Array, side: int, space: tuple[Array, ...],
                 return False
             for index in range(g.run.touched):
                 renew_weight(g, g.touched[index])
-            work, g.run.touched = work - g.run.touched, 0
+            work, g.run.touched, g.run.work = work - g.run.touched - g.run.work, 0, 0
             _event(g)
     return True

@@ -132,6 +132,7 @@ def _list_near(g: Graph, one: int, span: float) -> int:
         else:
             first = np.int64(math.ceil(here.y - min(radius, n / 2)))
             stop = min(np.int64(math.floor(here.y + radius)) + 1, first + n)
+        g.run.work += (stop - first) // 32
         for slot in range(first, stop):
             other = np.int64(g.slots[np.uint64(slot + n * ((slot < 0) - (slot >= n)))])
             fits = is_free(g, one, other) & (not on_plane or _is_near(g, one, other, span))

@@ -10,7 +10,7 @@ from edgesat.models.family import Knots, Unknown
 
 STATIC = {
     "static": Unknown(Knots(1, 1), chance=0.3),
-    "evenness": Unknown(Knots(0.2, 2, 20, log=True), chance=0.5, needs=("static",)),
+    "evenness": Unknown(Knots(0.03, 0.3, 3, 25, log=True), chance=0.5, needs=("static",)),
     "turns": Unknown(Knots(1, 1), chance=0.3, needs=("static",)),
 }
 
