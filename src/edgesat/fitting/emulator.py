@@ -18,6 +18,9 @@ FREEDOM = 10
 
 _BATCH = 192
 _ONES = np.ones(_BATCH, np.float32)
+_DECAY = 1000
+"""Weights shrink by this over the number of rows, so a short table gives a smooth answer."""
+
 _SHRINKAGE = 0.03
 _LOG_NOISE_LIMIT = 9
 
@@ -63,6 +66,7 @@ class Emulator:
             self._backward(features[rows], targets[rows] + noise[first : first + _BATCH], gradient)
             pace = rate * min(step / 25, 1.02 - step / steps) * (1 - 0.99**step) ** 0.5
             _adam(self._weights, gradient, mean, square, np.float32(pace))
+            self._weights *= np.float32(1 - pace * _DECAY / len(features))
 
     def correlate(self, features: Single, targets: Single, jitter: Single) -> None:
         """Set the correlation of residuals from these rows, robustly."""

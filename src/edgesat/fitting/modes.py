@@ -3,10 +3,11 @@
 Targets are measured from the data, so the data are always at 0.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import logsumexp
 
 from edgesat.fitting.emulator import FREEDOM, Emulator
 from edgesat.fitting.space import Points, Single, Space
@@ -15,6 +16,7 @@ from edgesat.parallel import stop_if_abandoned
 
 _LONGEST_STEP = 1.2
 _BLOCK = 128
+_MOST_CHECKED = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +69,27 @@ def shares(log_weights: FloatArray) -> FloatArray:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """The posterior over a space. `bias` is the emulator's error, where it has been measured."""
+    """The posterior over a space, with the likelihood raised to `power`.
+
+    `bias` is the emulator's error, where it has been measured.
+    """
 
     space: Space
     emulator: Emulator
+    power: float = 1.0
     bias: FloatArray | float = 0.0
+
+    def calibrated(self, features: Single, targets: Single) -> Self:
+        """Lower the power until the posterior is no surer than it should be on unseen networks.
+
+        Each network must pick out its own point among those of all the others.
+        """
+        mean, log_noise = self.emulator.predict(features)
+        rows = [self._judge(mean - target, log_noise)[0] for target in targets[:_MOST_CHECKED]]
+        logs = np.array(rows) - np.diagonal(rows)[:, np.newaxis]
+        powers = np.geomspace(0.1, 1, 25)
+        losses = [logsumexp(power * logs, axis=1).sum() for power in powers]
+        return replace(self, power=float(powers[np.argmin(losses)]))
 
     def log_likelihood(self, points: Points) -> FloatArray:
         return self._judge(*self.emulator.predict(self.space.features(points)))[0]
@@ -116,7 +134,7 @@ class Surface:
         residuals = -(mean + np.float32(self.bias)) * np.exp(-log_noise)
         squares = ((residuals @ self.emulator.whitener) ** 2).sum(axis=1)
         logs = -(FREEDOM + self.emulator.outputs) / 2 * np.log1p(squares / FREEDOM)
-        return (logs - log_noise.sum(axis=1)).astype(float), residuals, squares
+        return self.power * (logs - log_noise.sum(axis=1)).astype(float), residuals, squares
 
     def _climb(self, points: Points, steps: int) -> Modes:
         stop_if_abandoned()
@@ -137,11 +155,13 @@ class Surface:
             moving = (moving.reshape(-1, len(whitener)) @ whitener).reshape(moving.shape)
             fisher = weights[:, None, None] * (moving @ moving.transpose(0, 2, 1))
             fisher += of_noise @ of_noise.transpose(0, 2, 1)
-            information = fisher * slopes[:, np.newaxis] * slopes[:, :, np.newaxis] + identity
+            information = (
+                self.power * fisher * slopes[:, np.newaxis] * slopes[:, :, np.newaxis] + identity
+            )
             if step == steps:
                 break
             score = weights[:, np.newaxis] * np.einsum("ijk,ik->ij", moving, residuals @ whitener)
-            gradient = (score - of_noise.sum(axis=2)) * slopes - (z * on)[:, varies]
+            gradient = self.power * (score - of_noise.sum(axis=2)) * slopes - (z * on)[:, varies]
             jump = np.linalg.solve(information + identity / 2, gradient[..., np.newaxis])[..., 0]
             jump *= (trust / np.maximum(np.abs(jump).max(axis=1) / _LONGEST_STEP, 1))[:, np.newaxis]
             best, start = np.zeros(len(z)), z.copy()

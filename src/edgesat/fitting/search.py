@@ -30,6 +30,11 @@ class Effort:
     width: int
 
     @property
+    def unseen(self) -> int:
+        """The networks on which the emulators are checked at the end."""
+        return min(max(sum(self.networks) // 10, 400), 1200)
+
+    @property
     def lessons(self) -> list[int]:
         """About the microseconds that one half takes to learn and search, in each round."""
         return [round(steps * (150 + self.width**2 / 11)) for steps in self.steps]
@@ -104,8 +109,12 @@ def search(space: Space, target: Target) -> tuple[Lens, list[Half]]:
         )
         costs = [effort.lessons[turn]] * HALVES
         halves = target.runner.map(partial(_learn, lesson), halves, "learning", costs)
+    points = Points.join(_propose(half, effort.unseen // HALVES, 1.5, rng) for half in halves)
+    unseen = target.branch("unseen").grow(space.family, space.settings(points)).statistics
+    order = rng.permutation(len(points))
+    check = space.features(points)[order], lens(unseen)[order], jitter
     found = Modes.join([_elite(half, 3) for half in halves]).distinct().points
-    halves = target.runner.map(partial(_adopt, found), halves, "learning")
+    halves = target.runner.map(partial(_finish, found, check), halves, "learning")
     order = np.argsort(-sum(half.modes.evidence for half in halves), kind="stable")
     return lens, [replace(half, modes=half.modes[order]) for half in halves]
 
@@ -130,13 +139,15 @@ def _learn(lesson: _Lesson, half: Half) -> Half:
     return Half(surface, modes)
 
 
-def _adopt(found: Points, half: Half) -> Half:
-    """Climb from all that either half found, and from this half's own peak where it has one."""
+def _finish(found: Points, unseen: tuple[Single, Single, Single], half: Half) -> Half:
+    """Calibrate on networks not learnt from, and climb from all that either half found."""
     own = half.modes.points[np.isin(codes(half.modes.points), codes(found))]
     with serial_blas():
-        modes = half.surface.climb(Points.join([found, own]), 4).distinct()
+        half.surface.emulator.correlate(*unseen)
+        surface = half.surface.calibrated(*unseen[:2])
+        modes = surface.climb(Points.join([found, own]), 4).distinct()
     by_code = np.argsort(codes(modes.points))
-    return replace(half, modes=modes[by_code])
+    return Half(surface, modes[by_code])
 
 
 def _niches(space: Space, on: Mask) -> list[Mask]:

@@ -139,8 +139,10 @@ def _cost(family: Family, target: Target) -> int:
     if not len(space.varies):
         return 2 * networks * _network_cost(family, target)
     effort = plan_effort(space, target)
-    networks += sum(effort.networks) + target.affordable(4000, fewest=0.25) * bool(
-        family.mechanisms
+    networks += (
+        sum(effort.networks)
+        + effort.unseen
+        + target.affordable(4000, fewest=0.25) * bool(family.mechanisms)
     )
     return networks * _network_cost(family, target) + HALVES * sum(effort.lessons)
 
