@@ -69,6 +69,7 @@ plugins:
             docstring_options:
               warn_missing_types: false
               warn_unknown_params: false
+            extensions: [docs/parameters.py]
             filters: ["!^_"]
             heading_level: 3
             members_order: source

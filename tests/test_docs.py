@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import networkx as nx
 import pytest
 import typer
@@ -32,6 +33,30 @@ def test_the_tutorial_runs_and_recovers_what_it_planted(tmp_path, monkeypatch):
 def test_the_model_page_runs():
     _, names = run_page("docs/model.md")
     assert (names["low"] <= names["high"]).all()
+
+
+@pytest.fixture
+def shared_fit(composed_fit, tmp_path, monkeypatch):
+    """Answer a page's default fit of Les Misérables with the one run that all tests share."""
+    fit = es.fit
+
+    def fit_once(data, **options):
+        is_shared = "models" not in options and es.as_data(data).n_edges == 254
+        return composed_fit if is_shared else fit(data, **options)
+
+    monkeypatch.setattr(es, "fit", fit_once)
+    monkeypatch.chdir(tmp_path)
+    yield composed_fit
+    plt.close("all")
+
+
+def test_the_quick_start_runs_and_finds_what_it_says(shared_fit):
+    _, names = run_page("docs/quickstart.md")
+    assert names["result"] is shared_fit
+    assert shared_fit.mechanisms["teams"].needed == "yes"
+    assert shared_fit.mechanisms["teams"].effect.estimate > 0.5
+    assert es.load("lesmis.json").verdict == shared_fit.verdict
+    assert "Explanations" in Path("lesmis.html").read_text(encoding="utf-8")
 
 
 def test_the_gallery_draws_its_images_and_they_show_what_it_says(tmp_path, monkeypatch):

@@ -175,7 +175,9 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("name", AWKWARD)
-def test_awkward_data_are_shown_without_a_false_number(name):
+def test_awkward_data_are_shown_without_a_false_number(name, request):
+    if name not in ("no edges", "one edge", "values"):
+        request.getfixturevalue("undrawn")
     found = es.fit(AWKWARD[name], **QUICK, rng=1).findings
     for text in (summarise(found), words(render_report(found))):
         assert found.verdict in " ".join(text.split())
