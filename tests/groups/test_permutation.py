@@ -95,6 +95,12 @@ def test_pairing_is_set_aside_where_it_would_leave_no_test():
         design_of(True, a=range(5), b=range(5, 10))
 
 
+def test_lists_are_paired_by_position_only_on_request():
+    units = [Unit(group=g, name=str(i), animal=None, data=ANY) for g in "ab" for i in range(7)]
+    assert plan_design(units, None).pairing == "unpaired"
+    assert plan_design(units, True).blocks.tolist() == [*range(1, 8)] * 2
+
+
 def test_pairing_finds_what_differences_between_animals_hide():
     generator = np.random.default_rng(4)
     animals = {"a": [*range(10), 20, 21, 22], "b": [*range(10), 23, 24, 25]}

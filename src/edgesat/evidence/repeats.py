@@ -11,9 +11,8 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from edgesat.engine._primitives import Array
 from edgesat.estimate import LEVEL
-from edgesat.jit import kernel
+from edgesat.jit import Array, kernel
 from edgesat.network import EdgeArray, FloatArray, IntArray, Network, pair_keys
 from edgesat.seeds import derive_seed
 

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from edgesat.engine._primitives import Array, Word, draw_below
+from edgesat.engine._primitives import draw_below
 from edgesat.estimate import LEVEL, Answer, central_range
-from edgesat.jit import kernel
+from edgesat.jit import Array, Word, kernel
 from edgesat.network import FloatArray, IntArray, Network
 from edgesat.parallel import Runner, stop_if_abandoned
 from edgesat.seeds import derive_seed

@@ -22,8 +22,9 @@ from edgesat.groups.length import Length, Recording, equalise
 from edgesat.groups.paper_fit import UnitFit, can_be_fitted, fit_units
 from edgesat.groups.results import Group, GroupFindings, PaperFit, UnitValues
 from edgesat.groups.units import Unit
+from edgesat.measure._statistics_kernels import DEGREE_COUNT
 from edgesat.measure.hump import Hump, measure_hump
-from edgesat.measure.statistics import DEGREE_COUNT, STATISTICS, measure
+from edgesat.measure.statistics import STATISTICS, measure
 from edgesat.models.family import Size as NetworkSize
 from edgesat.network import Data, FloatArray, IntArray, Network, Values
 from edgesat.parallel import Runner, serial_blas
@@ -103,6 +104,7 @@ def measure_units(
 ) -> Measured:
     """Measure all that every unit's kind of data allows."""
     data = [recording.unit.data for recording in recordings]
+    samples: list[np.ndarray]
     samples = [d.values if isinstance(d, Values) else d.degrees[d.degrees > 0] for d in data]
     nodes = np.array([len(each) for each in samples], float)
     found = [features.hump_feature(data)]

@@ -82,7 +82,9 @@ def find_differences(
     sets, tables = [], []
     for held, members in by_sizes.items():
         tables.append(design.by_row(np.column_stack([each.values for each in members])))
-        comparable = np.all([np.ones(len(design.pairs), bool), *map(overlaps.get, held)], axis=0)
+        comparable = np.all(
+            [np.ones(len(design.pairs), bool), *(overlaps[s] for s in held)], axis=0
+        )
         sets.append(
             Measures(
                 values=np.where(np.isfinite(tables[-1]), tables[-1], np.nanmean(tables[-1], 0)),

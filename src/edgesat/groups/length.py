@@ -78,7 +78,7 @@ def equalise(
     kept, common = _choose_length(units, lengths, length, clock)
 
     recordings, used = [], 0
-    for index in np.flatnonzero(kept):
+    for index in np.flatnonzero(kept).tolist():
         rows = records[index] if common is None else records[index][: reach[index][common - 1]]
         used += len(rows)
         recordings.append(
@@ -92,7 +92,7 @@ def equalise(
         clock=clock,
         length=common,
         share_used=used / sum(map(len, records)),
-        left_out=tuple(units[index].title for index in np.flatnonzero(~kept)),
+        left_out=tuple(units[index].title for index in np.flatnonzero(~kept).tolist()),
     )
 
 
@@ -119,7 +119,7 @@ def _thin(
     lengths, generator = np.array([each.sum() for each in counts]), np.random.default_rng(seed)
     kept, common = _choose_length(units, lengths, length, "counts")
     recordings = []
-    for index in np.flatnonzero(kept):
+    for index in np.flatnonzero(kept).tolist():
         drawn = generator.multivariate_hypergeometric(counts[index], common or lengths[index])
         network = _network_of(networks[index].edges[drawn > 0], networks[index])
         recordings.append(
@@ -129,7 +129,7 @@ def _thin(
         clock="counts",
         length=common,
         share_used=1.0 if common is None else common * len(recordings) / int(lengths.sum()),
-        left_out=tuple(units[index].title for index in np.flatnonzero(~kept)),
+        left_out=tuple(units[index].title for index in np.flatnonzero(~kept).tolist()),
     )
 
 

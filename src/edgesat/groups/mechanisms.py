@@ -16,7 +16,8 @@ from edgesat.fitting.simulation import simulate
 from edgesat.fitting.space import Points, Space
 from edgesat.groups.design import Design
 from edgesat.groups.results import Difference
-from edgesat.measure.statistics import DEGREE_COUNT, rescale
+from edgesat.measure._statistics_kernels import DEGREE_COUNT
+from edgesat.measure.statistics import rescale
 from edgesat.models.composed.model import COMPOSED, MECHANISMS
 from edgesat.models.family import Size
 from edgesat.network import FloatArray

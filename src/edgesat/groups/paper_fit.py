@@ -16,8 +16,8 @@ from edgesat.engine.workspace import pair_count
 from edgesat.estimate import Estimate
 from edgesat.fitting.edge_match import EdgeMatch
 from edgesat.fitting.histograms import binned, degree_grid
-from edgesat.fitting.saturation_fit import match_p, thinned_start
-from edgesat.models.saturation import Saturation
+from edgesat.fitting.saturation_fit import match_p
+from edgesat.models.saturation import Saturation, thinned_start
 from edgesat.network import FloatArray, IntArray
 from edgesat.parallel import Runner
 from edgesat.seeds import derive_seed

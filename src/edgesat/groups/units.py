@@ -115,15 +115,16 @@ def _groups(source: Any) -> dict[str, Any]:
         paths = inner
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("the same folder is given as two groups")
-    return dict(zip(_short_names(paths), paths, strict=True))
+    return dict(zip(short_names(paths), paths, strict=True))
 
 
-def _short_names(paths: list[Path]) -> list[str]:
+def short_names(paths: list[Path]) -> list[str]:
     """Keep only as many folders as tell the paths apart, since reports are sent to others."""
     depth = 1
     while len({path.parts[-depth:] for path in paths}) < len(set(paths)):
         depth += 1
-    return [_as_text("/".join(path.parts[-depth:])) for path in paths]
+    # A file's name need not be valid text, but JSON must be.
+    return ["/".join(path.parts[-depth:]).encode(errors="replace").decode() for path in paths]
 
 
 def _read_group(group: str, members: Any, reading: ReadOptions) -> list[Unit]:
@@ -156,7 +157,7 @@ def _members(members: Any) -> Iterator[tuple[str, str | None, Any]]:
         paths = [Path(member).expanduser().absolute() for member in members]
         if len(set(paths)) < len(paths):
             raise InputError(f"{max(paths, key=paths.count).name} is given twice in one group")
-        for name, member in zip(_short_names(paths), members, strict=True):
+        for name, member in zip(short_names(paths), members, strict=True):
             yield name, re.sub(r"(?i)\.[a-z]\w*(\.gz)?$", "", name), member
     else:
         yield from ((str(place), None, member) for place, member in enumerate(members, start=1))
@@ -195,8 +196,3 @@ def _check(units: list[Unit]) -> None:
     bare = [u.title for u in units if not isinstance(u.data, Values) and not u.data.n_edges]
     if bare:
         raise InputError(f"there are no edges to compare in {listed(bare, most=5)}")
-
-
-def _as_text(text: str) -> str:
-    """A file's name need not be valid text, but JSON must be."""
-    return text.encode(errors="replace").decode()

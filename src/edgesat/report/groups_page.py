@@ -28,7 +28,7 @@ def plot_groups(found: GroupFindings, ax: Axes) -> None:
     curves = []
     for name, group in found.groups.items():
         fit = group.paper
-        band = fit and [found.degrees, fit.mean, fit.low, fit.high]
+        band = [found.degrees, fit.mean, fit.low, fit.high] if fit else None
         label = f"{name} (model rejected)" if fit and fit.rejected else name
         curves.append(Curve(label, found.degrees, group.survival, band))
     draw_curves(ax, curves, values=any(measure.kind == "values" for measure in found.measures))
@@ -58,9 +58,10 @@ def plot_measure(found: GroupFindings, column: int, ax: Axes) -> None:
     names = [
         textwrap.fill(literal(name), 14, max_lines=2, placeholder="…") for name in found.groups
     ]
-    crowded = sum(min(len(name), 14) + 1 for name in names) > 20
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    ax.set_xticks(range(len(names)), names, **slant)
+    if sum(min(len(name), 14) + 1 for name in names) > 20:
+        ax.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
+    else:
+        ax.set_xticks(range(len(names)), names)
     ax.set_xlim(-0.55, len(names) - 0.5)
     if measure.kind in ("act", "transition"):
         ax.yaxis.set_major_formatter(PercentFormatter(1))
@@ -86,8 +87,7 @@ def draw_comparison(found: GroupFindings) -> Figure:
     for ax in panels[len(columns) :]:
         ax.remove()
     for letter, ax in zip("abcde", figure.axes, strict=False):
-        place = {"xycoords": "axes fraction", "textcoords": "offset points"}
-        ax.annotate(letter, (0, 1), (-30, 6), fontweight="bold", **place)
+        ax.annotate(letter, (0, 1), (-30, 6), "axes fraction", "offset points", fontweight="bold")
     return figure
 
 

@@ -6,7 +6,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MARKERS = "os^Dv<P"
+_MARKERS = "os^Dv<P"
 _MOST_OVERLAID = 4
 _MOST_PANELS = 24
 
@@ -33,9 +33,9 @@ class Curve:
     band: ArrayLike | None
 
 
-def look(index: int) -> dict[str, str]:
+def look(index: int) -> dict[str, Any]:
     """The colour and marker of a series. The marker tells them apart in grey too."""
-    return {"color": SERIES[index % len(SERIES)], "marker": MARKERS[index % len(MARKERS)]}
+    return {"color": SERIES[index % len(SERIES)], "marker": _MARKERS[index % len(_MARKERS)]}
 
 
 def draw_curves(ax: Axes, curves: Sequence[Curve], *, values: bool = False) -> None:

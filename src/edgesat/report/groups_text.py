@@ -84,7 +84,7 @@ def _what_differs(clear: Sequence[Difference], *, several: bool) -> Iterator[str
     if several:
         named = [f"{a} and {b}" for a, b in pairs[:6]] + ["others"] * (len(pairs) > 6)
         yield f"Differences lie between {'; '.join(named)}."
-    (first, second), phrases = pairs[0], []
+    (first, second), phrases = pairs[0], list[str]()
     own = [each for each in clear if (each.first, each.second) == pairs[0]]
     for kind in ("act", "transition", "paper", "mechanism", "structure", "values"):
         same_kind = [each for each in own if each.kind == kind]
@@ -155,6 +155,10 @@ def write_cautions(found: GroupFindings) -> Iterator[str]:
         yield f"The paper's model is rejected for {listed(rejected)}, so p and m only describe."
     if len({group.paper.m for group in found.groups.values() if group.paper}) > 1:
         yield "The groups favour different m, so their values of p are given but not compared."
+    if control.clock == "transitions" and any(
+        d.differs and d.kind == "mechanism" for d in found.differences
+    ):
+        yield "In sequences, a mere change in how often acts occur can look like a mechanism."
     unfitted = [name for name, group in found.groups.items() if group.effects == {}]
     if unfitted:
         yield f"No mix of mechanisms makes networks like those of {listed(unfitted, 'or')}."
