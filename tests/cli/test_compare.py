@@ -18,9 +18,9 @@ def study(tmp_path, monkeypatch):
     for group in ("before", "after"):
         (tmp_path / group).mkdir()
         (tmp_path / group / ".DS_Store").write_bytes(b"\0\1")
-        chain = markov_chain(generator, 6)
+        chain = markov_chain(generator, 3, concentration=3)
         for animal in range(6):
-            acts = [f"=act{act}" for act in walk(generator, chain, 80)]
+            acts = [f"=act{act}" for act in walk(generator, chain, 200)]
             (tmp_path / group / f"m{animal}-{group}.csv").write_text("\n".join(["act", *acts]))
             rows += [f"{group},m{animal}-{group},m{animal},{act}" for act in acts]
     (tmp_path / "long.csv").write_text("\n".join(rows))
