@@ -324,6 +324,8 @@ def summarise_groups(found: GroupFindings, *, width: int = WIDTH) -> str:
         headings = ["", "Measure", *names, "Difference (95%)", "In s.d.", "p-value"]
         blocks.append(align([headings, *rows], "<<>>>>>"))
     closing = f"Seed {found.seed}."
+    if found.pairing == "partly_paired" or any(each.at_equal for each in shown):
+        closing = f"Differences allow for pairing and size, and the means do not. {closing}"
     if tested := sum(each.p_value is not None for each in found.differences):
         clear = sum(each.differs for each in found.differences)
         closing = (
