@@ -71,12 +71,12 @@ CLOSURE, TEAMS = {"closure": 0.6}, {"teams": 0.5}
     ("modes", "needed", "cause"),
     [
         ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0)], "yes", "rivals_fail"),
-        ([(CLOSURE, 0, 0.5), (TEAMS, -8, 0)], "yes", "rivals_fail"),
+        ([(CLOSURE, 0, 0.5), (TEAMS, -6, 0)], "yes", "rivals_fail"),
         ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0.2)], "yes", "rivals_fail"),
-        ([(CLOSURE, 0, 0.5), (TEAMS, -8, 0.02)], "unknown", "too_close"),
+        ([(CLOSURE, 0, 0.5), (TEAMS, -6, 0.02)], "unknown", "too_close"),
         ([(CLOSURE, 0, 0.5), (TEAMS, -2, 0)], "unknown", "too_close"),
         ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0, 0, 0.2)], "unknown", "at_bound"),
-        ([(CLOSURE, 0, 0.5), (TEAMS, -8, 0.2)], "unknown", "substitute"),
+        ([(CLOSURE, 0, 0.5), (TEAMS, -6, 0.2)], "unknown", "substitute"),
         ([(CLOSURE, 0, 0.01), (TEAMS, -20, 0)], "unknown", "nothing_fits"),
         ([(TEAMS, 0, 0.5), (TEAMS | CLOSURE, -8, 0.5)], "no", "negligible"),
         ([(TEAMS, 0, 0.5), (TEAMS | {"closure": 0.05}, 0, 0.5)], "no", "negligible"),
@@ -111,5 +111,5 @@ def test_where_nothing_fits_the_closest_set_is_described_without_intervals():
     ("lost", "rival", "matters"), [(0.4, 0, "yes"), (0.1, 0, "no"), (0.4, 0.3, "unknown")]
 )
 def test_saturation_matters_where_inside_edges_are_needed_and_many_are_lost(lost, rival, matters):
-    found = judge([({"inside": 0.5, "lost_share": lost}, 0, 0.5), (TEAMS, -8, rival)])
+    found = judge([({"inside": 0.5, "lost_share": lost}, 0, 0.5), (TEAMS, -6, rival)])
     assert found.saturation_matters == matters

@@ -13,7 +13,7 @@ from edgesat.fitting.space import Single
 from edgesat.jit import Array, lean_kernel
 from edgesat.parallel import stop_if_abandoned
 
-FREEDOM = 10
+FREEDOM = 8
 """The likelihood's degrees of freedom."""
 
 _BATCH = 192
@@ -21,7 +21,7 @@ _ONES = np.ones(_BATCH, np.float32)
 _DECAY = 1000
 """Weights shrink by this over the number of rows, so a short table gives a smooth answer."""
 
-_SHRINKAGE = 0.03
+_SHRINKAGE = 0.015
 _LOG_NOISE_LIMIT = 9
 
 

@@ -26,12 +26,12 @@ FEWEST_FOR_ANSWERS = 30
 REAL_SHARE = 0.25
 """Saturation matters where at least this share of steps falls on pairs already linked."""
 
-DECISIVE_ODDS = 20_000
+DECISIVE_ODDS = 1000
 """A set fails also if another that fits is so many times more probable."""
 
 _MOST_SETS_TRIED = 10
 # A set is worth a trial if its evidence, and its misfit under the emulator, are within these.
-_PLAUSIBLE_EVIDENCE, _PLAUSIBLE_MISFIT = 7.0, 1.7
+_PLAUSIBLE_EVIDENCE, _PLAUSIBLE_MISFIT = 5.0, 1.7
 _DRAWS = 1200
 
 

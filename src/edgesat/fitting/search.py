@@ -128,7 +128,7 @@ def _learn(lesson: _Lesson, half: Half) -> Half:
     surface, emulator = half.surface, half.surface.emulator
     recent = lesson.features[-lesson.recent :], lesson.targets[-lesson.recent :], lesson.jitter
     with serial_blas():
-        emulator.train(lesson.features, lesson.targets, lesson.jitter, lesson.steps, 6e-3)
+        emulator.train(lesson.features, lesson.targets, lesson.jitter, lesson.steps, 1e-2)
         emulator.correlate(*recent)
         seeds = lesson.seeds[emulator.rng.permutation(len(lesson.seeds))[:6000]]
         best = _leaders(surface.space, seeds.on, surface.log_density(seeds), 24, 5)
