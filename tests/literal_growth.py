@@ -120,7 +120,7 @@ class Literal:
 
     def add_team(self):
         size, members = self.random.integers(3, 6), []
-        for _ in range(self.random.integers(1, size)):
+        for _ in range(min(self.random.integers(1, size), len(self.around))):
             members.append(self.draw(members))
         members += [self.join() for _ in range(size - len(members))]
         for one, other in itertools.combinations(members, 2):

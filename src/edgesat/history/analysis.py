@@ -23,8 +23,8 @@ from edgesat.history.held_out import check_rule
 from edgesat.history.likelihood import Choices, Likelihood
 from edgesat.history.paper_fit import fit_paper_rule
 from edgesat.history.replay import replay
-from edgesat.history.result import ChangePoint, HistoryFit, Shift
-from edgesat.history.selection import Selection, select, size_of
+from edgesat.history.result import ChangePoint, HeldOut, HistoryFit, Shift
+from edgesat.history.selection import Selection, select, select_soundly, size_of
 from edgesat.history.terms import CHOICE_MECHANISMS, TERMS
 from edgesat.network import Network
 from edgesat.parallel import Runner
@@ -80,9 +80,10 @@ def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> 
         has_steps = paper.p is not None or fit.choices > 0
         return Analysis(fit=fit, all_choices=found, newcomers={}, inside={}) if has_steps else None
 
-    whole = Likelihood(Choices(events, runner.workers), events.scored)
+    choices = Choices(events, runner.workers)
     report(5)
-    selection = select(whole, {})
+    selection = select_soundly(choices)
+    whole = selection.likelihood
     best, found = selection.fits[selection.best], judge_choices(selection)
     report(25)
     changes = find_changes(whole, best)
@@ -94,13 +95,15 @@ def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> 
     kinds = [_of_kind(selection, found, used) for used in (~events.paired, events.paired)]
     report(75)
     check = check_rule(whole, best.rule)
-    if check and (near := check.features.get("nearness")) and near.misses and near.z > 0:
+    if check and _points_to_groups(check):
         found, *kinds = map(_doubting_groups, (found, *kinds))
     report(85)
     alone = attachment.power_alone(whole)
     has_others = any(TERMS[name].mechanism not in (None, "preference") for name in best.names)
     fit = replace(
         fit,
+        edges=fit.edges | events.edges_by_use(events.scored & ~whole.used),
+        choices=int(events.links[whole.used].sum()),
         attachment_exponent=attachment.attachment_exponent(alone),
         kernel=attachment.attachment_kernel(whole, alone.rule),
         adjusted_kernel=attachment.attachment_kernel(whole, best.rule) if has_others else None,
@@ -119,6 +122,12 @@ def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> 
     report(100)
     ordered = {name: found[name] for name in MECHANISM_NAMES}
     return Analysis(fit=fit, all_choices=ordered, newcomers=kinds[0], inside=kinds[1])
+
+
+def _points_to_groups(check: HeldOut) -> bool:
+    """Whether later links stay near more than missed triangles would explain."""
+    near, triangles = check.features.get("nearness"), check.features.get("triangles")
+    return near is not None and near.misses and near.z > max(triangles.z if triangles else 0, 0)
 
 
 def _doubting_groups(found: Findings) -> Findings:

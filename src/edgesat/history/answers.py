@@ -8,14 +8,13 @@ from scipy import special
 
 from edgesat.estimate import LEVEL, Answer, Estimate
 from edgesat.history.events import LEFT_BY_TEAMS, START, STRAY_SHARE, Events
-from edgesat.history.selection import Selection, Z
+from edgesat.history.selection import FEW_UNSUMMED, Selection, Z
 from edgesat.history.terms import CHOICE_MECHANISMS
 from edgesat.models.composed.model import MECHANISMS
 
 FEWEST_CHOICES = 30
 SMALL = {mechanism.name: mechanism.small for mechanism in MECHANISMS}
 _TEAM_EDGES = 15
-_MOST_UNSUMMED = 0.25
 _MOST_WITHIN_TIES = 0.2
 
 Ground = Literal[
@@ -52,10 +51,9 @@ def judge_choices(selection: Selection) -> Findings:
     found = {name: _judge(selection, name) for name in CHOICE_MECHANISMS}
     choices, used = selection.likelihood.choices, selection.likelihood.used
     events, links = choices.events, choices.events.links * used
-    # Out of order, links by closure pass for copies, and for a liking for well-linked nodes.
     if (
         "closure" in selection.best
-        and links @ choices.partners.unsummed > _MOST_UNSUMMED * links.sum()
+        and links @ choices.partners.unsummed > FEW_UNSUMMED * links.sum()
     ):
         found = in_doubt(found, "unordered", "copying")
         found = in_doubt(found, "unordered", "preference", "fitness", "ageing", below=3)
@@ -67,6 +65,11 @@ def judge_choices(selection: Selection) -> Findings:
     within = (events.drawn >= np.repeat(tie_began, events.sizes))[np.repeat(used, events.sizes)]
     if "ageing" in selection.best and within.mean() > _MOST_WITHIN_TIES:
         found = in_doubt(found, "coarse", "preference", "fitness", "copying", answers=("yes", "no"))
+    elif (
+        "power_decay" in selection.fits[selection.best].rule
+        and within.mean() > _MOST_WITHIN_TIES / 3
+    ):
+        found = in_doubt(found, "coarse", "fitness", "copying")
     return found
 
 

@@ -121,8 +121,10 @@ class Events:
     def edges_of(self, event: int) -> list[list[int]]:
         return self.edges[self.edge_bounds[event] : self.edge_bounds[event + 1]].tolist()  # type: ignore[no-any-return]
 
-    def edges_by_use(self) -> dict[str, int]:
-        counts = np.bincount(self.use, np.diff(self.edge_bounds), len(USES))
+    def edges_by_use(self, oversized: Mask | bool = False) -> dict[str, int]:
+        counts = np.bincount(
+            np.where(oversized, OVERSIZED, self.use), np.diff(self.edge_bounds), len(USES)
+        )
         return dict(zip(USES, counts.astype(int).tolist(), strict=True))
 
 

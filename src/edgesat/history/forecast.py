@@ -19,7 +19,7 @@ from edgesat.history.futures import Present, expected_weights, grow_futures, lik
 from edgesat.history.likelihood import Choices, Likelihood
 from edgesat.history.pairs import future_pairs
 from edgesat.history.replay import replay
-from edgesat.history.selection import select
+from edgesat.history.selection import select, select_soundly
 from edgesat.history.terms import CHOICE_MECHANISMS, term
 from edgesat.history.weights import EXPOSURE, HITS
 from edgesat.measure.hump import measure_hump
@@ -140,12 +140,14 @@ def fit_present(network: Network, count: int, runner: Runner) -> Present | None:
     events = read_events(network, replay(network))
     if events.links[events.scored].sum() < FEWEST_CHOICES:
         return None
-    likelihood = Likelihood(Choices(events, runner.workers), events.scored)
-    selection = select(likelihood, {})
-    fit = selection.fits[selection.best]
+    selection = select_soundly(Choices(events, runner.workers))
+    fit, likelihood = selection.fits[selection.best], selection.likelihood
     steps, index = find_changes(likelihood, fit).steps, np.arange(len(events))
     cuts = [step.event for step in steps if set(step.names) & set(CHOICE_MECHANISMS)]
-    if cuts and events.links[later := events.scored & (index >= cuts[-1])].sum() >= FEWEST_CHOICES:
+    if (
+        cuts
+        and events.links[later := likelihood.used & (index >= cuts[-1])].sum() >= FEWEST_CHOICES
+    ):
         likelihood = Likelihood(likelihood.choices, later)
         selection = select(likelihood, fit.rule)
         fit = selection.fits[selection.best]

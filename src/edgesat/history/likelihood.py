@@ -90,8 +90,12 @@ class Likelihood:
         self._arrivals = np.flatnonzero(used & ~events.paired)
         self._pairs = choices.pairs.select(used)
         self.has_partners, self.has_pairs = len(self._arrivals) > 0, len(self._pairs.events) > 0
-        unused = ("partners", "relay") * (not self.has_partners) + ("pairs", "saturation") * (not self.has_pairs)
-        self._context = {name: at for name, at in (context or {}).items() if term(name).acts_on in unused}
+        unused = ("partners", "relay") * (not self.has_partners) + ("pairs", "saturation") * (
+            not self.has_pairs
+        )
+        self._context = {
+            name: at for name, at in (context or {}).items() if term(name).acts_on in unused
+        }
         partners = events.sizes[self._arrivals]
         self.open_links = {
             ("partners", "closure"): float(np.sum(partners - 1)),
@@ -123,7 +127,9 @@ class Likelihood:
     def weights(self, rule: Rule, credit: Credit) -> Weights:
         """A pass that has not begun. Without fitness, only the events used matter."""
         if "variance" in rule:
-            return Weights(self.choices.weigher, rule, credit, pairs=len(self.choices.pairs.events) > 0)
+            return Weights(
+                self.choices.weigher, rule, credit, pairs=len(self.choices.pairs.events) > 0
+            )
         return Weights(self.choices.weigher, rule, credit, pairs=self.has_pairs, begin=self.first)
 
     def weigh(self, rule: Rule, credit: Credit, *, to_end: bool = False) -> Weights:
@@ -140,7 +146,9 @@ class Likelihood:
         if like is not None:
             logs[self.at] = like.logs
         if self.has_partners and (anew or moved in ("partners", "relay")):
-            self.choices.partners.chances(rule, weights.share, self._arrivals, logs, np.zeros((3, 0)))
+            self.choices.partners.chances(
+                rule, weights.share, self._arrivals, logs, np.zeros((3, 0))
+            )
         if self.has_pairs and (anew or moved in ("pairs", "saturation")):
             logs[self._pairs.events] = _pair_chances(self._pairs, rule, weights).logs
         return Point(rule, credit, weights, logs[self.at])
@@ -150,7 +158,10 @@ class Likelihood:
         events, rule = self.choices.events, self._context | rule
         passed = events.telling & (np.arange(len(events)) < weights.done)
         arrivals, pairs = np.flatnonzero(passed & ~events.paired), self.choices.pairs.select(passed)
-        by_slot, (open_draws, free_draws) = np.zeros((3, len(events.drawn))), np.zeros((2, len(events)))
+        by_slot, (open_draws, free_draws) = (
+            np.zeros((3, len(events.drawn))),
+            np.zeros((2, len(events))),
+        )
         self.choices.partners.chances(rule, weights.share, arrivals, free_draws.copy(), by_slot)
         hits, present, absent = by_slot
         open_draws[arrivals] = (present + absent)[events.drawn_bounds[arrivals]]
@@ -163,7 +174,10 @@ class Likelihood:
         """Score a rule with the credit that it gives itself, found from one that is near it."""
         events, rounds = self.choices.events, 1
         if credit is None or not credit.hits.any():
-            credit, rounds = Credit(*np.zeros((2, len(events.drawn))), *np.zeros((2, len(events)))), 3
+            credit, rounds = (
+                Credit(*np.zeros((2, len(events.drawn))), *np.zeros((2, len(events)))),
+                3,
+            )
         for _ in range(rounds if "variance" in rule else 0):
             credit = self.credit(rule, self.weigh(rule, credit))
         return self.evaluate(rule, credit)

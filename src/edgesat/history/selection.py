@@ -13,12 +13,13 @@ import numpy as np
 from scipy import special
 
 from edgesat.estimate import LEVEL, Estimate
-from edgesat.history.likelihood import Fit, Likelihood, best_step, information
+from edgesat.history.likelihood import Choices, Fit, Likelihood, best_step, information
 from edgesat.history.terms import CHOICE_MECHANISMS, TERMS, Rule, share_of, shares
 from edgesat.history.weights import Credit
 
 MECHANISM_COST, VARIANT_COST, MARGIN = 2.0, 3.0, 3.0
 Z = float(special.ndtri(1 - LEVEL / 2))
+FEW_UNSUMMED, _MOST_LEFT_OUT = 0.02, 0.7
 _WORTH_TRYING = 1.5
 _BEYOND_DOUBT = 60.0
 _EVERY_SET = [
@@ -221,3 +222,20 @@ def select(likelihood: Likelihood, near: Rule) -> Selection:
         rough = fits[found.best].point
         fits[found.best] = likelihood.maximise(rough.rule, credit=rough.credit)
     return found
+
+
+def select_soundly(choices: Choices) -> Selection:
+    """Select on all scored events, less any that closure would have misread.
+
+    Out of order, links by closure pass for copies and for a liking for well-linked nodes.
+    Events too large to sum over are therefore left out under closure, unless they are the most.
+    """
+    events, unsummed = choices.events, choices.partners.unsummed
+    selection = select(Likelihood(choices, events.scored), {})
+    rule, links = selection.fits[selection.best].rule, events.links * events.scored
+    if (
+        share_of(rule, "partners", "closure")
+        and FEW_UNSUMMED < links @ unsummed / links.sum() < _MOST_LEFT_OUT
+    ):
+        return select(Likelihood(choices, events.scored & ~unsummed), rule)
+    return selection

@@ -244,7 +244,9 @@ def _pass_events(
                 weight *= fitness
                 # Chance in the first choices scales all exposures alike. A Newton step mends that.
                 if whole_round:
-                    fall = (table[i, j] - table[i, j + 1]) / (EXPOSURE_STEP * (exposure + 1 / EXPOSURE_SCALE))
+                    fall = (table[i, j] - table[i, j + 1]) / (
+                        EXPOSURE_STEP * (exposure + 1 / EXPOSURE_SCALE)
+                    )
                     expected = state[node, EXPOSURE] * fitness * (1 + ahead * fall)
                     surplus += state[node, HITS] - expected
                     certainty += expected * max(1 - exposure * fall, 0.0)

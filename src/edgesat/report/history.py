@@ -21,7 +21,7 @@ EDGE_USES = {
     "start": "taken as the start",
     "coarse": "in a time stamp that more than doubles the network",
     "unordered": "beside teams, with no clear place in time",
-    "oversized": "in an event with more than 40 partners",
+    "oversized": "in an event with too many partners to score",
     "beyond_limit": "beyond the limit of a default fit; fit_history reads them all",
 }
 FEATURES = {
