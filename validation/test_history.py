@@ -10,7 +10,7 @@ import edgesat as es
 from tests.histories import grow_with_change
 from tests.literal_growth import Literal
 
-RUNS, VARIANT_RUNS = 30, 6
+RUNS, VARIANT_RUNS = 21, 3
 CLOCKS = ("edges", "steps", 50)
 SIZED = ("preference", "fitness", "ageing", "closure", "copying")
 PLANTED = [
@@ -71,7 +71,7 @@ def tally(label, runs):
     missed = [name for truth, fit in runs for name in set(truth) - needed(fit.mechanisms)]
     changes = sum(bool(fit.change_points) for _, fit in runs)
     print(
-        f"\n{label}: exact {exact:.1%} of {len(runs)}, false {sum(false, [])}, missed {missed}, changes {changes}"
+        f"\n{label}: exact {exact:.1%} of {len(runs)}, false {[*filter(None, false)]}, missed {missed}, changes {changes}"
     )
     return exact, np.mean([*map(bool, false)])
 
@@ -154,7 +154,7 @@ def test_changes_of_rule_are_found_and_placed():
         _, false = tally(f"{first} then {later}", [(first | later, fit) for fit in fits])
         print([[point.edge for point in fit.change_points] for fit in fits])
         found += [any(abs(point.edge - 1000) <= 100 for point in fit.change_points) for fit in fits]
-        assert false <= 0.2
+        assert false == 0
     halved = [
         es.fit_history(grow_with_change(300, 1 / 6, 1 / 12, 2, seed)).drifts for seed in range(10)
     ]

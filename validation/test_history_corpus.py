@@ -47,33 +47,43 @@ def test_the_rule_predicts_later_edges_better_than_its_rivals(name):
     assert scores["rule"] > max(scores["degree"], scores["mixture"])
 
 
-def exponent_by_edge_ends(network):
-    """Count each new edge's existing ends as draws by the degrees at the start of its month."""
-    degrees, months = np.zeros(network.n_nodes), []
+def exponents_by_edge_ends(network):
+    """Count each new edge's existing ends, by their degrees at the start of its month.
+
+    Returns the most likely a, and the slope of a weighted line through log A(k), as PAFit draws.
+    """
+    degrees, rows, size = np.zeros(network.n_nodes, int), [], network.degrees.max() + 1
     for month in np.unique(network.times):
         ends = network.edges[network.times == month].ravel()
-        months.append((np.log(degrees[ends][degrees[ends] > 0]), np.log(degrees[degrees > 0])))
+        rows.append([np.bincount(each, minlength=size)[1:] for each in (degrees, degrees[ends])])
         degrees += np.bincount(ends, minlength=network.n_nodes)
+    nodes, hits = np.array(rows[1:]).transpose(1, 0, 2)
+    k, kernel, by_degree = np.arange(1.0, size), np.ones(size - 1), hits.sum(axis=0)
+    for _ in range(500):
+        kernel = by_degree / np.maximum((hits.sum(axis=1) / (nodes @ kernel)) @ nodes, 1e-9)
 
     def loss(a):
-        return sum(
-            len(hit) * np.log(np.exp(a * each).sum()) - a * hit.sum() for hit, each in months[1:]
-        )
+        return hits.sum(axis=1) @ np.log(nodes @ k**a) - a * by_degree @ np.log(k)
 
-    return optimize.minimize_scalar(loss, bounds=(0, 2)).x
+    seen = by_degree > 0
+    line = np.polyfit(np.log(k[seen]), np.log(kernel[seen]), 1, w=by_degree[seen] ** 0.5)
+    return optimize.minimize_scalar(loss, bounds=(0, 2)).x, line[0]
 
 
 @needs_corpus
-def test_pafits_exponent_differs_by_what_is_counted():
+def test_pafits_exponent_differs_because_it_is_the_slope_of_a_regression():
     network = es.read(CORPUS / COAUTHORS, time="month")
     likelihood = likelihood_of(network)
-    alone = measure(likelihood.maximise({"exponent": 0.5}), lambda rule: rule["exponent"])
-    joint = likelihood.maximise({"exponent": 0.5, "variance": 0.3})
-    by_ends = exponent_by_edge_ends(network)
+    fits = [likelihood.maximise({"exponent": 0.5} | more) for more in ({}, {"variance": 0.3})]
+    alone, joint = (measure(fit, lambda rule: rule["exponent"]) for fit in fits)
+    likeliest, slope = exponents_by_edge_ends(network)
     print(
-        f"\nby members {np.round(alone, 3)}, with fitness {joint.rule} {measure(joint, lambda rule: rule['exponent'])}, by edge ends {by_ends:.3f}"
+        "\nalone, with fitness:",
+        np.round([alone, joint], 2),
+        f"by ends {likeliest:.2f}, {slope:.2f}",
     )
-    assert alone[0] < by_ends < 1.05 + 0.07
+    assert likeliest == pytest.approx(alone[0], abs=2 * alone[1])
+    assert slope == pytest.approx(1.05, abs=2 * 0.07)
 
 
 def test_the_choice_model_matches_statsmodels():
@@ -81,11 +91,11 @@ def test_the_choice_model_matches_statsmodels():
     n = len(history.around)
     likelihood = likelihood_of(es.Network(n_nodes=n, edges=history.edges, ordered=True))
     ours = likelihood.maximise({"exponent": 0.5, "decay": 0.0})
-    rows = []
+    rows, rank = [], np.argsort(likelihood.choices.events.labels)
     for edge in likelihood.at:
         degrees = np.bincount(np.ravel(history.edges[:edge]))
         rows += [
-            (edge, node == history.edges[edge][1], np.log(k), node / n)
+            (edge, node == history.edges[edge][1], np.log(k), rank[node] / n)
             for node, k in enumerate(degrees)
         ]
     table = np.array(rows)

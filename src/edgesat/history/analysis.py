@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from edgesat.estimate import LEVEL
 from edgesat.history import attachment
 from edgesat.history.answers import (
     FEWEST_CHOICES,
@@ -24,7 +23,7 @@ from edgesat.history.likelihood import Choices, Likelihood
 from edgesat.history.paper_fit import fit_paper_rule
 from edgesat.history.replay import replay
 from edgesat.history.result import ChangePoint, HeldOut, HistoryFit, Shift
-from edgesat.history.selection import Selection, select, select_soundly, size_of
+from edgesat.history.selection import Selection, select, select_soundly
 from edgesat.history.terms import CHOICE_MECHANISMS, TERMS
 from edgesat.network import Network
 from edgesat.parallel import Runner
@@ -32,7 +31,8 @@ from edgesat.parallel import Runner
 MECHANISM_NAMES = ("preference", "fitness", "ageing", "inside", "closure", "copying", "teams")
 _DAY = 86_400
 _EPOCH_RANGE = (3e8, 4.2e9)
-_EXPONENT_ERRORS = 1.5
+_CLEARLY = 1.5
+"""A difference is clear beyond so many half-widths of its interval."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,8 +88,9 @@ def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> 
     report(25)
     changes = find_changes(whole, best)
     stages = _stages(selection, changes.steps)
+    points = _change_points(network, events, changes.steps, stages)
     if stages:
-        changed = {name for step in changes.steps for name in step.names}
+        changed = {name for point in points for name in point.changed}
         found = _confirmed(found, [judge_choices(stage) for stage in stages.values()], changed)
     report(55)
     kinds = [_of_kind(selection, found, used) for used in (~events.paired, events.paired)]
@@ -108,10 +109,10 @@ def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> 
         kernel=attachment.attachment_kernel(whole, alone.rule),
         adjusted_kernel=attachment.attachment_kernel(whole, best.rule) if has_others else None,
         fitness=attachment.node_fitness(network, whole, selection.best_with("fitness")),
-        change_points=_change_points(network, events, changes.steps, stages),
+        change_points=points,
         trends=changes.trends,
         drift_p_value=changes.p_value,
-        drifts=None if changes.p_value is None else changes.p_value < LEVEL,
+        drifts=None if changes.p_value is None else bool(points or changes.trends),
         check=check,
         rule={name: float(value) for name, value in best.rule.items()},
     )
@@ -141,8 +142,8 @@ def _select_among(selection: Selection, used: Mask) -> Selection | None:
     used = used & selection.likelihood.used
     if choices.events.links[used].sum() < FEWEST_CHOICES:
         return None
-    rule = selection.fits[selection.best].rule
-    return select(Likelihood(choices, used, rule), rule)
+    near = selection.fits[selection.best].point
+    return select(Likelihood(choices, used, near.rule), near)
 
 
 def _of_kind(selection: Selection, found: Findings, used: Mask) -> Findings:
@@ -185,22 +186,24 @@ def _change_points(
     counted, sizes = counted_events(events), np.diff(events.edge_bounds)
     arrives, bounds = np.diff(events.nodes) > 0, [0, *(step.event for step in steps), len(events)]
 
-    def level(name: str, first: int, end: int) -> float | None:
+    def level(name: str, first: int, end: int) -> float:
         at = first + np.flatnonzero(counted[first:end])
         if name == "inside":
             return float(sizes[at] @ ~arrives[at] / sizes[at].sum())
-        if name == "m":
-            return float(events.sizes[at] @ arrives[at] / max(arrives[at].sum(), 1))
-        for (begins, ends), stage in stages.items():
-            if begins <= first < ends:
-                size = size_of(name, stage.best_with(name).rule, stage.likelihood)
-                return float(size**0.5 if name == "fitness" else size)
-        return None
+        return float(events.sizes[at] @ arrives[at] / max(arrives[at].sum(), 1))
 
     points = []
     for index, step in enumerate(steps):
-        sides = bounds[index : index + 2], bounds[index + 1 : index + 3]
-        levels = {name: [level(name, *side) for side in sides] for name in step.names}
+        earlier, later = bounds[index : index + 2], bounds[index + 1 : index + 3]
+        changed = {
+            name: Shift(before=level(name, *earlier), after=level(name, *later))
+            for name in step.names
+            if name not in CHOICE_MECHANISMS
+        }
+        if len(sides := [stage for span, stage in stages.items() if step.event in span]) == 2:
+            changed |= _shifts(*sides)
+        if not changed:
+            continue
         time = None if network.times is None else float(events.times[step.event])
         points.append(
             ChangePoint(
@@ -208,14 +211,22 @@ def _change_points(
                 time=time,
                 date=None if time is None else _date(time, events),
                 p_value=step.p_value,
-                changed={
-                    name: Shift(before=before, after=after)
-                    for name, (before, after) in levels.items()
-                    if before is not None and after is not None
-                },
+                changed=changed,
             )
         )
     return tuple(points)
+
+
+def _shifts(earlier: Selection, later: Selection) -> dict[str, Shift]:
+    """The mechanisms whose sizes differ clearly between two stages, each fitted alone."""
+    shifts = {}
+    for name in CHOICE_MECHANISMS:
+        before, after = earlier.effect(name), later.effect(name)
+        if before and after:
+            reach = np.hypot(before.high - before.low, after.high - after.low) / 2
+            if abs(after.estimate - before.estimate) > _CLEARLY * reach:
+                shifts[name] = Shift(before=before.estimate, after=after.estimate)
+    return shifts
 
 
 def _date(time: float, events: Events) -> str | None:
@@ -233,5 +244,5 @@ def _follows_the_paper(fit: HistoryFit, found: Findings) -> bool:
         each.needed == "yes" for name, each in found.items() if name not in ("preference", "inside")
     )
     a = fit.attachment_exponent
-    is_linear = a is None or abs(a.estimate - 1) <= _EXPONENT_ERRORS * (a.high - a.estimate)
+    is_linear = a is None or abs(a.estimate - 1) <= _CLEARLY * (a.high - a.estimate)
     return is_linear and not (others or fit.change_points or (fit.check and not fit.check.passed))

@@ -149,7 +149,7 @@ def fit_present(network: Network, count: int, runner: Runner) -> Present | None:
         and events.links[later := likelihood.used & (index >= cuts[-1])].sum() >= FEWEST_CHOICES
     ):
         likelihood = Likelihood(likelihood.choices, later)
-        selection = select(likelihood, fit.rule)
+        selection = select(likelihood, fit.point)
         fit = selection.fits[selection.best]
     state = likelihood.weigh(fit.rule, fit.point.credit, to_end=True).state
     # Look back as far as ahead, but never into a time stamp, whose events are sorted by kind.

@@ -18,8 +18,8 @@ from edgesat.parallel import Runner
 _NUDGE = 1e-5
 _MOST_STEPS = 30
 _SETTLED = 0.02
-_CHOICES_PER_NAT = 3000
-_THREADED_EVENTS = 20_000
+_CHOICES_PER_NAT, _SHORT_HISTORY = 3000, 5000
+_THREADED_EVENTS = 10_000
 _FEWEST_CHANCES = 5
 
 
@@ -33,6 +33,8 @@ class Choices:
             Partners(events),
             find_pairs(events),
         )
+        self.count = int(events.links[events.scored].sum())
+        self.is_short = self.count <= _SHORT_HISTORY
         self.runner = Runner(workers=workers if len(events) > _THREADED_EVENTS else 1)
 
 
@@ -204,7 +206,9 @@ class Likelihood:
         """Climb by Gauss–Newton steps on the events' scores, within each term's range."""
         names, rule = list(start), start | (fixed or {})
         point = self.begin(rule, credit)
-        settled = _SETTLED * self.unit * (1 + 4 * roughly * (self.unit > 1))
+        settled = _SETTLED * self.unit
+        if roughly and not self.choices.is_short:
+            settled *= 15 * min(self.choices.count / _CHOICES_PER_NAT / self.unit, 3)
         trail: list[tuple[FloatArray, FloatArray]] = []
         for _ in range(_MOST_STEPS):
             scores = self.scores(point, names)

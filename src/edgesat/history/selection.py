@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from edgesat.estimate import LEVEL, Estimate
-from edgesat.history.likelihood import Choices, Fit, Likelihood, best_step, information
+from edgesat.history.likelihood import Choices, Fit, Likelihood, Point, best_step, information
 from edgesat.history.terms import CHOICE_MECHANISMS, TERMS, Rule, share_of, shares
 from edgesat.history.weights import Credit
 
@@ -21,7 +21,7 @@ MECHANISM_COST, VARIANT_COST, MARGIN = 2.0, 3.0, 3.0
 Z = float(special.ndtri(1 - LEVEL / 2))
 FEW_UNSUMMED, _MOST_LEFT_OUT = 0.02, 0.7
 _WORTH_TRYING = 1.5
-_BEYOND_DOUBT = 60.0
+_BEYOND_DOUBT = 40.0
 _EVERY_SET = [
     frozenset(some) for size in range(6) for some in combinations(CHOICE_MECHANISMS, size)
 ]
@@ -29,9 +29,16 @@ ALL = _EVERY_SET[-1]
 
 
 def fit_mechanisms(
-    likelihood: Likelihood, mechanisms: frozenset[str], near: Rule, credit: Credit | None = None
+    likelihood: Likelihood,
+    mechanisms: frozenset[str],
+    near: Rule,
+    credit: Credit | None,
+    searches: bool,
 ) -> Fit:
-    """Fit the mechanisms' main terms, and each variant that pays its cost. Start from `near`."""
+    """Fit the mechanisms' main terms, and each variant that pays its cost.
+
+    The fit starts from `near`, and keeps to its variants unless it `searches`.
+    """
     main, variants = (likelihood.terms(mechanisms, variants=each) for each in (False, True))
     start = {name: near.get(name, TERMS[name].start) for name in main}
     start |= {name: near[name] for name in variants if near.get(name)}
@@ -43,6 +50,8 @@ def fit_mechanisms(
     def refit(rule: Rule) -> Fit:
         return likelihood.maximise(rule, credit=fit.point.credit, roughly=True)
 
+    if not searches:
+        return fit
     untried = [name for name in variants if name not in fit.names]
     while promising := _promising(likelihood, fit, untried):
         untried = [name for name in untried if name not in promising]
@@ -183,22 +192,27 @@ def measure(fit: Fit, quantity: Callable[[Rule], float]) -> tuple[float, float]:
     return float(quantity(fit.rule)), math.sqrt(slopes @ fit.covariance @ slopes)
 
 
-def select(likelihood: Likelihood, near: Rule) -> Selection:
+def select(likelihood: Likelihood, near: Point | None = None) -> Selection:
     """Search by branch and bound: no set is more likely than one that contains it."""
-    full = fit_mechanisms(likelihood, ALL, near)
+    # In a long history, the forms of the mechanisms are sought only with all of them on.
+    is_short = likelihood.choices.is_short
+    rule, credit = (near.rule, near.credit) if near else ({}, None)
+    full = fit_mechanisms(likelihood, ALL, rule, credit, searches=True)
     found = Selection(likelihood, {ALL: full})
     fits = found.fits
     certain = {
         mechanism
         for mechanism in ALL
         if _wald(full, [name for name in full.names if TERMS[name].mechanism == mechanism])
-        > _BEYOND_DOUBT + 4 * (MECHANISM_COST + MARGIN) * likelihood.unit
+        > _BEYOND_DOUBT + 2 * (MECHANISM_COST + MARGIN) * likelihood.unit
     }
 
     def add(mechanisms: frozenset[str]) -> None:
         closest = min((each for each in fits if each > mechanisms), key=len)
         point = fits[closest].point
-        fits[mechanisms] = fit_mechanisms(likelihood, mechanisms, point.rule, point.credit)
+        fits[mechanisms] = fit_mechanisms(
+            likelihood, mechanisms, point.rule, point.credit, is_short
+        )
 
     def ceiling(mechanisms: frozenset[str]) -> float:
         supersets = (each for each in fits if each > mechanisms)
@@ -218,7 +232,7 @@ def select(likelihood: Likelihood, near: Rule) -> Selection:
         if not hopeful:
             break
         add(max(hopeful, key=ceiling))
-    if likelihood.unit > 1:
+    if not is_short and near is None:
         rough = fits[found.best].point
         fits[found.best] = likelihood.maximise(rough.rule, credit=rough.credit)
     return found
@@ -231,11 +245,11 @@ def select_soundly(choices: Choices) -> Selection:
     Events too large to sum over are therefore left out under closure, unless they are the most.
     """
     events, unsummed = choices.events, choices.partners.unsummed
-    selection = select(Likelihood(choices, events.scored), {})
-    rule, links = selection.fits[selection.best].rule, events.links * events.scored
+    selection = select(Likelihood(choices, events.scored))
+    point, links = selection.fits[selection.best].point, events.links * events.scored
     if (
-        share_of(rule, "partners", "closure")
+        share_of(point.rule, "partners", "closure")
         and FEW_UNSUMMED < links @ unsummed / links.sum() < _MOST_LEFT_OUT
     ):
-        return select(Likelihood(choices, events.scored & ~unsummed), rule)
+        return select(Likelihood(choices, events.scored & ~unsummed), point)
     return selection

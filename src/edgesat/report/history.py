@@ -155,7 +155,7 @@ def what_changed(point: ChangePoint) -> str:
         f"{_CHANGING[name]} went from {size(name, shift.before)} to {size(name, shift.after)}"
         for name, shift in point.changed.items()
     ]
-    return listed(parts) or "the choice of partners changed"
+    return listed(parts)
 
 
 def plain_effect(name: str, size: float) -> str:

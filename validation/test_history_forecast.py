@@ -1,0 +1,32 @@
+"""Forecasts against what an independent generator went on to do."""
+
+import numpy as np
+
+import edgesat as es
+from edgesat.history.forecast import back_test
+from tests.literal_growth import Literal
+
+RULES = [
+    {"preference": 1, "inside": 0.8},
+    {"fitness": 1, "inside": 0.6},
+    {"preference": 1, "closure": 0.5, "inside": 0.6},
+    {"preference": 1, "ageing": 4, "teams": 0.4},
+]
+RUNS = 10
+
+
+def test_bands_hold_what_happened_and_links_form_as_often_as_foretold():
+    networks = [
+        Literal([96, index, run], edges=1200, **rule).network("steps")
+        for index, rule in enumerate(RULES)
+        for run in range(RUNS)
+    ]
+    tests = [back_test(each, 200, 79, 1, es.Runner(workers=1)) for each in networks]
+    fields = "degrees_covered hubs_covered gain_error gain_error_by_degree links_formed links_expected links_formed_by_degree"
+    mean = {name: np.mean([getattr(test, name) for test in tests]) for name in fields.split()}
+    bands = [(test.outlook.new_nodes, test.new_nodes) for test in tests]
+    mean["new_nodes_covered"] = np.mean([band.low <= count <= band.high for band, count in bands])
+    print("\n", {name: round(float(value), 3) for name, value in mean.items()})
+    assert min(mean["degrees_covered"], mean["hubs_covered"], mean["new_nodes_covered"]) >= 0.92
+    assert mean["gain_error"] < mean["gain_error_by_degree"]
+    assert 0.75 < mean["links_formed"] / mean["links_expected"] < 1.33
