@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+import edgesat as es
 from edgesat.fitting.search import Effort
 from tests.corpus import CORPUS
 
@@ -25,3 +26,9 @@ def hasty(monkeypatch):
     effort = Effort(networks=(300, 200), steps=(60, 60), width=24)
     monkeypatch.setattr("edgesat.fitting.search.plan_effort", lambda *_: effort)
     monkeypatch.setattr("edgesat.fitting.mechanisms._MOST_SETS_TRIED", 1)
+
+
+@pytest.fixture(scope="session")
+def composed_fit():
+    """The demo's fit, at full effort."""
+    return es.fit(es.example("lesmis"), rng=1)

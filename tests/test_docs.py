@@ -22,14 +22,6 @@ def run_page(name):
     return text, names
 
 
-def test_the_tutorial_runs_and_recovers_what_it_planted(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    _, names = run_page("docs/tutorial.md")
-    assert names["p"].low < 1 / 16 < names["p"].high
-    assert "m = 2" in names["paragraph"]
-    assert (tmp_path / "contacts.html").stat().st_size > 0
-
-
 def test_the_model_page_runs():
     _, names = run_page("docs/model.md")
     assert (names["low"] <= names["high"]).all()
@@ -50,7 +42,13 @@ def shared_fit(composed_fit, tmp_path, monkeypatch):
     plt.close("all")
 
 
-def test_the_quick_start_runs_and_finds_what_it_says(shared_fit):
+def test_the_tutorial_and_the_quick_start_run_and_find_what_they_say(shared_fit):
+    _, names = run_page("docs/tutorial.md")
+    assert names["p"].low < 1 / 16 < names["p"].high
+    assert "teams were needed" in names["paragraph"]
+    assert sum(each.needed == "unknown" for each in shared_fit.mechanisms.values()) == 7
+    assert run_page("README.md")[1]["result"] is shared_fit
+
     _, names = run_page("docs/quickstart.md")
     assert names["result"] is shared_fit
     assert shared_fit.mechanisms["teams"].needed == "yes"

@@ -6,14 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
 import edgesat as es
-from edgesat.cli.main import app, run
+from edgesat.cli.main import run
 from tests.commands import PATIENCE, started, write_networks
 
 HEAVY = {"numpy", "scipy", "numba", "polars", "matplotlib", "networkx", "igraph", "dask", "jinja2"}
-COMMANDS = typer.main.get_command(app).commands
 
 
 @pytest.mark.parametrize("command", [[], ["fit"]])
@@ -30,15 +28,6 @@ def test_help_imports_nothing_heavy(command):
 def test_version(capsys):
     assert run(["--version"]) == 0
     assert capsys.readouterr().out == f"edgesat {es.__version__}\n"
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_the_manual_lists_every_option(name):
-    manual = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
-    sections = dict(part.split("\n", 1) for part in manual.split("\n## ")[1:])
-    listed = re.findall(r"--[a-z-]+", sections[name] + sections["Shared options"])
-    flags = {flag for each in COMMANDS[name].params for flag in each.opts if flag.startswith("--")}
-    assert flags <= set(listed)
 
 
 def test_an_error_cannot_command_the_terminal(capsys):

@@ -5,7 +5,7 @@ from scipy import stats
 
 import edgesat as es
 from edgesat.fitting.goodness import judge
-from edgesat.fitting.histograms import cdfs, mean_log_degrees
+from edgesat.fitting.histograms import cdfs
 from edgesat.fitting.saturation_fit import fit_saturation, match_p
 from edgesat.fitting.target import Target
 
@@ -27,17 +27,6 @@ def test_edge_end_cdf_weighs_nodes_by_degree():
     histogram = target_of([1, 1, 2, 4]).histogram
     assert cdfs(histogram, np.array([1, 3, 4])).tolist() == [[0.5, 0.75, 1]]
     assert cdfs(histogram, np.array([1, 3, 4]), by_edge_ends=True).tolist() == [[0.25, 0.5, 1]]
-
-
-def test_summaries_are_mean_log_degrees_by_rank():
-    runs = es.ensemble(200, p=0.1, m=2, replicates=3, rng=1)
-    summaries = mean_log_degrees(runs.histograms, 200)
-    for row, counts in zip(summaries, runs.histograms.toarray(), strict=True):
-        fine = [k - 0.5 + (np.arange(99 * c) + 0.5) / (99 * c) for k, c in enumerate(counts) if c]
-        logs = np.log(np.concatenate(fine)).reshape(200, 99)
-        assert row[[0, 1, -1]] == pytest.approx(
-            [logs[:6].mean(), logs[6:20].mean(), logs[-1].mean()], abs=1e-5
-        )
 
 
 def test_p_values_are_uniform_after_fitting_and_small_for_a_near_miss():

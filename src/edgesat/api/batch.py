@@ -21,6 +21,7 @@ from edgesat.api.result import FitResult
 from edgesat.display import shown
 from edgesat.errors import InputError, ParameterError
 from edgesat.findings import SCHEMA, Findings
+from edgesat.groups.units import short_names
 from edgesat.io.checkpoint import Checkpoint
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions, parse_options
@@ -230,18 +231,10 @@ def _name_inputs(inputs: Iterable[object] | Mapping[str, object]) -> list[tuple[
             Path(source if isinstance(source, str | os.PathLike) else f"input {position}")
             for position, source in enumerate(sources, start=1)
         ]
-        names = _short_names(paths)
+        names = short_names(paths)
     if not sources:
         raise ParameterError("there are no inputs to fit")
     return list(zip(map(_as_text, names), sources, strict=True))
-
-
-def _short_names(paths: list[Path]) -> list[str]:
-    """Keep only as many folders as tell the files apart, since reports are sent to others."""
-    depth = 1
-    while len({path.parts[-depth:] for path in paths}) < len(set(paths)):
-        depth += 1
-    return [str(Path(*path.parts[-depth:])) for path in paths]
 
 
 def _as_text(text: str) -> str:

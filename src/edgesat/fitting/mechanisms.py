@@ -157,9 +157,14 @@ def judge_mechanisms(posterior: Posterior, simpler: dict[Names, float]) -> Mecha
         each.name: _judge(inquiry, each, passing, rivals[each.name], effects[each.name], weights)
         for each in mechanisms
     }
+    # A set that passes, yet leans on a mechanism whose effect is negligible, is too improbable.
+    ruled_out = {name for name, each in judgements.items() if each.needed == "no"}
+    found = inquiry.explanations()
     return Mechanisms(
         judgements=judgements,
-        explanations=tuple(map(inquiry.ordered, inquiry.explanations())),
+        explanations=tuple(
+            map(inquiry.ordered, [each for each in found if not each & ruled_out] or found)
+        ),
         mode=inquiry.passed[0],
         closest=inquiry.ordered(inquiry.sets[inquiry.passed[0]]),
         lost_share=_weighted_estimate(effects["lost_share"], weights),
