@@ -36,7 +36,7 @@ def test_both_fitters_find_the_parameters_of_a_saturated_network():
 
 
 def test_structure_rejects_a_model_whose_degrees_fit():
-    graph = nx.powerlaw_cluster_graph(200, 3, 0.8, seed=2)
+    graph = es.grow(200, model=es.Composed(m=3, preference=1, closure=0.8), rng=1)
     with_edges, without = (
         es.fit(data, models="saturation", **QUICK) for data in (graph, es.as_network(graph).degrees)
     )

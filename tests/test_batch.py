@@ -42,7 +42,7 @@ def test_names_keep_the_folders_that_tell_them_apart(tmp_path):
 
 
 def test_the_table_holds_findings_only_and_text_stays_text(tmp_path):
-    inputs = {"=1+1": es.example("karate"), "<b>ring\x1b": [4] * 60, "\udcff": [1, 2, 1]}
+    inputs = {"=1+1": es.example("karate").degrees, "<b>ring\x1b": [4] * 60, "\udcff": [1, 2, 1]}
     comparison = fit_many(inputs, **QUICK, rng=1)
     write_result(tmp_path / "t.csv", comparison.table(), UNASKED)
     assert pl.read_csv(tmp_path / "t.csv").select("file", "best_model", "m").rows() == [

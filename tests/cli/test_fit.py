@@ -36,7 +36,7 @@ def test_one_fit_prints_and_writes_what_python_gives(capsys):
     assert "<h2>Verdict</h2>" in Path("r.html").read_text(encoding="utf-8")
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")
     assert pl.read_csv("c.csv").select("name", "degree").rows() == [(0, 16), (33, 17)]
-    assert pl.read_csv("t.csv").select("best_model", "m").rows() == [("saturation", 2)]
+    assert pl.read_csv("t.csv").select("closest_model", "edges").rows() == [("saturation", 78)]
     surrogates = [es.read(f"n-{index:02}.csv").n_edges for index in range(1, 11)]
     assert surrogates == [network.n_edges for network in expected.sample(10)]
     assert fit("--example karate --core c.csv --table t.csv --save s.json") == 0
@@ -60,18 +60,18 @@ def test_a_rejection_from_standard_input_is_a_result(monkeypatch, capsys):
         ("missing.csv", "No such file"),
         ("- -", "only once"),
         ("net0.csv net1.csv --models chaos", "unknown model"),
-        ("net0.csv net1.csv --format chaos", "format must be"),
+        ("net0.csv net1.csv --format chaos", "--format takes one of"),
         ("net0.csv net1.csv --workers 0", "workers must be"),
         ("net0.csv net1.csv --core c.csv", "applies to one file"),
-        ("net0.csv --replicates 5", "at least 99"),
+        ("net0.csv --replicates 5", "from 99"),
         ("net0.csv --seed -1", "seed must be"),
         ("net0.csv --report net0.csv", "is an input"),
         ("net0.csv --save link.json", "is an input"),
         ("n-1.csv --surrogates n.csv --surrogate-count 2", "is an input"),
         ("book.xlsx#Edges --report book.xlsx", "is an input"),
-        ("--report net0.csv net1.csv", "would replace net0.csv"),
-        ("--table net0.csv net1.csv", "would replace net0.csv"),
-        ("--core net0.csv net1.csv", "would replace net0.csv"),
+        ("--report net0.csv net1.csv", "net0.csv: it exists"),
+        ("--table net0.csv net1.csv", "net0.csv: it exists"),
+        ("--core net0.csv net1.csv", "net0.csv: it exists"),
         ("net0.csv --table a.csv --core ./a.csv", "two outputs"),
         ("net0.csv --report nowhere/r.html", "no folder"),
         ("net0.csv --table t.xlsx", "ends in .csv"),

@@ -48,7 +48,7 @@ def test_a_miss_is_forgiven_only_along_a_direction_that_the_fit_can_move_in():
 def test_more_networks_are_grown_while_the_answer_is_open(
     exceedances, replicates, lead, level, settled
 ):
-    assert Rank(exceedances, replicates, 1.0, lead).is_settled(level) == settled
+    assert Rank(exceedances, replicates, lead).is_settled(level) == settled
 
 
 @pytest.mark.parametrize("replicates", [39, 199])

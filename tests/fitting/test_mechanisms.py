@@ -33,7 +33,7 @@ def judge(modes, *, nodes=300, simpler=None):
 
         def settle(level, past_bounds=False):
             halves = (past, past) if past_bounds else (one, other)
-            return Outcome(tuple(Rank(round(1000 * p), 1000, 1 / (p + 1e-3), 1) for p in halves))
+            return Outcome(tuple(Rank(round(1000 * p), 1000, 1) for p in halves))
 
         grown = SimpleNamespace(effects={name: each[[index]] for name, each in effects.items()})
         return SimpleNamespace(
@@ -41,7 +41,7 @@ def judge(modes, *, nodes=300, simpler=None):
             evidence=modes[index][1],
             lead_over=lambda rival: modes[index][1] - rival.evidence - 15 * rival.at_bound,
             at_bound=len(others) == 2,
-            closest=lambda: SimpleNamespace(networks=lambda _: grown),
+            closest=lambda: SimpleNamespace(networks=lambda _: grown, gap=index),
         )
 
     def draw(count, purpose, chances):

@@ -298,3 +298,8 @@ def test_a_long_table_is_split_into_units_and_its_meaning_is_found_once():
     assert {key: spelled(unit) for key, unit in units.items()} == {("1",): "a-c", ("2",): "b-d"}
     degrees = as_units(pd.DataFrame({"fly": [1, 1, 2], "degree": [1, 1, 0]}), ["fly"])
     assert [unit.degrees.tolist() for unit in degrees.values()] == [[1, 1], [0]]
+
+
+def test_an_error_names_the_column_that_is_missing():
+    with pytest.raises(InputError, match="no column 'fly'; its columns are 1=kind, 2=act"):
+        read_units(io.StringIO("kind,act\nwild,tap\nwild,sing\nmutant,tap\n"), ["kind", "fly"])

@@ -109,7 +109,7 @@ def with_joint_test(fit: ModelFit, trial: Trial) -> ModelFit:
     """Add what the trial says of degrees and structure together, where the data have edges."""
     target, outcome = trial.witnesses[0].target, trial.settle(LEVEL)
     if not target.has_structure:
-        return replace(fit, distance=outcome.pooled.excess)
+        return fit
     if outcome.p_value > LEVEL:
         outcome = trial.outcome(target.affordable(target.replicates, fewest=0.2))
     replicates = outcome.pooled.replicates
@@ -121,7 +121,7 @@ def with_joint_test(fit: ModelFit, trial: Trial) -> ModelFit:
         p_value_joint_error=outcome.error,
         replicates_joint=replicates,
         rejected=p_value <= LEVEL,
-        distance=outcome.pooled.excess,
+        distance=trial.closest().gap,
         statistics={each.name: one for each, one in zip(STATISTICS, ranges, strict=True) if one},
     )
 

@@ -72,9 +72,13 @@ def degree_distances(target: Target, networks: Ensemble, fitted: FloatArray | No
     return distances
 
 
-def _in_reach(target: Target, networks: Ensemble) -> bool:
+def _strays(target: Target, networks: Ensemble) -> int:
     nearest = np.clip(target.edges, networks.edge_counts.min(), networks.edge_counts.max())
-    return bool(abs(target.edges - nearest) <= STRAY_EDGES * target.edges)
+    return int(abs(target.edges - nearest))
+
+
+def _in_reach(target: Target, networks: Ensemble) -> bool:
+    return _strays(target, networks) <= STRAY_EDGES * target.edges
 
 
 def ks_distance(target: Target, networks: Ensemble) -> float:
@@ -109,10 +113,14 @@ def _conditional_gaps(
     if _ROWS_PER_TERM * features.shape[1] > len(features):
         features = polynomial(conditions, 1)
 
+    strays = 0 if fitted is None else min(_strays(target, networks), STRAY_EDGES * target.n)
+
     def gaps(tops: IntArray, by_edge_ends: bool) -> FloatArray:
         rows = (target.histogram, networks.histograms)
         curves = np.vstack([cdfs(row, tops, by_edge_ends=by_edge_ends) for row in rows])
         largest: FloatArray = np.abs(least_squares(features, curves)[1]).max(axis=1)
+        # After so sharp a fit, the few stray edges that are allowed would alone reject it.
+        largest[0] = max(largest[0] - 2 * strays / target.n, min(largest[0], largest[1:].min()))
         return largest
 
     return gaps(tops, False), gaps(tops, True), conditions

@@ -52,12 +52,11 @@ def _softened(residuals: FloatArray) -> FloatArray:
 class Rank:
     """Of so many `replicates`, those at least as far off as the data; and how far that is.
 
-    `excess` is the data's distance over the networks' median, and `lead` over their largest.
+    `lead` is the data's distance over the networks' largest.
     """
 
     exceedances: int
     replicates: int
-    excess: float
     lead: float
 
     @classmethod
@@ -67,7 +66,6 @@ class Rank:
         return cls(
             exceedances=int(np.sum(simulated >= observed - 1e-9)),
             replicates=len(simulated),
-            excess=float(observed / np.median(simulated)),
             lead=float(observed / simulated.max()),
         )
 

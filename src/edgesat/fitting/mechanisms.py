@@ -246,7 +246,7 @@ def _weighted_estimate(values: FloatArray, weights: FloatArray) -> Estimate:
 
 def _describe_closest(inquiry: _Inquiry) -> Mechanisms:
     """Nothing fits, so effects only describe the closest set, and have no intervals."""
-    mode = min(inquiry.outcomes, key=lambda at: inquiry.outcomes[at].pooled.excess)
+    mode = min(inquiry.outcomes, key=lambda at: inquiry.posterior.trial(at).closest().gap)
     effects = inquiry.posterior.trial(mode).closest().networks(1).effects
     described = {
         name: Estimate(estimate=mean, low=mean, high=mean, determined=False)

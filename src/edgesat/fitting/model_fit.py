@@ -57,7 +57,8 @@ class ModelFit:
         The test of degrees and structure together, where the data have edges. Then it is this
         test that sets `rejected`. Its error includes that of a fit by simulation.
     distance : float or None
-        That test's distance of the data, over the median of the model's own networks.
+        The mean gap between the data's statistics and the model's medians, on scales (log,
+        arcsine, Fisher's z) that are the same for every model. None without edges.
     statistics : dict
         What the model predicts of each statistic.
     phrase, meanings

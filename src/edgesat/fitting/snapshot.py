@@ -55,7 +55,7 @@ class Snapshot:
             fit = self.fits[name]
             return (
                 not fit.edges_in_reach,
-                fit.ks if fit.p_value_joint is None else fit.distance or 0,
+                fit.ks if fit.distance is None else fit.distance,
             )
 
         return min(self.fits, key=gap, default=None)

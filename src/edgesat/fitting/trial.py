@@ -56,6 +56,12 @@ class Witness:
         offsets = rows.astype(float) - rows.mean(axis=0)
         return self.metric.refit(offsets, self.wider if past_bounds else self.directions)
 
+    @property
+    def gap(self) -> float:
+        """The mean difference from the data, on scales that are the same for every model."""
+        typical = np.median(rescale(self.networks(1).statistics), axis=0)
+        return float(np.abs(typical - rescale(self.target.statistics)).mean())
+
     def rank(self, count: int, *, past_bounds: bool = False) -> Rank:
         """Rank the data by the joint test or, without edges, by the test of degrees."""
         distances, moves = self.refit(count, past_bounds=past_bounds)
@@ -125,7 +131,6 @@ class Outcome:
         return Rank(
             exceedances=sum(rank.exceedances for rank in self.ranks),
             replicates=sum(rank.replicates for rank in self.ranks),
-            excess=float(np.mean([rank.excess for rank in self.ranks])),
             lead=min(rank.lead for rank in self.ranks),
         )
 
@@ -175,7 +180,7 @@ class Trial:
         )
 
     def closest(self) -> Witness:
-        return min(self.witnesses, key=lambda witness: witness.rank(1).excess)
+        return min(self.witnesses, key=lambda witness: witness.gap)
 
 
 def trial_of_mode(halves: list[Half], index: int, lens: Lens, target: Target) -> Trial:

@@ -132,11 +132,12 @@ def rescale(rows: FloatArray) -> FloatArray:
 def resolution(row: FloatArray, nodes: int, edges: int) -> FloatArray:
     """The least noise that each statistic is taken to have near `row`, on its own scale.
 
-    It keeps a statistic that a model holds constant, or nearly, from outweighing the rest.
+    It keeps a statistic that a model holds constant, or nearly, from outweighing the rest:
+    one stray leaf is an ordinary deviation.
     """
-    sizes = {"one": 1.0, "node": 1 / nodes, "edge": 1 / edges, None: 0.0}
-    half = np.array([sizes[statistic.step] / 2 for statistic in STATISTICS[: len(row)]])
+    sizes = {"one": 0.5, "node": 1 / nodes, "edge": 1 / edges, None: 0.0}
+    step = np.array([sizes[statistic.step] for statistic in STATISTICS[: len(row)]])
     here = rescale(row)
-    steps = np.maximum(rescale(row + half) - here, here - rescale(row - half * (row > half)))
+    steps = np.maximum(rescale(row + step) - here, here - rescale(row - step * (row > step)))
     floors: FloatArray = np.maximum(steps, 0.03 / nodes**0.5)
     return floors

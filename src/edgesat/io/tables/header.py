@@ -129,6 +129,8 @@ def _find_start(top: list[list[str]], names: set[str], cells: pl.Series) -> tupl
                 break
         if all(map(is_numeric, row)) or _recurs(row[:1], cells, start):
             break
+    if names & set(map(headings.plain, top[0])):  # So that an error names the one that is missing.
+        return 0, True
     # With no header, a title is a phrase in one cell, or any text above rows of numbers.
     numbered = all(map(is_numeric, top[-1][:2]))
     for start, row in enumerate(top[:_TITLE_ROWS]):
