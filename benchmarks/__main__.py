@@ -7,11 +7,13 @@ import sys
 import edgesat
 from edgesat.parallel import available_cores
 
+PARTS = ("simulation", "growth", "scaling", "fitting", "history", "reading", "closure", "evidence")
+
 if __name__ == "__main__":
     print(
         f"edgesat {edgesat.__version__}, Python {platform.python_version()}, "
         f"{available_cores()} cores, {platform.machine()}"
     )
-    for name in sys.argv[1:] or ("growth", "scaling", "fitting", "reading", "closure", "evidence"):
+    for name in sys.argv[1:] or PARTS:
         print(f"\n== {name}", flush=True)
         importlib.import_module(f"benchmarks.{name}").main()

@@ -7,7 +7,6 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import logsumexp
 
 from edgesat.fitting.emulator import FREEDOM, Emulator
 from edgesat.fitting.space import Points, Single, Space
@@ -85,10 +84,22 @@ class Surface:
         Each network must pick out its own point among those of all the others.
         """
         mean, log_noise = self.emulator.predict(features)
-        rows = [self._judge(mean - target, log_noise)[0] for target in targets[:_MOST_CHECKED]]
-        logs = np.array(rows) - np.diagonal(rows)[:, np.newaxis]
-        powers = np.geomspace(0.1, 1, 25)
-        losses = [logsumexp(power * logs, axis=1).sum() for power in powers]
+        # For each point, its whitening as one matrix; then all pairs are one product.
+        whiteners = np.exp(-log_noise)[:, :, np.newaxis] * self.emulator.whitener
+        centres, rows = np.einsum("ij,ijk->ik", mean, whiteners), targets[:_MOST_CHECKED]
+        squares = np.array(
+            [
+                np.square(rows @ each - at).sum(axis=1)
+                for each, at in zip(whiteners, centres, strict=True)
+            ]
+        )
+        logs = self._log_t(squares.T) - log_noise.sum(axis=1)
+        logs -= logs.max(axis=1, keepdims=True)
+        powers = np.geomspace(0.1, 1, 25, dtype=np.float32)
+        losses = [
+            np.log(np.exp(np.maximum(power * logs, -30)).sum(axis=1)).sum() - power * np.trace(logs)
+            for power in powers
+        ]
         return replace(self, power=float(powers[np.argmin(losses)]))
 
     def log_likelihood(self, points: Points) -> FloatArray:
@@ -129,11 +140,14 @@ class Surface:
             z[moves], logs[moves] = moved[moves], proposed[moves]
         return Points(z, chosen.points.on)
 
+    def _log_t(self, squares: Single) -> Single:
+        return -(FREEDOM + self.emulator.outputs) / 2 * np.log1p(squares / FREEDOM)
+
     def _judge(self, mean: Single, log_noise: Single) -> tuple[FloatArray, Single, Single]:
         """The log likelihood, the data's residuals, and their squared distance."""
         residuals = -(mean + np.float32(self.bias)) * np.exp(-log_noise)
         squares = ((residuals @ self.emulator.whitener) ** 2).sum(axis=1)
-        logs = -(FREEDOM + self.emulator.outputs) / 2 * np.log1p(squares / FREEDOM)
+        logs = self._log_t(squares)
         return self.power * (logs - log_noise.sum(axis=1)).astype(float), residuals, squares
 
     def _climb(self, points: Points, steps: int) -> Modes:

@@ -20,6 +20,8 @@ from edgesat.seeds import derive_seed
 
 HALVES = 2
 
+_HOPELESS_MISFIT = 12
+
 
 @dataclass(frozen=True)
 class Effort:
@@ -109,6 +111,10 @@ def search(space: Space, target: Target) -> tuple[Lens, list[Half]]:
         )
         costs = [effort.lessons[turn]] * HALVES
         halves = target.runner.map(partial(_learn, lesson), halves, "learning", costs)
+        # The degrees alone will be fitted instead, so nothing rests on how near this one gets.
+        is_hopeless = min(half.modes.misfit.min() for half in halves) > _HOPELESS_MISFIT
+        if turn and is_hopeless and target.has_structure and not space.mechanisms:
+            break
     points = Points.join(_propose(half, effort.unseen // HALVES, 1.5, rng) for half in halves)
     unseen = target.branch("unseen").grow(space.family, space.settings(points)).statistics
     order = rng.permutation(len(points))
