@@ -43,5 +43,5 @@ def covers(estimate, truth):
 
 
 def share(what, outcomes):
-    print(f"{what}: {np.mean(outcomes):.1%} of {len(outcomes)}")
+    print(f"{what}: {np.mean(outcomes):.1%}, {np.sum(outcomes)} of {len(outcomes)}", flush=True)
     return np.mean(outcomes)

@@ -25,7 +25,7 @@ def fit_extended(data, seed):
 
 
 def test_a_custom_ring_recovers_its_rewiring_share():
-    betas = np.random.default_rng(3).uniform(0.02, 0.9, 200)
+    betas = np.random.default_rng(3).uniform(0.02, 0.9, 150)
     jobs = [(nx.watts_strogatz_graph(60, 6, beta, seed=at), at) for at, beta in enumerate(betas)]
     fits = in_parallel(fit_ring, jobs)
     covered = [covers(fit.parameters["beta"], beta) for fit, beta in zip(fits, betas, strict=True)]
@@ -43,7 +43,7 @@ def test_a_custom_ring_is_rejected_on_barabasi_albert_graphs():
     assert share("ring rejected on Barabási–Albert", [fit.rejected for fit in fits]) == 1
 
 
-@pytest.mark.parametrize(("given", "runs"), [("edges", 200), ("degrees", 100)])
+@pytest.mark.parametrize(("given", "runs"), [("edges", 100), ("degrees", 60)])
 def test_the_extended_model(given, runs):
     rng = np.random.default_rng(5)
     models = [

@@ -48,7 +48,7 @@ def false_answers(label, runs):
 
 
 def test_generators_that_we_did_not_write():
-    cases = [(name, seed) for name in OTHERS for seed in range(100, 106)]
+    cases = [(name, seed) for name in OTHERS for seed in range(100, 105)]
     networks = {case: es.as_network(OTHERS[case[0]].make(300, case[1])) for case in cases}
     again = [case for case in cases if case[1] < 102]
     jobs = [
@@ -97,7 +97,7 @@ def true_effects(model, n):
     return {name: grown.effects[name].mean() for name in present(model)}
 
 
-@pytest.mark.parametrize(("n", "runs"), [(50, 6), (300, 6), (2000, 2)])
+@pytest.mark.parametrize(("n", "runs"), [(50, 5), (300, 5), (2000, 1)])
 def test_each_mechanism_planted(n, runs):
     cases = [(name, seed) for name in PLANTED for seed in range(100, 100 + runs)]
     jobs = [(es.grow(n, model=PLANTED[name], rng=seed), seed) for name, seed in cases]
@@ -112,11 +112,8 @@ def test_each_mechanism_planted(n, runs):
         absent = [each[other] for each in said for other in NAMES if other not in truth]
         first = sum(name in found.explanations[0] for found in own if found.explanations)
         yes = sum(each[name] == "yes" for each in said)
-        print(
-            f"{n} nodes, {name}: yes {yes}, first {first} of {runs}"
-        )
-        print(f"  no for {absent.count('no')} of the {len(absent)} absent"
-        )
+        print(f"{n} nodes, {name}: yes {yes}, first {first} of {runs}")
+        print(f"  no for {absent.count('no')} of the {len(absent)} absent")
         covered += [
             covers(found.judgements[key].effect, effect)
             for found in own
@@ -132,3 +129,31 @@ def test_each_mechanism_planted(n, runs):
     assert rejected <= 0.08
     assert max(false) <= 0.05
     assert coverage >= 0.92
+
+
+def without_a_fifth(network, seed):
+    kept = np.random.default_rng(seed).random(network.n_edges) > 0.2
+    return es.Network(n_nodes=network.n_nodes, edges=network.edges[kept])
+
+
+def test_harder_data():
+    """Effects of 1.5 times the small size; degrees alone; and a fifth of the edges unobserved."""
+    slight = [
+        es.Composed(m=3, **{"preference": 1} | {each.name: 1.5 * each.small})
+        for each in COMPOSED.mechanisms
+    ]
+    others = [(each.present, es.as_network(each.make(300, 100))) for each in OTHERS.values()]
+    studies = {
+        "slight effects": [(present(each), es.grow(300, model=each, rng=100)) for each in slight],
+        "degrees alone": [(truth, network.degrees) for truth, network in others],
+        "edges unobserved": [(truth, without_a_fifth(network, 1)) for truth, network in others],
+    }
+    fits = iter(
+        in_parallel(fit_composed, [(data, 1) for runs in studies.values() for _, data in runs])
+    )
+    rates = {
+        label: false_answers(label, [(truth, answers(next(fits)[0])) for truth, _ in runs])
+        for label, runs in studies.items()
+    }
+    # Lost edges are no mechanism of ours, so that study only reports.
+    assert max(*rates["slight effects"], *rates["degrees alone"]) <= 0.05

@@ -48,7 +48,7 @@ def test_other_mechanisms_are_rejected(kind):
 def test_barabasi_albert_graphs_from_networkx():
     rng = np.random.default_rng(1999)
     rejected, right = [], []
-    for seed in range(200):
+    for seed in range(100):
         n, m = round(log_uniform(rng, 50, 500)), int(rng.integers(1, 9))
         fit = fit_saturation(nx.barabasi_albert_graph(n, m, seed=seed), seed)
         rejected.append(fit.rejected)

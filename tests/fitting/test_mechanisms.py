@@ -1,5 +1,6 @@
 """The rules for yes, no and unknown, on trials whose outcomes are given."""
 
+import functools
 from types import SimpleNamespace
 
 import numpy as np
@@ -27,6 +28,7 @@ def judge(modes, *, nodes=300, simpler=None):
     on = np.array([[name in mode[0] for name in SPACE.names] for mode in modes])
     points = Points(np.arange(len(modes))[:, np.newaxis] * np.ones(on.shape), on)
 
+    @functools.cache
     def trial(index):
         one, *others = modes[index][2:]
         other, past = [*others, one, one][:2]
@@ -41,7 +43,9 @@ def judge(modes, *, nodes=300, simpler=None):
             evidence=modes[index][1],
             lead_over=lambda rival: modes[index][1] - rival.evidence - 15 * rival.at_bound,
             at_bound=len(others) == 2,
-            closest=lambda: SimpleNamespace(networks=lambda _: grown, gap=index),
+            final=settle(0.05),
+            fails_past_bounds=lambda level: past <= level,
+            closest=SimpleNamespace(networks=lambda _: grown, gap=index),
         )
 
     def draw(count, purpose, chances):
@@ -57,7 +61,7 @@ def judge(modes, *, nodes=300, simpler=None):
         target=target,
         halves=[SimpleNamespace(modes=SimpleNamespace(points=points))],
         evidence=np.array([mode[1] for mode in modes], float),
-        misfit=np.ones(len(modes)),
+        misfit=np.linspace(1, 0.5, len(modes)),
         trial=trial,
         draw=draw,
     )
@@ -72,7 +76,13 @@ CLOSURE, TEAMS = {"closure": 0.6}, {"teams": 0.5}
     [
         ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0)], "yes", "rivals_fail"),
         ([(CLOSURE, 0, 0.5), (TEAMS, -6, 0)], "yes", "rivals_fail"),
-        ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0.2)], "yes", "rivals_fail"),
+        ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0.03)], "yes", "rivals_fail"),
+        ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0.2)], "unknown", "only_less_probable"),
+        (
+            [(TEAMS, 0, 0.01), (CLOSURE, -4.5, 0.5), (TEAMS | CLOSURE, -9, 0.5)],
+            "unknown",
+            "too_close",
+        ),
         ([(CLOSURE, 0, 0.5), (TEAMS, -6, 0.02)], "unknown", "too_close"),
         ([(CLOSURE, 0, 0.5), (TEAMS, -2, 0)], "unknown", "too_close"),
         ([(CLOSURE, 0, 0.5), (TEAMS, -20, 0, 0, 0.2)], "unknown", "at_bound"),
@@ -93,6 +103,14 @@ def test_an_answer_claims_no_more_than_the_trials_show(modes, needed, cause):
 def test_a_simpler_model_that_fits_without_a_mechanism_forbids_a_yes():
     modes = [(CLOSURE, 0, 0.5), (TEAMS, -20, 0)]
     assert judge(modes, simpler={frozenset(): 0.3}).judgements["closure"].needed == "unknown"
+
+
+def test_the_simplest_model_that_fits_forbids_a_no_for_what_it_has():
+    found = judge(
+        [(TEAMS, 0, 0.5)], simpler={frozenset({"inside"}): 0.3, frozenset({"fitness"}): 0.3}
+    )
+    answers = found.judgements["inside"].needed, found.judgements["fitness"].needed
+    assert (*answers, found.saturation_matters) == ("unknown", "no", "unknown")
 
 
 def test_explanations_are_the_smallest_sets_that_pass_and_the_most_probable_is_first():

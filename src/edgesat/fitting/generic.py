@@ -18,7 +18,7 @@ from edgesat.measure.statistics import STATISTICS
 from edgesat.models.family import Columns, row_of
 from edgesat.network import FloatArray, IntArray
 
-_DRAWS = 600
+_DRAWS, _FEWEST_DRAWS = 600, 100
 _METROPOLIS_STEPS = 40
 
 
@@ -46,6 +46,14 @@ class Posterior:
             self.trials[mode] = trial_of_mode(self.halves, mode, self.lens, self.target)
         return self.trials[mode]
 
+    def point(self, mode: int) -> Points:
+        point = self.trial(mode).closest.point
+        assert point is not None
+        return point
+
+    def settings(self, mode: int) -> dict[str, int | float]:
+        return row_of(self.space.settings(self.point(mode)), 0)
+
     def draw(
         self, count: int, purpose: str, chances: FloatArray | None = None
     ) -> tuple[Points, IntArray]:
@@ -64,28 +72,34 @@ class Posterior:
 def fit_by_simulation(space: Space, target: Target) -> ModelFit:
     """Fit all statistics. If that fails, say also what the model can make of the degrees alone."""
     joint = Posterior(space, target, *search(space, target))
-    if not target.has_structure or joint.trial(0).settle(LEVEL).p_value > LEVEL:
+    if not target.has_structure or joint.trial(0).final.p_value > LEVEL:
         return fit_at(joint, 0)
     degrees = replace(target.branch("degrees"), measured=None)
-    return with_joint_test(fit_by_simulation(space, degrees), joint.trial(0))
+    fit = with_joint_test(fit_by_simulation(space, degrees), joint.trial(0))
+    return replace(fit, settings=joint.settings(0))
 
 
 def fit_at(posterior: Posterior, mode: int) -> ModelFit:
     """Report a family by one of its modes, with intervals from the whole posterior."""
     space, target, trial = posterior.space, posterior.target, posterior.trial(mode)
-    passes, witness = trial.settle(LEVEL).p_value > LEVEL, trial.closest()
-    assert witness.point is not None
-    settings = row_of(space.settings(witness.point), 0)
+    passes, witness = trial.final.p_value > LEVEL, trial.closest
+    settings = posterior.settings(mode)
     draws = posterior.draw(2 * _DRAWS, "intervals")[0]
     prior = space.draw(4000, np.random.default_rng(0))
     parameters, priors = {}, {}
     for name, value in settings.items():
         own, from_prior = (_values(space, name, points) for points in (draws, prior))
-        if len(_values(space, name, witness.point)) and len(own) and np.ptp(from_prior) > 0:
+        if len(_values(space, name, posterior.point(mode))) and np.ptp(from_prior) > 0:
             parameters[name], priors[name] = (
                 _against(value, own, from_prior),
                 central_range(from_prior),
             )
+    if space.family.mechanisms and not passes:  # Only a description, which has no intervals.
+        parameters = {
+            name: Estimate(estimate=at, low=at, high=at, determined=False)
+            for name, at in settings.items()
+            if name in parameters
+        }
     grown = witness.networks(target.replicates)
     lost_share = None
     if "inside" in (space.family.uses or ()):
@@ -107,21 +121,19 @@ def fit_at(posterior: Posterior, mode: int) -> ModelFit:
 
 def with_joint_test(fit: ModelFit, trial: Trial) -> ModelFit:
     """Add what the trial says of degrees and structure together, where the data have edges."""
-    target, outcome = trial.witnesses[0].target, trial.settle(LEVEL)
+    target, outcome = trial.witnesses[0].target, trial.final
     if not target.has_structure:
         return fit
-    if outcome.p_value > LEVEL:
-        outcome = trial.outcome(target.affordable(target.replicates, fewest=0.2))
     replicates = outcome.pooled.replicates
     p_value = outcome.p_value if fit.edges_in_reach else 1 / (1 + replicates)
-    ranges = predict(target.statistics, trial.closest().networks(1).statistics)
+    ranges = predict(target.statistics, trial.closest.networks(1).statistics)
     return replace(
         fit,
         p_value_joint=p_value,
         p_value_joint_error=outcome.error,
         replicates_joint=replicates,
         rejected=p_value <= LEVEL,
-        distance=trial.closest().gap,
+        distance=trial.closest.gap,
         statistics={each.name: one for each, one in zip(STATISTICS, ranges, strict=True) if one},
     )
 
@@ -138,6 +150,8 @@ def _values(space: Space, name: str, points: Points) -> FloatArray:
 
 def _against(value: float, draws: FloatArray, prior: FloatArray) -> Estimate:
     """Determined, if the interval holds under half of the prior and was not cut by its top."""
+    if len(draws) < _FEWEST_DRAWS:
+        return replace(estimate_among(value, prior), determined=False)
     found = estimate_among(value, draws)
     held = np.mean((prior > found.low) & (prior < found.high))
     is_cut = np.mean(draws > np.quantile(prior, 0.98)) > 0.5

@@ -41,9 +41,6 @@ def judge(
     node_gaps = _conditional_gaps(target, networks, None)[0]
     ks, ks_expected = ks_distance(target, networks), float(np.median(node_gaps[1:]))
     p_value = Rank.of(degree_distances(target, networks, fitted)).p_value
-    # Conditioning must not excuse data that are further off than every network of the best fit.
-    if fitted is not None and ks > node_gaps[1:].max():
-        p_value = 1 / (1 + networks.replicates)
     rejected = p_value <= LEVEL
     return ModelFit(
         parameters=parameters,
@@ -67,7 +64,11 @@ def judge(
 def degree_distances(target: Target, networks: Ensemble, fitted: FloatArray | None) -> FloatArray:
     """The distance of the data's degrees from the model's, and then of each network's."""
     distances = np.exp(_combine(*_conditional_gaps(target, networks, fitted)) / 2)
-    if not _in_reach(target, networks):
+    # Conditioning must not excuse data that are further off than every network of the best fit.
+    beyond_all = fitted is not None and (
+        ks_distance(target, networks) > _conditional_gaps(target, networks, None)[0][1:].max()
+    )
+    if beyond_all or not _in_reach(target, networks):
         distances[0] = max(distances[0], 2 * distances[1:].max())
     return distances
 

@@ -62,6 +62,8 @@ class Rank:
     @classmethod
     def of(cls, distances: FloatArray) -> "Rank":
         """Rank the first distance among the others."""
+        if not np.isfinite(distances[0]):
+            raise FloatingPointError("the distance of the data is not a number")
         observed, simulated = distances[0] + 1e-9, distances[1:] + 1e-9
         return cls(
             exceedances=int(np.sum(simulated >= observed - 1e-9)),

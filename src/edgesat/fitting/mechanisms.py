@@ -17,7 +17,7 @@ from edgesat.network import FloatArray
 Names = frozenset[str]
 Cause = Literal[
     "rivals_fail", "negligible", "nothing_fits", "substitute", "too_little", "too_close",
-    "at_bound", "too_few_nodes",
+    "at_bound", "too_few_nodes", "only_less_probable", "in_best_model",
 ]  # fmt: skip
 
 FEWEST_FOR_ANSWERS = 30
@@ -27,7 +27,7 @@ REAL_SHARE = 0.25
 """Saturation matters where at least this share of steps falls on pairs already linked."""
 
 DECISIVE_ODDS = 1000
-"""A set fails also if another that fits is so many times more probable."""
+"""A set is no explanation if another that fits is so many times more probable."""
 
 _MOST_SETS_TRIED = 10
 # A set is worth a trial if its evidence, and its misfit under the emulator, are within these.
@@ -61,7 +61,7 @@ class Mechanisms:
         inside = self.judgements["inside"]
         if inside.needed == "yes" and self.lost_share.low >= REAL_SHARE:
             return "yes"
-        is_open = inside.cause in ("nothing_fits", "too_few_nodes")
+        is_open = inside.cause in ("nothing_fits", "too_few_nodes", "in_best_model")
         return "unknown" if is_open or self.lost_share.high >= REAL_SHARE else "no"
 
 
@@ -101,18 +101,32 @@ class _Inquiry:
         """The likeliest mode; the one that fits best; and the likeliest in the other regime."""
         modes = np.flatnonzero([without not in names for names in self.sets])
         evidence = self.posterior.evidence[modes]
-        modes = modes[evidence > evidence.max(initial=-np.inf) - _PLAUSIBLE_EVIDENCE]
         if not len(modes):
             return []
-        regime = self.switches[modes, 0]
-        best_fitting = modes[np.argmin(self.posterior.misfit[modes])]
+        plausible = modes[evidence > evidence.max() - _PLAUSIBLE_EVIDENCE]
+        best_fitting = plausible[np.argmin(self.posterior.misfit[plausible])]
+        regime = self.switches[modes, self.posterior.space.names.index("static")]
         return list(
             dict.fromkeys(map(int, [modes[0], best_fitting, *modes[regime != regime[0]][:1]]))
         )
 
+    def confirm(self) -> int:
+        """Return the mode to report, tested at full size: the best that passes, or the closest."""
+        trial = self.posterior.trial
+        while True:
+            mode = min(
+                self.passed or self.outcomes,
+                key=lambda at: at if self.passed else trial(at).closest.gap,
+            )
+            if self.outcomes[mode] is trial(mode).final:
+                return mode
+            self.outcomes[mode] = trial(mode).final
+
     def find_smallest_sets(self) -> None:
         """Try the probable sets in turn, and below each that passes, its subsets."""
-        if not any(map(self.passes, self.champions())):
+        any(map(self.passes, self.champions()))
+        self.confirm()
+        if not self.passed:
             return
         tried = len(self.outcomes)
         for mode in self._candidates():
@@ -145,16 +159,16 @@ class _Inquiry:
 
 
 def judge_mechanisms(posterior: Posterior, simpler: dict[Names, float]) -> Mechanisms:
-    """Answer for each mechanism. `simpler` holds other models that fit: what they use, and p."""
+    """Answer for each mechanism. `simpler` has the other models that fit: their mechanisms and p."""
     inquiry, mechanisms = _Inquiry(posterior), posterior.space.family.mechanisms
     inquiry.find_smallest_sets()
     rivals = {each.name: _strongest_rival(inquiry, each.name) for each in mechanisms}
+    mode = inquiry.confirm()
     if not inquiry.passed:
-        return _describe_closest(inquiry)
+        return _describe_closest(inquiry, mode)
     effects, weights = _draw_effects(inquiry)
-    passing = simpler | {inquiry.sets[at]: inquiry.outcomes[at].p_value for at in inquiry.passed}
     judgements = {
-        each.name: _judge(inquiry, each, passing, rivals[each.name], effects[each.name], weights)
+        each.name: _judge(inquiry, each, simpler, rivals[each.name], effects[each.name], weights)
         for each in mechanisms
     }
     # A set that passes, yet leans on a mechanism whose effect is negligible, is too improbable.
@@ -165,8 +179,8 @@ def judge_mechanisms(posterior: Posterior, simpler: dict[Names, float]) -> Mecha
         explanations=tuple(
             map(inquiry.ordered, [each for each in found if not each & ruled_out] or found)
         ),
-        mode=inquiry.passed[0],
-        closest=inquiry.ordered(inquiry.sets[inquiry.passed[0]]),
+        mode=mode,
+        closest=inquiry.ordered(inquiry.sets[mode]),
         lost_share=_weighted_estimate(effects["lost_share"], weights),
     )
 
@@ -182,7 +196,7 @@ def _strongest_rival(inquiry: _Inquiry, name: str) -> list[int]:
 def _judge(
     inquiry: _Inquiry,
     mechanism: Mechanism,
-    passing: dict[Names, float],
+    simpler: dict[Names, float],
     rivals: list[int],
     effects: FloatArray,
     weights: FloatArray,
@@ -196,37 +210,56 @@ def _judge(
     )
     if inquiry.posterior.target.n < FEWEST_FOR_ANSWERS:
         return replace(open_, cause="too_few_nodes")
-    without = {names: p_value for names, p_value in passing.items() if name not in names}
-    if without:
-        p_value = max(without.values())
-        if max(abs(effect.low), abs(effect.high)) < mechanism.small:
-            return Judgement(needed="no", cause="negligible", effect=effect, p_value=p_value)
-        found = inquiry.explanations()
-        own = next((names for names in found if name in names), None)
-        other = next((names for names in found if name not in names), None)
-        if own is None or other is None:
-            return replace(open_, p_value=p_value)
-        substitutes = inquiry.ordered(other - own)
-        return replace(open_, cause="substitute", p_value=p_value, substitutes=substitutes)
+    if any(name not in names for names in (*simpler, *(inquiry.sets[at] for at in inquiry.passed))):
+        return _judge_dispensable(inquiry, mechanism, simpler, effect, open_)
 
-    level = LEVEL / len(inquiry.names)
-    trials = [inquiry.posterior.trial(mode) for mode in rivals if not inquiry.is_outweighed(mode)]
-    p_value = 0.0
-    for trial in trials:
-        outcome = trial.settle(level)
-        p_value = max(p_value, outcome.p_value)
-        if p_value > level or max(rank.p_value for rank in outcome.ranks) > LEVEL / 2:
-            return replace(open_, cause="too_close", p_value=p_value)
+    level, p_values = LEVEL / len(inquiry.names), []
+    for mode in rivals:
+        trial, is_outweighed = inquiry.posterior.trial(mode), inquiry.is_outweighed(mode)
+        # Long odds are a second line of evidence, which stands in for the correction.
+        outcome = inquiry.outcomes[mode] if is_outweighed else trial.settle(level)
+        p_values.append(outcome.p_value)
+        open_ = replace(open_, p_value=max(p_values))
+        if is_outweighed and outcome.p_value > LEVEL:
+            return replace(open_, cause="only_less_probable")
+        halves_agree = max(rank.p_value for rank in outcome.ranks) <= LEVEL / 2
+        if not is_outweighed and not (outcome.p_value <= level and halves_agree):
+            return replace(open_, cause="too_close")
+        if not trial.fails_past_bounds(LEVEL if is_outweighed else level):
+            return replace(open_, cause="at_bound")
     if not rivals or inquiry.chances @ [name not in names for names in inquiry.sets] > level:
-        return replace(open_, cause="too_close", p_value=p_value or None)
-    if any(trial.settle(level, past_bounds=True).p_value > level for trial in trials):
-        return replace(open_, cause="at_bound", p_value=p_value)
-    return Judgement(needed="yes", cause="rivals_fail", effect=effect, p_value=p_value or None)
+        return replace(open_, cause="too_close")
+    return replace(open_, needed="yes", cause="rivals_fail", effect=effect)
+
+
+def _judge_dispensable(
+    inquiry: _Inquiry,
+    mechanism: Mechanism,
+    simpler: dict[Names, float],
+    effect: Estimate,
+    open_: Judgement,
+) -> Judgement:
+    """Something fits without the mechanism. Is its effect negligible too?"""
+    name = mechanism.name
+    passing = simpler | {inquiry.sets[at]: inquiry.outcomes[at].p_value for at in inquiry.passed}
+    open_ = replace(open_, p_value=max(p for names, p in passing.items() if name not in names))
+    in_best = inquiry.posterior.trial(inquiry.passed[0]).closest.networks(1).effects[name].mean()
+    if max(abs(effect.low), abs(effect.high), abs(in_best)) < mechanism.small:
+        if name in next(iter(simpler), ()):
+            return replace(open_, cause="in_best_model")
+        return replace(open_, needed="no", cause="negligible", effect=effect)
+    found = inquiry.explanations()
+    own = next((names for names in found if name in names), None)
+    other = next((names for names in found if name not in names), None)
+    if own is None or other is None:
+        return open_
+    return replace(open_, cause="substitute", substitutes=inquiry.ordered(other - own))
 
 
 def _draw_effects(inquiry: _Inquiry) -> tuple[dict[str, FloatArray], FloatArray]:
     """Grow networks from the posterior, with more of its rarer modes, and weigh them back."""
     posterior, chances = inquiry.posterior, np.sqrt(inquiry.chances)
+    chances[[mode for mode, outcome in inquiry.outcomes.items() if outcome.p_value <= LEVEL]] = 0
     points, modes = posterior.draw(
         posterior.target.affordable(_DRAWS, fewest=0.25), "effects", chances
     )
@@ -244,10 +277,9 @@ def _weighted_estimate(values: FloatArray, weights: FloatArray) -> Estimate:
     return Estimate(estimate=estimate, low=low, high=high)
 
 
-def _describe_closest(inquiry: _Inquiry) -> Mechanisms:
+def _describe_closest(inquiry: _Inquiry, mode: int) -> Mechanisms:
     """Nothing fits, so effects only describe the closest set, and have no intervals."""
-    mode = min(inquiry.outcomes, key=lambda at: inquiry.posterior.trial(at).closest().gap)
-    effects = inquiry.posterior.trial(mode).closest().networks(1).effects
+    effects = inquiry.posterior.trial(mode).closest.networks(1).effects
     described = {
         name: Estimate(estimate=mean, low=mean, high=mean, determined=False)
         for name, values in effects.items()

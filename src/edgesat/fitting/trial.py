@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from edgesat.engine.model import Model
+from edgesat.estimate import LEVEL
 from edgesat.fitting.goodness import degree_distances
 from edgesat.fitting.joint_test import Metric, Rank
 from edgesat.fitting.search import Half, Lens
@@ -40,6 +41,7 @@ class Witness:
     wider: FloatArray
     point: Points | None = None
     evidence: float = 0.0
+    at_bound: bool = False
     grown: Simulations | None = None
 
     def networks(self, count: int) -> Simulations:
@@ -94,6 +96,7 @@ def witness_for_mode(half: Half, index: int, lens: Lens, target: Target) -> Witn
         directions=slopes[:, np.newaxis] * tangents,
         wider=wider[:, np.newaxis] * tangents,
         point=point,
+        at_bound=bool((point.on & (z != point.z)).any()),
         evidence=float(corrected.evidence[0]),
     )
 
@@ -145,7 +148,7 @@ class Outcome:
         return float(np.hypot(self.pooled.error, np.ptp(p_values) / 2))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Trial:
     """The witnesses for one model, or for one setting of a family's switches."""
 
@@ -179,8 +182,25 @@ class Trial:
             for own, other in zip(self.witnesses, rival.witnesses, strict=True)
         )
 
+    def fails_past_bounds(self, level: float) -> bool:
+        """Whether it would fail with wider priors too, which the test of degrees cannot try."""
+        if not self.witnesses[0].target.has_structure:
+            return not any(witness.at_bound for witness in self.witnesses)
+        return self.settle(level, past_bounds=True).p_value <= level
+
+    @cached_property
     def closest(self) -> Witness:
         return min(self.witnesses, key=lambda witness: witness.gap)
+
+    @cached_property
+    def final(self) -> Outcome:
+        """The outcome that is reported, at full size where it passes."""
+        target, outcome = self.witnesses[0].target, self.settle(LEVEL)
+        if not target.has_structure:
+            return Outcome((self.closest.rank(target.replicates),))
+        if outcome.p_value <= LEVEL:
+            return outcome
+        return self.outcome(target.affordable(target.replicates, fewest=0.2))
 
 
 def trial_of_mode(halves: list[Half], index: int, lens: Lens, target: Target) -> Trial:

@@ -32,10 +32,10 @@ def write_verdict(snapshot: Snapshot, degrees: IntArray, observed: Observed, *, 
         )
     if snapshot.best is not None:
         other = _on_models(snapshot, degrees, observed)
-        return f"No mix of the eight mechanisms fits ({_test(fit)}). {other}"
+        return f"No mix of the eight mechanisms was found to fit ({_test(fit)}). {other}"
     effects = [effect_in_words(name, found.judgements[name].effect) for name in found.closest]
     return (
-        f"No mix of the eight mechanisms fits this network ({_test(fit)}), so none can be named "
+        f"No mix of the eight mechanisms was found to fit ({_test(fit)}), so none can be named "
         f"as needed. The closest, as a description only, has {set_in_words(found.closest)}"
         f"{': ' if effects else ''}{'; '.join(effects)}. It fails {_fault(fit, observed)}."
     )
@@ -62,9 +62,8 @@ def _open(snapshot: Snapshot, found: Mechanisms, timed: bool) -> str:
         unsure = [
             PHRASES[name] for name, each in found.judgements.items() if each.needed == "unknown"
         ]
-        hidden = (
-            f", though {listed(unsure, 'or')} cannot be ruled out" if 0 < len(unsure) < 4 else ""
-        )
+        named = listed(unsure, "or") if len(unsure) < 4 else f"{len(unsure)} mechanisms"
+        hidden = f", though {named} cannot be ruled out" if unsure else ""
         return f"{enough}{simplest}{hidden}."
     options = listed([f"with {set_in_words(names)}" for names in rests[:3]], "or")
     if snapshot.fits["composed"].p_value_joint is None:
@@ -81,7 +80,8 @@ def _still_missed(fit: ModelFit, observed: Observed) -> str:
         return f"The best mix matches the degrees ({_test(fit)}); structure was not compared."
     if misses := _structural_misses(fit, observed, every=True):
         return f"The best mix passes overall ({_test(fit)}), but the network has {misses}."
-    return f"The best mix matches all {len(fit.statistics)} statistics compared ({_test(fit)})."
+    fitted = f"{len(fit.statistics)} statistics that were fitted"
+    return f"The best mix misses none of the {fitted} ({_test(fit)})."
 
 
 def _on_models(snapshot: Snapshot, degrees: IntArray, observed: Observed) -> str:
