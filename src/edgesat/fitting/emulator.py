@@ -138,7 +138,7 @@ def _activate(totals: Array, bias: Array, slopes: Array) -> None:
 
 
 @lean_kernel
-def _adam(weights: Array, gradient: Array, mean: Array, square: Array, pace: float) -> None:
+def _adam(weights: Array, gradient: Array, mean: Array, square: Array, pace: np.float32) -> None:
     # The tiny terms keep idle weights' averages from decaying to slow, subnormal numbers.
     tiny = np.float32(1e-14)
     for at in range(len(weights)):

@@ -159,7 +159,7 @@ class _Inquiry:
 
 
 def judge_mechanisms(posterior: Posterior, simpler: dict[Names, float]) -> Mechanisms:
-    """Answer for each mechanism. `simpler` has the other models that fit: their mechanisms and p."""
+    """Answer for each mechanism. `simpler` has the mechanisms and p of other models that fit."""
     inquiry, mechanisms = _Inquiry(posterior), posterior.space.family.mechanisms
     inquiry.find_smallest_sets()
     rivals = {each.name: _strongest_rival(inquiry, each.name) for each in mechanisms}

@@ -141,7 +141,8 @@ class Surface:
         return Points(z, chosen.points.on)
 
     def _log_t(self, squares: Single) -> Single:
-        return -(FREEDOM + self.emulator.outputs) / 2 * np.log1p(squares / FREEDOM)
+        power = -(FREEDOM + self.emulator.outputs) / 2
+        return np.asarray(power * np.log1p(squares / FREEDOM), np.float32)
 
     def _judge(self, mean: Single, log_noise: Single) -> tuple[FloatArray, Single, Single]:
         """The log likelihood, the data's residuals, and their squared distance."""

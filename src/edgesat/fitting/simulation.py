@@ -68,20 +68,21 @@ def simulate(
     step = (_REMOTE_TASK if runner.executor else _LOCAL_TASK) // (n + edges) + 1
     step = -(-count // (-(-count // (step * runner.threads)) * runner.threads))  # Even shares.
     pieces = [slice(first, first + step) for first in range(0, count, step)]
-    tasks: list[Callable[[], Batch]] = [
-        partial(_grow_one_model, source, n, keys[piece])
-        if isinstance(source, Model) or isinstance(settings, int)
-        else partial(
-            source.grow, {name: each[piece] for name, each in settings.items()}, n, keys[piece]
-        )
-        for piece in pieces
-    ]
+    tasks = [partial(_grow, source, _part(settings, piece), n, keys[piece]) for piece in pieces]
     width, sizes = len(STATISTICS) if structure else DEGREE_COUNT, [len(keys[at]) for at in pieces]
     return _joined(runner.map(partial(_grow_and_measure, n, width), tasks, "simulating", sizes))
 
 
-def _grow_one_model(model: Model, n: int, keys: Keys) -> Batch:
-    return Batch.of(model.simulate(n, key) for key in keys.tolist())
+def _part(settings: Columns | int, piece: slice) -> Columns:
+    return (
+        {} if isinstance(settings, int) else {name: each[piece] for name, each in settings.items()}
+    )
+
+
+def _grow(source: Family | Model, settings: Columns, n: int, keys: Keys) -> Batch:
+    if isinstance(source, Family):
+        return source.grow(settings, n, keys)
+    return Batch.of(source.simulate(n, key) for key in keys.tolist())
 
 
 def _grow_and_measure(n: int, width: int, grow: Callable[[], Batch]) -> Simulations:

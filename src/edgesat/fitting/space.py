@@ -70,7 +70,7 @@ class Space:
     def log_chance(self, on: Mask) -> FloatArray:
         """The log prior probability of each row of switches."""
         logs = np.zeros(len(on))
-        for column in self.switches:
+        for column in self.switches.tolist():
             chance = np.where(on[:, column], self.chances[column], 1 - self.chances[column])
             logs += np.log(chance) * self._may_be_on(on, column)
         return logs

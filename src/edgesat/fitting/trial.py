@@ -175,12 +175,13 @@ class Trial:
 
         The rival is credited with all that it could gain past the ends of its priors.
         """
-        return min(
+        leads = [
             own.evidence
             - other.evidence
             - (other.refit(1)[0][0] - other.refit(1, past_bounds=True)[0][0]) / 2
             for own, other in zip(self.witnesses, rival.witnesses, strict=True)
-        )
+        ]
+        return float(min(leads))
 
     def fails_past_bounds(self, level: float) -> bool:
         """Whether it would fail with wider priors too, which the test of degrees cannot try."""

@@ -98,7 +98,7 @@ def _count_cycles(
     """
     n, squares = len(triangles), 0
     for top in range(n):
-        base, own, stop = np.int64(top + 1) << 32, 0, filled[top]
+        base, own, stop = (top + 1) << 32, 0, filled[top]
         for position in range(start[top], stop):
             counts[n + adjacent[position]] = base
         for position in range(start[top], stop):

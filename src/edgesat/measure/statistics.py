@@ -9,11 +9,11 @@ import numpy as np
 
 from edgesat.measure._statistics_kernels import (
     BANDS,
-    DEGREE_COUNT,
     SOURCES,
     measure_degrees,
     measure_networks,
 )
+from edgesat.measure._statistics_kernels import DEGREE_COUNT as DEGREE_COUNT
 from edgesat.network import Degrees, FloatArray, Network
 
 
@@ -118,7 +118,7 @@ def measure(data: Network | Degrees, *, core_size: bool = False) -> FloatArray:
         measure_degrees(np.append(data.degrees, padding), row)
         return row
     rows = np.zeros((1, len(STATISTICS) + core_size))
-    ends = np.require(data.edges, np.int32, "CW").ravel()
+    ends = np.require(data.edges, np.int32, ["C", "W"]).ravel()
     measure_networks(ends, np.array([0, len(ends)]), np.zeros((1, data.n_nodes), np.int32), rows)
     return rows.ravel()
 

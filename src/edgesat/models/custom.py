@@ -53,9 +53,7 @@ class CustomModel(Model):
     def family(self) -> Family:
         return Family(
             name=self.name,
-            phrase=(inspect.getdoc(self.generator) or f"your own model {self.name}")
-            .split("\n")[0]
-            .rstrip("."),
+            phrase=f"your own model {self.name}",
             build=self.at,
             meanings={},
             unknowns=partial(_unknowns, self.priors),

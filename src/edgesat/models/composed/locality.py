@@ -134,7 +134,7 @@ def _list_near(g: Graph, one: int, span: float) -> int:
             stop = min(np.int64(math.floor(here.y + radius)) + 1, first + n)
         g.run.work += (stop - first) // 32
         for slot in range(first, stop):
-            other = np.int64(g.slots[np.uint64(slot + n * ((slot < 0) - (slot >= n)))])
+            other = int(np.int64(g.slots[np.uint64(slot + n * ((slot < 0) - (slot >= n)))]))
             fits = is_free(g, one, other) & (not on_plane or _is_near(g, one, other, span))
             total += weight(g, other) * fits
             g.offers[np.uint64(count)], g.members[np.uint64(n + count)] = total, other
