@@ -71,7 +71,8 @@ def tally(label, runs):
     missed = [name for truth, fit in runs for name in set(truth) - needed(fit.mechanisms)]
     changes = sum(bool(fit.change_points) for _, fit in runs)
     print(
-        f"\n{label}: exact {exact:.1%} of {len(runs)}, false {[*filter(None, false)]}, missed {missed}, changes {changes}"
+        f"\n{label}: exact {exact:.1%} of {len(runs)}, false {[*filter(None, false)]}, "
+        f"missed {missed}, changes {changes}"
     )
     return exact, np.mean([*map(bool, false)])
 
@@ -99,9 +100,7 @@ def test_exactly_the_planted_mechanisms_are_needed():
 @pytest.mark.parametrize("name", ["fitness", "closure"])
 def test_pure_fitness_and_pure_closure_are_not_called_preference(name):
     fits = [fit for _, fit in planted_runs([*map(set, PLANTED)].index({name}))]
-    print(
-        f"\n{name}: k^a alone gives {np.mean([fit.attachment_exponent.estimate for fit in fits]):.2f}"
-    )
+    print(f"\n{name}, k^a alone:", np.mean([fit.attachment_exponent.estimate for fit in fits]))
     assert np.mean(["preference" in needed(fit.mechanisms) for fit in fits]) <= 0.05
 
 

@@ -34,9 +34,7 @@ def test_the_rule_predicts_later_edges_better_than_its_rivals(name):
     network, began = es.read(CORPUS / name, **TIMED[name]), time.process_time()
     fit = es.fit_history(network, workers=1)
     scores = fit.check.log_likelihood
-    print(
-        f"\n{name}: {time.process_time() - began:.0f} core-seconds, peak {peak_bytes() / 1e9:.2f} GB"
-    )
+    print(f"\n{name}: {time.process_time() - began:.0f} s, peak {peak_bytes() / 1e9:.2f} GB")
     print(
         fit.summary,
         *terminal_lines(fit),
@@ -102,7 +100,14 @@ def test_the_choice_model_matches_statsmodels():
     theirs = ConditionalLogit(table[:, 1], table[:, 2:], groups=table[:, 0]).fit(disp=False)
     errors = np.sqrt(np.diag(ours.covariance))
     print(
-        f"\nours {ours.rule} ± {errors}, {ours.point.height}; theirs {theirs.params} ± {theirs.bse}, {theirs.llf}"
+        "\nours",
+        ours.rule,
+        errors,
+        ours.point.height,
+        "theirs",
+        theirs.params,
+        theirs.bse,
+        theirs.llf,
     )
     assert np.all(np.abs([*ours.rule.values()] - theirs.params) < 0.2 * theirs.bse)
     assert ours.point.height == pytest.approx(theirs.llf, abs=0.03)

@@ -22,8 +22,10 @@ def test_bands_hold_what_happened_and_links_form_as_often_as_foretold():
         for run in range(RUNS)
     ]
     tests = [back_test(each, 200, 79, 1, es.Runner(workers=1)) for each in networks]
-    fields = "degrees_covered hubs_covered gain_error gain_error_by_degree links_formed links_expected links_formed_by_degree"
-    mean = {name: np.mean([getattr(test, name) for test in tests]) for name in fields.split()}
+    fields = [
+        name for name in vars(tests[0]) if name.startswith(("degrees", "hubs", "gain", "link"))
+    ]
+    mean = {name: np.mean([getattr(test, name) for test in tests]) for name in fields}
     bands = [(test.outlook.new_nodes, test.new_nodes) for test in tests]
     mean["new_nodes_covered"] = np.mean([band.low <= count <= band.high for band, count in bands])
     print("\n", {name: round(float(value), 3) for name, value in mean.items()})

@@ -178,7 +178,7 @@ def page_of(history):
     loader = jinja2.PackageLoader("edgesat.report")
     parts = jinja2.Environment(loader=loader, autoescape=True).get_template("parts.html").module
     context = {"found": {"history": history}, "images": history_images(history), "parts": parts}
-    return render("report_history.html", history_words=words, **context)
+    return render("report_history.html", history_words=words, by_time=False, **context)
 
 
 def test_the_report_shows_the_answers_and_keeps_names_as_text():

@@ -195,9 +195,9 @@ def _ordered(data: object, reading: ReadOptions) -> Network:
 
 def _why_unusable(network: Network) -> str | None:
     if not network.ordered:
-        return f"the order of the edges is not known: name their time stamps with {spell('time', 'COLUMN')}"
+        return f"the order of the edges is not known: give it with {spell('time', 'COLUMN')}"
     if network.two_mode:
-        return f"the growth rules are for one kind of node: choose it with {spell('project', 'COLUMN')}"
+        return f"the rules are for one kind of node: choose it with {spell('project', 'COLUMN')}"
     if not network.n_edges:
         return "the network has no edges"
     if network.times is not None and network.times[0] == network.times[-1]:
@@ -210,6 +210,7 @@ def _too_short(network: Network) -> InputError:
         "" if network.times is None else f" at {counted(len(set(network.times.tolist())), 'time')}"
     )
     return InputError(
-        f"the {counted(network.n_edges, 'edge')}{stamps} show too little growth: it takes {FEWEST_CHOICES} choices "
-        "of a partner after the start, in time stamps that do not more than double the network"
+        f"the {counted(network.n_edges, 'edge')}{stamps} show too little growth: it takes "
+        f"{FEWEST_CHOICES} choices of a partner after the start, in time stamps that do not more "
+        "than double the network"
     )

@@ -11,6 +11,7 @@ from edgesat.history.events import LEFT_BY_TEAMS, START, STRAY_SHARE, Events
 from edgesat.history.selection import FEW_UNSUMMED, Selection, Z
 from edgesat.history.terms import CHOICE_MECHANISMS
 from edgesat.models.composed.model import MECHANISMS
+from edgesat.network import IntArray
 
 FEWEST_CHOICES = 30
 SMALL = {mechanism.name: mechanism.small for mechanism in MECHANISMS}
@@ -19,7 +20,8 @@ _MOST_WITHIN_TIES = 0.2
 
 Ground = Literal[
     "needed", "small", "reversed", "no_chance", "open", "substitute", "few",
-    "one_rule", "coarse", "unordered", "overlap", "cut_teams", "groups", "in_teams", "quick_closure", "in_a_stage",
+    "one_rule", "in_a_stage", "coarse", "unordered", "groups",
+    "overlap", "cut_teams", "in_teams", "quick_closure",
 ]  # fmt: skip
 _ANSWERS: dict[Ground, Answer] = {
     "needed": "yes",
@@ -80,7 +82,7 @@ def in_doubt(
     below: float = np.inf,
     answers: tuple[Answer, ...] = ("yes",),
 ) -> Findings:
-    """Withdraw the `answers` of these mechanisms, where the effect is `below` so many small sizes."""
+    """Withdraw these mechanisms' `answers`, where the effect is `below` so many small sizes."""
     return found | {
         name: replace(each, ground=ground)
         for name, each in found.items()
@@ -117,20 +119,25 @@ def judge_kinds(events: Events) -> Findings:
         return {"inside": Finding("few"), "teams": Finding("few")}
     share, teams = (
         _share(sizes[inside], sizes),
-        _share(np.array([*map(len, events.teams.groups)]), sizes),
+        _share(np.array([*map(len, events.teams.groups)], int), sizes),
     )
     clear = events.clear_inside
     least_clear = special.betaincinv(clear, total - clear + 1, LEVEL / 2) if clear else 0
     among_existing = sizes[np.diff(events.nodes)[counted] == 0].sum()
-    found: dict[str, Ground] = {
-        "inside": "needed" if least_clear > (LEFT_BY_TEAMS if events.teams.real else STRAY_SHARE)
-        else "in_teams" if events.teams.real and among_existing > 2 * STRAY_SHARE * total
-        else "small" if share.high < SMALL["inside"] and not _may_hide_inside_edges(events) else "open",
-        "teams": "needed" if events.teams.real
-        else "small" if teams.high < SMALL["teams"]
-        else "quick_closure" if teams.low > 0 else "open",
-    }  # fmt: skip
-    return {"inside": Finding(found["inside"], share), "teams": Finding(found["teams"], teams)}
+    of_inside: Ground = "open"
+    if least_clear > (LEFT_BY_TEAMS if events.teams.real else STRAY_SHARE):
+        of_inside = "needed"
+    elif events.teams.real and among_existing > 2 * STRAY_SHARE * total:
+        of_inside = "in_teams"
+    # With very few time stamps, a newcomer's later edges pass for those that it brought.
+    elif share.high < SMALL["inside"] and len(np.unique(events.times[counted])) > 2:
+        of_inside = "small"
+    of_teams: Ground = "quick_closure" if teams.low > 0 else "open"
+    if events.teams.real:
+        of_teams = "needed"
+    elif teams.high < SMALL["teams"]:
+        of_teams = "small"
+    return {"inside": Finding(of_inside, share), "teams": Finding(of_teams, teams)}
 
 
 def may_be_cut_teams(events: Events, teams: Finding) -> bool:
@@ -141,12 +148,7 @@ def may_be_cut_teams(events: Events, teams: Finding) -> bool:
     return bool(teams.ground == "quick_closure" and many and typical_tie <= _TEAM_EDGES)
 
 
-def _may_hide_inside_edges(events: Events) -> bool:
-    """With very few time stamps, a newcomer's later edges pass for those that it brought."""
-    return len(np.unique(events.times[events.use != START])) < 3
-
-
-def _share(part: np.ndarray, sizes: np.ndarray) -> Estimate:
+def _share(part: IntArray, sizes: IntArray) -> Estimate:
     """The share of edges in some events, with Wilson's interval for edges that come in clumps."""
     total, taken, own = sizes.sum(), part.sum(), np.sum(part**2)
     share = taken / total

@@ -89,7 +89,7 @@ def expected_weights(present: Present, graph: Graph) -> FloatArray:
 def likely_pairs(
     present: Present, graph: Graph, weights: FloatArray, draws: int, seed: int
 ) -> list[tuple[int, ...]]:
-    """Draw inside edges in the graph as it stands, and return the distinct ones, commonest first."""
+    """Draw inside edges in the graph as it stands. Return the distinct ones, commonest first."""
     random = Random(seed)
     chooser = Chooser(present.rule, graph, Urn(weights, random), random)
     counts = Counter(tuple(sorted(pair)) for _ in range(draws) if (pair := chooser.pair()))

@@ -87,7 +87,7 @@ class Likelihood:
         self.choices, self.used, self.at = choices, used, np.flatnonzero(used)
         self.first = int(self.at.min(initial=len(used)))
         self.unit = max(1.0, float(events.links[used].sum()) / _CHOICES_PER_NAT)
-        """The log likelihood that counts as one nat. In a long history any slight misfit is many."""
+        """The log likelihood that counts as one nat. In a long history a slight misfit is many."""
         self.end = int(self.at.max(initial=-1)) + 1
         self._arrivals = np.flatnonzero(used & ~events.paired)
         self._pairs = choices.pairs.select(used)
@@ -141,7 +141,7 @@ class Likelihood:
     def evaluate(
         self, rule: Rule, credit: Credit, like: Point | None = None, moved: str = ""
     ) -> Point:
-        """Score a rule. Reuse what `like` shares with it, if they differ only where `moved` acts."""
+        """Score a rule. Reuse the rest of `like`, which differs only where `moved` acts."""
         anew = like is None or moved == "weights"
         weights = self.weigh(rule, credit) if like is None or anew else like.weights
         logs = np.zeros(len(self.used))

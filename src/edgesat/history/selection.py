@@ -16,6 +16,7 @@ from edgesat.estimate import LEVEL, Estimate
 from edgesat.history.likelihood import Choices, Fit, Likelihood, Point, best_step, information
 from edgesat.history.terms import CHOICE_MECHANISMS, TERMS, Rule, share_of, shares
 from edgesat.history.weights import Credit
+from edgesat.network import FloatArray
 
 MECHANISM_COST, VARIANT_COST, MARGIN = 2.0, 3.0, 3.0
 Z = float(special.ndtri(1 - LEVEL / 2))
@@ -181,7 +182,7 @@ def size_of(mechanism: str, rule: Rule, likelihood: Likelihood) -> float:
     return (heeded - by_degree / 2) * slope + by_degree / 2
 
 
-def gradient(fit: Fit, quantity: Callable[[Rule], float]) -> np.ndarray:
+def gradient(fit: Fit, quantity: Callable[[Rule], float]) -> FloatArray:
     nudged = [quantity(fit.rule | {name: fit.rule[name] + 1e-6}) for name in fit.names]
     return (np.array(nudged) - quantity(fit.rule)) / 1e-6
 

@@ -15,7 +15,7 @@ from edgesat.network import EdgeArray, FloatArray, IntArray
 from edgesat.parallel import stop_if_abandoned
 
 FORMS = ("copying", "copying_large", "copying_whole", "copying_own")
-"""The template is any node, one with enough links, one duplicated whole, or any node's own links."""
+"""The template is any node, one with enough links, one duplicated whole, or a node's own links."""
 
 LARGE_DEGREE = 400
 _NEIGHBOURS_PER_CALL = 1 << 19

@@ -6,11 +6,12 @@ from dataclasses import replace
 from edgesat.estimate import Estimate, MechanismAnswer
 from edgesat.history.analysis import Analysis
 from edgesat.history.answers import Finding, Findings
-from edgesat.history.result import ChangePoint, Comparison, HistoryFit
+from edgesat.history.result import ChangePoint, HeldOut, HistoryFit
 from edgesat.models.composed.model import MECHANISMS
+from edgesat.report.mechanisms import PHRASES as PHRASES
+from edgesat.report.mechanisms import effect_in_words
 from edgesat.text import counted, in_ten, interval, listed, number, percent
 
-PHRASES = {mechanism.name: mechanism.phrase for mechanism in MECHANISMS}
 UNITS = {mechanism.name: mechanism.unit for mechanism in MECHANISMS}
 ANSWERS = {"yes": "yes", "no": "no", "unknown": "cannot tell"}
 EDGE_USES = {
@@ -58,7 +59,7 @@ _GROUNDS = {
     "no_chance": "No link was made where this mechanism could have acted.",
     "reversed": "Older nodes are favoured, if any.",
     "one_rule": "It is needed only if one rule must hold across a change point.",
-    "coarse": "Nodes age within one time stamp, which can mimic or hide it; finer times would tell.",
+    "coarse": "Nodes age within one time stamp, which can mimic or hide it. Finer ones would tell.",
     "unordered": "Closure can mimic it where newcomers bring many links in no known order.",
     "groups": "Links also stay within groups more than the rule explains, which can mimic it.",
     "overlap": "Teams that share a time stamp can mimic so small an effect.",
@@ -69,7 +70,7 @@ _GROUNDS = {
 
 
 def describe(analysis: Analysis, *, paper_passed: bool = True) -> HistoryFit:
-    """Give an analysis its sentences. `paper_passed` is the snapshot's test of the paper's model."""
+    """Give an analysis its sentences. `paper_passed` is from the snapshot's test of that model."""
     fit = replace(
         analysis.fit,
         mechanisms=_answers(analysis.all_choices),
@@ -88,52 +89,45 @@ def headline(fit: HistoryFit) -> str:
         answer: {name: each for name, each in fit.mechanisms.items() if each.needed == answer}
         for answer in ANSWERS
     }
-    needed = [
-        f"{PHRASES[name]} ({plain_effect(name, each.effect.estimate)})"
+    needed = listed(
+        f"{PHRASES[name]} ({_in_words(name, each.effect)})"
         for name, each in by_answer["yes"].items()
         if each.effect
-    ]
-    if fit.attachment_exponent is None:
-        shown = f", though it shows {listed(needed)}" if needed else ""
-        return f"With {counted(fit.choices, 'choice')} of a partner, the order of links is too short to say how partners are chosen{shown}."
-    first = (
-        f"The order of links shows {listed(needed)}."
-        if needed
-        else "The order of links shows no mechanism clearly: partners may be chosen at random."
     )
+    if fit.attachment_exponent is None:
+        shown = f", though it shows {needed}" if needed else ""
+        return f"The order of links is too short to say how partners are chosen{shown}."
     no, unknown = ([PHRASES[name] for name in by_answer[answer]] for answer in ("no", "unknown"))
-    rest = [f"finds little or no {listed(no, 'or')}"] * bool(no) + [
-        f"leaves open {listed(unknown)}"
-    ] * bool(unknown)
-    second = f"It {', and '.join(rest)}." if rest else ""
-    return " ".join(filter(None, (first, second, _what_is_missed(fit))))
+    rest = [f"shows little or no {listed(no, 'or')}"] if no else []
+    rest += [f"leaves open {listed(unknown)}"] if unknown else []
+    sentences = (
+        f"The order of links shows {needed or 'no mechanism clearly'}.",
+        f"It {', and '.join(rest)}." if rest else "",
+        _what_is_missed(fit),
+    )
+    return " ".join(filter(None, sentences))
 
 
 def _what_is_missed(fit: HistoryFit) -> str:
     clauses = []
-    if len(fit.change_points) == 1:
-        clauses.append(f"the rule changed {when(fit.change_points[0])}")
-    elif fit.change_points:
-        clauses.append(
-            f"the rule changed at least {len(fit.change_points)} times, first {when(fit.change_points[0])}"
-        )
+    if points := fit.change_points:
+        often = f" at least {len(points)} times, first" if len(points) > 1 else ""
+        clauses.append(f"the rule changed{often} {when(points[0])}")
     elif fit.trends:
         clauses.append(trends(fit))
     if fit.check and not fit.check.passed:
-        clauses.append(f"this is not the whole rule: {misses(fit)}")
+        clauses.append(f"this is not the whole rule: {_misses(fit.check)}")
     elif fit.check and not clauses:
-        return "Fitted to the earlier links, this rule predicts the later ones well."
-    text = ", and ".join(clauses)
-    return f"But {text}." if text else ""
+        return "Fitted to the earlier links, the rule predicts the later ones well."
+    return f"But {', and '.join(clauses)}." if clauses else ""
 
 
-def misses(fit: HistoryFit) -> str:
-    features: dict[str, Comparison] = fit.check.features if fit.check else {}
+def _misses(check: HeldOut) -> str:
     missed = sorted(
-        (name for name in features if features[name].misses),
-        key=lambda name: -abs(features[name].z),
+        (-abs(each.z), name, each.z) for name, each in check.features.items() if each.misses
     )
-    return f"later links {listed(_MISSES[name][features[name].z > 0] for name in missed[:3])} than it predicts"
+    ways = listed(_MISSES[name][z > 0] for _, name, z in missed[:3])
+    return f"later links {ways} than it predicts"
 
 
 def trends(fit: HistoryFit) -> str:
@@ -158,24 +152,14 @@ def what_changed(point: ChangePoint) -> str:
     return listed(parts)
 
 
-def plain_effect(name: str, size: float) -> str:
-    """Say how large an effect is, in units that need no model.
-
-    >>> plain_effect("preference", 1)
-    'twice the links make a node 2 times as attractive'
-    """
-    if name == "preference":
-        return f"twice the links make a node {number(2**size, 2)} times as attractive"
-    if name == "fitness":
-        return f"two nodes typically differ {number(math.exp(0.954 * size), 2)}-fold in appeal"
+def _in_words(name: str, size: Estimate) -> str:
+    """A newcomer's first link cannot close a triangle, and ageing need not be exponential."""
+    if name == "closure":
+        return f"where they can, {in_ten(size.estimate)} links go to a neighbour's neighbour"
     if name == "ageing":
-        factor = number(math.exp(size), 2) if size < math.log(1000) else "over 1,000"
-        return (
-            f"the newest nodes are {factor} times as attractive as the oldest, other things equal"
-        )
-    links = "links" if name in ("inside", "teams") else "of the links that could"
-    deed = {"closure": " close a triangle do so by design", "copying": " be copied are"}
-    return f"{in_ten(size)} {links}{deed.get(name, '')}"
+        lost = percent(-math.expm1(-min(size.estimate, 9)))
+        return f"the oldest nodes have lost {lost} of their attraction"
+    return effect_in_words(name, size)
 
 
 def effect(name: str, size: Estimate | None) -> str:
@@ -201,13 +185,15 @@ def _reason(name: str, finding: Finding) -> str:
     size = f"the {UNITS[name]} is {effect(name, finding.effect)}"
     if finding.ground == "needed":
         seen = {"inside": "Such links are seen", "teams": "Whole cliques form at once"}
-        return f"{seen.get(name, 'No mix of the other mechanisms explains the choices as well')}: {size}."
+        ground = seen.get(name, "No mix of the other mechanisms explains the choices as well")
+        return f"{ground}: {size}."
     if finding.ground == "in_a_stage":
         return f"It is needed on one side of a change point, where {size}."
     if finding.ground == "small":
         return f"Any effect is small: {size}."
     if finding.ground == "substitute":
-        return f"The choices are explained about as well by {listed(PHRASES[each] for each in finding.substitutes)}."
+        others = listed(PHRASES[each] for each in finding.substitutes)
+        return f"The choices are explained about as well by {others}."
     return f"The choices neither show it nor rule it out: {size}. A longer history would tell."
 
 
@@ -217,7 +203,7 @@ def paper_rule(fit: HistoryFit) -> str:
         return ""
     values = f"p {'= ' * fit.p.determined}{interval(fit.p)} and m = {interval(fit.m)}"
     if fit.descriptive:
-        return f"The paper's rule is not shown to hold, so its {values} only describe the mix of events."
+        return f"Descriptive only, as the paper's rule is not shown to hold: {values}."
     return f"The paper's rule gives {values}."
 
 
@@ -240,11 +226,15 @@ def terminal_lines(fit: HistoryFit) -> list[tuple[str, str]]:
         "History": f"{counted(fit.choices, 'choice')} need: {'; '.join(needed) or 'no mechanism'}.",
         "Kernel": f"k^a alone has a = {effect('preference', exponent)}." if exponent else "",
         "Changes": f"{'; '.join(changes)}." if changes else "none found." * (fit.drifts is False),
-        "Held out": ""
-        if check is None
-        else f"the last {counted(check.edges, 'edge')} {'fit the rule' if check.passed else 'do not fit the rule'}; "
-        f"it gains {check.log_likelihood['rule'] - check.log_likelihood['degree']:z.2f} nats a choice on k^a alone.",
+        "Held out": _held_out(check) if check else "",
         "p and m": paper_rule(fit),
         "Unscored": f"edges: {'; '.join(unscored)}." if unscored else "",
     }
     return [(label, text) for label, text in lines.items() if text]
+
+
+def _held_out(check: HeldOut) -> str:
+    gain = check.log_likelihood["rule"] - check.log_likelihood["degree"]
+    fits = "fit" if check.passed else "do not fit"
+    gains = f"gains {gain:z.2f} nats a choice on k^a alone"
+    return f"the last {check.edges:,} edges {fits} the rule, which {gains}."

@@ -2,8 +2,8 @@
 
 from edgesat.estimate import Estimate
 from edgesat.history.forecast import BackTest, Outlook
-from edgesat.report.history import PHRASES
-from edgesat.text import counted, interval, listed, number, percent, printable
+from edgesat.report.mechanisms import PHRASES
+from edgesat.text import counted, interval, listed, number, percent
 
 _ROWS = 10
 _WELL_COVERED = 0.7
@@ -12,17 +12,18 @@ _WELL_COVERED = 0.7
 def headline(outlook: Outlook, test: BackTest | None) -> str:
     rule = listed(PHRASES[name] for name in outlook.mechanisms) or "random choice"
     ahead = (
-        f"If {rule} {'go' if len(outlook.mechanisms) > 1 else 'goes'} on as fitted, the next "
-        f"{counted(outlook.edges, 'edge')} will bring {_count(outlook.new_nodes)} new nodes, and the "
-        f"largest degree will be {_count(outlook.max_degree)}."
+        f"By the fitted rule ({rule}), the next {counted(outlook.edges, 'edge')} will bring "
+        f"{_count(outlook.new_nodes)} new nodes, and the largest degree will be "
+        f"{_count(outlook.max_degree)}."
     )
     if test is None:
         return f"{ahead} The history is too short to test this forecast on."
     held = min(test.degrees_covered, test.hubs_covered) >= _WELL_COVERED
+    warning = "" if held else ", so expect larger errors than they show"
     return (
         f"{ahead} Tried on the last {counted(test.outlook.edges, 'edge')}, the 95% bands held "
-        f"{percent(test.degrees_covered)} of the degree distribution and {percent(test.hubs_covered)} "
-        f"of the hubs{'' if held else ', so expect larger errors than they show'}."
+        f"{percent(test.degrees_covered)} of the degree distribution and "
+        f"{percent(test.hubs_covered)} of the hubs{warning}."
     )
 
 
@@ -56,11 +57,9 @@ def tables(outlook: Outlook, test: BackTest | None) -> list[list[list[str]]]:
             [_hump(tried), number(test.humpiness, 2)],
         ]
         main = [left + right for left, right in zip(main, beside, strict=True)]
-    hubs = [
-        [printable(hub.node), f"{hub.now:,}", _count(hub.degree)] for hub in outlook.hubs[:_ROWS]
-    ]
+    hubs = [[hub.node, f"{hub.now:,}", _count(hub.degree)] for hub in outlook.hubs[:_ROWS]]
     links = [
-        [printable(link.source), printable(link.target), f"{number(100 * link.chance, 2)}%"]
+        [printable(link.source)(link.target), f"{number(100 * link.chance, 2)}%"]
         for link in outlook.links[:_ROWS]
     ]
     found = [main, [["Hub", "Degree now", "Forecast (95%)"], *hubs]]
@@ -71,12 +70,13 @@ def remarks(outlook: Outlook, test: BackTest | None) -> list[str]:
     said = [] if outlook.links else ["No link between existing nodes is forecast."]
     if test:
         said.append(
-            f"In the back-test, a hub's degree was off by {number(test.gain_error, 2)} on average, against "
-            f"{number(test.gain_error_by_degree, 2)} for growth in proportion to degree."
+            f"In the back-test, a hub's degree was off by {number(test.gain_error, 2)} on average, "
+            f"against {number(test.gain_error_by_degree, 2)} for growth in proportion to degree."
         )
-    if test and test.outlook.links:
+    if test and (links := test.outlook.links):
         said.append(
-            f"Of its {len(test.outlook.links)} likeliest links, {test.links_formed} formed, where it expected "
-            f"{number(test.links_expected, 2)}; of the pairs with the largest degrees, {test.links_formed_by_degree} did."
+            f"Of its {len(links)} likeliest links, {test.links_formed} formed, where it expected "
+            f"{number(test.links_expected, 2)}; of as many pairs with the largest degrees, "
+            f"{test.links_formed_by_degree} did."
         )
     return said

@@ -20,6 +20,7 @@ from edgesat.report.style import (
     axes_or_new,
     plain_log_ticks,
 )
+from edgesat.report.tail_plots import part_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,8 +36,9 @@ def history_images(history: HistoryFit) -> dict[str, str]:
     return images
 
 
-def plot_kernel(history: HistoryFit, ax: Axes | None = None) -> Axes:
+def plot_kernel(history: object, ax: Axes | None = None) -> Axes:
     """Draw the attachment kernel A(k) with its 95% band: alone, and beside the other mechanisms."""
+    history = part_of(history, "history", HistoryFit, "fit_history")
     if (alone := history.kernel) is None:
         raise ParameterError("this history has too few choices, or degrees, for a kernel")
     ax = axes_or_new(ax)
@@ -66,8 +68,9 @@ def plot_kernel(history: HistoryFit, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_history(history: HistoryFit, ax: Axes | None = None) -> Axes:
-    """Draw the paper's p in each stretch and over all, with 95% intervals, and the change points."""
+def plot_history(history: object, ax: Axes | None = None) -> Axes:
+    """Draw the paper's p in each stretch and over all, with 95% intervals and change points."""
+    history = part_of(history, "history", HistoryFit, "fit_history")
     if history.p is None or history.m is None:
         raise ParameterError("no newcomer follows the start of this history, so it has no p")
     ax, p = axes_or_new(ax), history.p
