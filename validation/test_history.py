@@ -5,6 +5,7 @@ from functools import cache
 import networkx as nx
 import numpy as np
 import pytest
+from scipy import stats
 
 import edgesat as es
 from tests.histories import grow_with_change
@@ -202,7 +203,7 @@ def test_the_fitness_found_in_networkx_holme_kim_graphs_is_real():
     means = [degrees[104 + remainder :: 8].mean() for remainder in (0, 7)]
     print(f"\nmean degree at remainders 0 and 7: {np.round(means, 1)}")
     assert needed(fit.mechanisms) == {"preference", "closure", "fitness"}
-    assert fitness[nodes % 8 == 0].mean() > 1.1 * fitness[nodes % 8 == 7].mean()
+    assert stats.ttest_ind(fitness[nodes % 8 == 0], fitness[nodes % 8 == 7]).statistic > 5
     assert means[0] > 1.5 * means[1]
 
 

@@ -129,6 +129,19 @@ def test_hidden_groups_fail_the_check_and_are_not_called_copying():
     assert needed(fit.mechanisms) == {"inside"}
 
 
+def test_symbols_drawn_independently_show_no_mechanism_of_choice():
+    chances = 1 / np.arange(1, 201)
+    symbols = np.random.default_rng(1).choice(200, 800, p=chances / chances.sum())
+    fit = es.fit_history([f"w{symbol}" for symbol in symbols], format="sequence")
+    assert needed(fit.mechanisms) == {"inside"}
+    assert (fit.drifts, fit.check.passed) == (False, True)
+
+
+def test_ageing_as_a_power_within_coarse_time_stamps_is_not_called_copying():
+    fit = es.fit_history(Literal(1, edges=1200, preference=1, power_ageing=0.7).network(40))
+    assert {"ageing"} <= needed(fit.mechanisms) <= {"preference", "ageing"}
+
+
 def test_a_default_fit_counts_the_edges_beyond_its_limit(monkeypatch):
     monkeypatch.setattr(api, "EDGES_IN_A_FIT", 150)
     network, runner = es.grow(100, p=1, m=2, rng=1), es.Runner()

@@ -9,6 +9,7 @@ import numpy as np
 from edgesat.history import attachment
 from edgesat.history.answers import (
     FEWEST_CHOICES,
+    SMALL,
     Finding,
     Findings,
     in_doubt,
@@ -17,7 +18,7 @@ from edgesat.history.answers import (
     may_be_cut_teams,
 )
 from edgesat.history.changes import Change, counted_events, find_changes
-from edgesat.history.events import Events, Mask, read_events
+from edgesat.history.events import INSIDE, Events, Mask, read_events
 from edgesat.history.held_out import check_rule
 from edgesat.history.likelihood import Choices, Likelihood
 from edgesat.history.paper_fit import fit_paper_rule
@@ -31,6 +32,7 @@ from edgesat.parallel import Runner
 MECHANISM_NAMES = ("preference", "fitness", "ageing", "inside", "closure", "copying", "teams")
 _DAY = 86_400
 _EPOCH_RANGE = (3e8, 4.2e9)
+_LEAST_SHIFT = 0.03
 _CLEARLY = 1.5
 """A difference is clear beyond so many half-widths of its interval."""
 
@@ -91,9 +93,18 @@ def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> 
     points = _change_points(network, events, changes.steps, stages)
     if stages:
         changed = {name for point in points for name in point.changed}
-        found = _confirmed(found, [judge_choices(stage) for stage in stages.values()], changed)
+        found = _confirmed(
+            found,
+            [
+                judge_choices(stage)
+                for stage in sorted(stages.values(), key=lambda stage: len(stage.likelihood.at))
+            ],
+            changed,
+        )
     report(55)
-    kinds = [_of_kind(selection, found, used) for used in (~events.paired, events.paired)]
+    kinds = [
+        _of_kind(selection, found, used) for used in (events.use != INSIDE, events.use == INSIDE)
+    ]
     report(75)
     check = check_rule(whole, best.rule)
     if check and _points_to_groups(check):
@@ -165,7 +176,10 @@ def _stages(selection: Selection, steps: list[Change]) -> dict[tuple[int, int], 
 
 
 def _confirmed(found: Findings, stages: list[Findings], changed: set[str]) -> Findings:
-    """One rule fitted across a change needs mechanisms that no stage has, and misses some."""
+    """One rule fitted across a change needs mechanisms that no stage has, and misses some.
+
+    An effect that differs between `stages` is that of the last of them to need it.
+    """
     confirmed = {}
     for name, each in found.items():
         needing = [stage[name] for stage in stages if stage[name].needed == "yes"]
@@ -200,6 +214,7 @@ def _change_points(
             for name in step.names
             if name not in CHOICE_MECHANISMS
         }
+        changed = {name: x for name, x in changed.items() if abs(x.after - x.before) > _LEAST_SHIFT}
         if len(sides := [stage for span, stage in stages.items() if step.event in span]) == 2:
             changed |= _shifts(*sides)
         if not changed:
@@ -224,7 +239,7 @@ def _shifts(earlier: Selection, later: Selection) -> dict[str, Shift]:
         before, after = earlier.effect(name), later.effect(name)
         if before and after:
             reach = np.hypot(before.high - before.low, after.high - after.low) / 2
-            if abs(after.estimate - before.estimate) > _CLEARLY * reach:
+            if abs(after.estimate - before.estimate) > max(_CLEARLY * reach, SMALL[name] / 2):
                 shifts[name] = Shift(before=before.estimate, after=after.estimate)
     return shifts
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from edgesat.estimate import LEVEL, Answer, Estimate
-from edgesat.history.events import LEFT_BY_TEAMS, START, STRAY_SHARE, Events
+from edgesat.history.events import LEFT_BY_TEAMS, NEWCOMER, START, STRAY_SHARE, Events
 from edgesat.history.selection import FEW_UNSUMMED, Selection, Z
 from edgesat.history.terms import CHOICE_MECHANISMS
 from edgesat.models.composed.model import MECHANISMS
@@ -21,7 +21,7 @@ _MOST_WITHIN_TIES = 0.2
 Ground = Literal[
     "needed", "small", "reversed", "no_chance", "open", "substitute", "few",
     "one_rule", "in_a_stage", "coarse", "unordered", "groups",
-    "overlap", "cut_teams", "in_teams", "quick_closure",
+    "frequency", "overlap", "cut_teams", "in_teams", "quick_closure",
 ]  # fmt: skip
 _ANSWERS: dict[Ground, Answer] = {
     "needed": "yes",
@@ -59,6 +59,11 @@ def judge_choices(selection: Selection) -> Findings:
     ):
         found = in_doubt(found, "unordered", "copying")
         found = in_doubt(found, "unordered", "preference", "fitness", "ageing", below=3)
+    # Symbols drawn with fixed frequencies follow the same law as an urn with preference.
+    if events.is_walk:
+        found = in_doubt(
+            found, "frequency", "preference", "fitness", answers=("yes", "no", "unknown")
+        )
     # Teams that overlap in a time stamp, or that one cuts in two, leave triangles behind.
     if events.teams.real and np.mean(np.diff(events.times) == 0) > _MOST_WITHIN_TIES:
         found = in_doubt(found, "overlap", "closure", "copying", below=3)
@@ -67,10 +72,7 @@ def judge_choices(selection: Selection) -> Findings:
     within = (events.drawn >= np.repeat(tie_began, events.sizes))[np.repeat(used, events.sizes)]
     if "ageing" in selection.best and within.mean() > _MOST_WITHIN_TIES:
         found = in_doubt(found, "coarse", "preference", "fitness", "copying", answers=("yes", "no"))
-    elif (
-        "power_decay" in selection.fits[selection.best].rule
-        and within.mean() > _MOST_WITHIN_TIES / 3
-    ):
+    elif "ageing" in selection.best and within.mean() > _MOST_WITHIN_TIES / 3:
         found = in_doubt(found, "coarse", "fitness", "copying")
     return found
 
@@ -113,7 +115,10 @@ def _judge(selection: Selection, name: str) -> Finding:
 def judge_kinds(events: Events) -> Findings:
     """Judge inside edges and teams, whose effects are shares of the edges after the start."""
     counted = events.use != START
-    sizes, inside = np.diff(events.edge_bounds)[counted], events.paired[counted]
+    sizes, inside = (
+        np.diff(events.edge_bounds)[counted],
+        (events.paired & (events.use != NEWCOMER))[counted],
+    )
     total = int(sizes.sum())
     if total < FEWEST_CHOICES / 2:
         return {"inside": Finding("few"), "teams": Finding("few")}

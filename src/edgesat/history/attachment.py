@@ -18,7 +18,9 @@ _MOST_KNOTS = 9
 
 def power_alone(likelihood: Likelihood) -> Fit:
     """Fit k**a with nothing else on."""
-    return likelihood.maximise({"exponent": 0.5} | ({"retry": 0.5} if likelihood.has_pairs else {}))
+    return likelihood.maximise(
+        {"exponent": 0.5} | ({"retry": 0.5} if likelihood.bears_on("retry") else {})
+    )
 
 
 def attachment_exponent(fit: Fit) -> Estimate:

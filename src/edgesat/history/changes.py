@@ -87,7 +87,8 @@ def find_changes(likelihood: Likelihood, fit: Fit) -> Changes:
         if len(at) < _FEWEST_EVENTS or len(cuts) < 3:
             return cuts, []
         scanner = _Scanner(cuts, _cuts(events, at, _WIDE_BLOCKS), at)
-        found = [*_scan_mix(events, at, log_free[at], scanner)]
+        # A sequence runs out of new symbols under any rule.
+        found = [] if events.is_walk else [*_scan_mix(events, at, log_free[at], scanner)]
         for name in tested:
             squares = scores[at, names.index(name)] ** 2
             # A sum that a few events dominate is far from normal.

@@ -133,19 +133,21 @@ class Chooser:
             chosen += [] if partner is None else [partner]
         return chosen
 
-    def pair(self) -> tuple[int, int] | None:
-        """Choose two nodes that are not linked; None if every pair is."""
+    def pair(self, first: int | None = None) -> tuple[int, int] | None:
+        """Choose two nodes that are not linked; the `first` may be given. None if all are."""
         graph, n = self.graph, len(self.graph.own)
         if len(graph.ends) >= n * (n - 1):
             return None
-        way = self._way(self.ways["pairs"]) or ("retry" if self.random() < self.retry else "lost")
+        way = self._way(self.ways["pairs"]) or (
+            "retry" if first is not None or self.random() < self.retry else "lost"
+        )
         for tries in count():
-            one, other = self._attempt(way if tries < 50 * _PATIENCE else "pair_one_even")
+            one, other = self._attempt(way if tries < 50 * _PATIENCE else "pair_one_even", first)
             if other is not None and one != other and other not in graph.linked[one]:
                 return one, other
         return None
 
-    def _attempt(self, way: str) -> tuple[int, int | None]:
+    def _attempt(self, way: str, first: int | None) -> tuple[int, int | None]:
         graph, neighbours = self.graph, self.graph.neighbours
         if way in ("pair_closure_wedge", "pair_closure_pivot"):
             by_wedge = way.endswith("wedge")
@@ -154,6 +156,7 @@ class Chooser:
             return self._any(around), self._any(around) if accepted else None
         by_weight = way in ("lost", "retry", "pair_closure", "pair_copying", "pair_by_degree")
         one = (self.urn.draw() or 0) if by_weight else self._any(range(len(neighbours)))
+        one = one if first is None else first
         linked, other = graph.linked[one], None
         if way == "lost":
             return one, self.urn.draw()

@@ -62,6 +62,9 @@ class Events:
         Each node's number in the network.
     clear_inside : int
         The inside edges that cannot be the rest of a newcomer's opening run.
+    is_walk : bool
+        Whether the edges come from a sequence. Each is then an event, in which only the second
+        end is chosen: the first is wherever the sequence stood.
     """
 
     edges: EdgeArray
@@ -75,6 +78,7 @@ class Events:
     labels: IntArray
     teams: Teams
     clear_inside: int
+    is_walk: bool
 
     def __len__(self) -> int:
         return len(self.use)
@@ -99,9 +103,16 @@ class Events:
         return (self.use <= INSIDE) & (self.sizes > 0)
 
     @cached_property
+    def chained(self) -> Mask:
+        """The steps of a walk that start where the last edge ended, which is no new draw."""
+        if not self.is_walk:
+            return np.zeros(len(self), bool)
+        return np.append(False, self.edges[1:, 0] == self.edges[:-1, 1])
+
+    @cached_property
     def telling(self) -> Mask:
         """The events that tell of fitness: also those that are not scored, such as the start."""
-        return (self.sizes > 0) & (self.sizes <= MOST_PARTNERS)
+        return (self.sizes > 0) & (self.sizes <= MOST_PARTNERS) & (self.paired | ~self.chained)
 
     @cached_property
     def adjacency(self) -> tuple[IntArray, IntArray]:
@@ -134,9 +145,13 @@ def read_events(network: Network, history: Replay) -> Events:
     wanted = np.clip(int(_START_SHARE * network.n_edges), *_START_RANGE)
     start = int(bounds[min(np.searchsorted(bounds, wanted), len(bounds) - 1)])
     priority = _priority(network)
-    teams = find_teams(network, tie, start, priority)
+    is_walk = network.sequences is not None and network.times is None
+    teams = Teams(groups=[], real=False) if is_walk else find_teams(network, tie, start, priority)
     groups = teams.groups if teams.real else []
     home, clear = _home_ties(network, history, start, groups)
+
+    own = home < tie
+    home = tie if is_walk else home
 
     reader = _Reader(network, priority.tolist())
     by_tie = defaultdict(list)
@@ -158,6 +173,9 @@ def read_events(network: Network, history: Replay) -> Events:
     if teams.real and clear_inside < LEFT_BY_TEAMS * (network.n_edges - start):
         use[use == INSIDE] = UNORDERED
     nodes = np.array([0, *reader.nodes_after])
+    if is_walk:
+        use[(use == NEWCOMER) & (rank[network.edges[:, 1]] >= nodes[:-1])] = FOUNDING
+        use[(use == INSIDE) & own] = NEWCOMER
     stamps = np.arange(1.0, len(order) + 1) if network.times is None else network.times
     return Events(
         edges=rank[network.edges[order]],
@@ -171,6 +189,7 @@ def read_events(network: Network, history: Replay) -> Events:
         labels=labels,
         teams=teams,
         clear_inside=clear_inside,
+        is_walk=is_walk,
     )
 
 

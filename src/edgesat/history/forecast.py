@@ -166,6 +166,7 @@ def fit_present(network: Network, count: int, runner: Runner) -> Present | None:
         rule={name: fit.rule[name] for name in fit.names},
         covariance=fit.covariance,
         typical_degree=likelihood.choices.weigher.typical,
+        youngest=likelihood.choices.weigher.youngest,
         hits=state[:, HITS].copy(),
         exposure=state[:, EXPOSURE].copy(),
         recent=np.flatnonzero(recent if recent.any() else events.scored),

@@ -37,6 +37,7 @@ class Present:
     rule: Rule
     covariance: FloatArray
     typical_degree: float
+    youngest: float
     hits: FloatArray
     exposure: FloatArray
     recent: IntArray
@@ -55,7 +56,9 @@ class _Scale:
         n, most = present.events.n_nodes, len(fitness)
         logs = log_kernel(rule, np.arange(1.0, most + 1), present.typical_degree)
         self.by_degree = np.exp(np.append(0, logs - logs[: graph.largest].mean())).tolist()
-        self.by_age = np.exp(-rule.get("power_decay", 0) * log_ages(birthdays(most))).tolist()
+        self.by_age = np.exp(
+            -rule.get("power_decay", 0) * log_ages(birthdays(most), present.youngest)
+        ).tolist()
         self.birthdays = birthdays(most)[1:].tolist() if rule.get("power_decay") else []
         self.graph, self.fitness = graph, fitness.tolist()
         self.rate, self.origin = rule.get("decay", 0) / n, n

@@ -16,7 +16,7 @@ from edgesat.history.chooser import Chooser, Graph, Urn
 from edgesat.history.events import Events
 from edgesat.history.likelihood import Likelihood, Point
 from edgesat.history.result import Comparison, HeldOut
-from edgesat.history.terms import TERMS, Rule
+from edgesat.history.terms import Rule
 from edgesat.history.weights import WEIGHT
 from edgesat.network import FloatArray
 
@@ -36,6 +36,7 @@ _MIXTURE = (
     "pair_closure_wedge",
     "pair_one_even",
     "pair_both_even",
+    "retry",
 )
 
 
@@ -48,12 +49,11 @@ def check_rule(whole: Likelihood, rule: Rule) -> HeldOut | None:
     if min(later.sum(), (~later).sum()) < _FEWEST_EVENTS:
         return None
     earlier = Likelihood(whole.choices, whole.used & (events.times < cut))
-    present = {"partners": earlier.has_partners, "pairs": earlier.has_pairs}
-    mixture = {name: 0.1 for name in _MIXTURE if present[TERMS[name].acts_on]}
+    mixture = {name: 0.1 for name in _MIXTURE if earlier.bears_on(name)}
     fits = {
         "rule": earlier.maximise(rule, roughly=True),
         "degree": power_alone(earlier),
-        "mixture": earlier.maximise(mixture | {"retry": 0.5}, fixed={"exponent": 1.0}),
+        "mixture": earlier.maximise(mixture, fixed={"exponent": 1.0}),
     }
     points = {name: whole.begin(fit.rule) for name, fit in fits.items()}
     points["uniform"] = whole.begin({})
@@ -86,7 +86,10 @@ def _compare(
             chooser = Chooser(point.rule, graph, urn, random)
             paired = bool(events.paired[event])
             own = [
-                chooser.pair() if paired else chooser.partners(len(drawn)) for _ in range(_DRAWS)
+                chooser.pair(drawn[0] if events.is_walk else None)
+                if paired
+                else chooser.partners(len(drawn))
+                for _ in range(_DRAWS)
             ]
             rows.append(
                 [

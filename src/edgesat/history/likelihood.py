@@ -10,7 +10,7 @@ from scipy import optimize
 from edgesat.history.events import Events, Mask
 from edgesat.history.pairs import PairChances, Pairs, find_pairs
 from edgesat.history.partners import Partners
-from edgesat.history.terms import TERMS, Rule, term
+from edgesat.history.terms import OF_A_WALK, TERMS, Rule, term
 from edgesat.history.weights import Credit, Weigher, Weights
 from edgesat.network import FloatArray
 from edgesat.parallel import Runner
@@ -107,23 +107,25 @@ class Likelihood:
         }
         """By kind of event and mechanism, how many choices the mechanism could have made."""
 
+    def bears_on(self, name: str) -> bool:
+        """Whether these events can tell anything of a term."""
+        each = TERMS[name]
+        if each.acts_on in ("pairs", "saturation"):
+            applies = self.has_pairs and (name in OF_A_WALK or not self.choices.events.is_walk)
+        else:
+            applies = each.acts_on == "weights" or self.has_partners
+        way = ("partners", "closure") if name == "relay" else (each.acts_on, each.mechanism or "")
+        return applies and self.open_links.get(way, np.inf) >= _FEWEST_CHANCES
+
     def terms(self, mechanisms: frozenset[str], *, variants: bool) -> list[str]:
         """The main terms, or the variants, of `mechanisms` on which these events bear."""
-        bears = {
-            "weights": True,
-            "partners": self.has_partners,
-            "pairs": self.has_pairs,
-            "saturation": self.has_pairs,
-            "relay": "closure" in mechanisms
-            and self.open_links["partners", "closure"] >= _FEWEST_CHANCES,
-        }
         return [
             name
             for name, each in TERMS.items()
             if each.variant == variants
             and (each.mechanism is None or each.mechanism in mechanisms)
-            and bears[each.acts_on]
-            and self.open_links.get((each.acts_on, each.mechanism or ""), np.inf) >= _FEWEST_CHANCES
+            and (name != "relay" or "closure" in mechanisms)
+            and self.bears_on(name)
         ]
 
     def weights(self, rule: Rule, credit: Credit) -> Weights:
@@ -169,6 +171,8 @@ class Likelihood:
         open_draws[arrivals] = (present + absent)[events.drawn_bounds[arrivals]]
         inside = _pair_chances(pairs, rule, weights)
         hits[pairs.slots], open_draws[pairs.events] = inside.hits(), inside.open_draws()
+        if events.is_walk:
+            hits[pairs.slots[0]], open_draws[pairs.events] = ~events.chained[pairs.events], 0
         free_draws[pairs.events] = hits[pairs.slots].sum(axis=0) - open_draws[pairs.events]
         return Credit(hits, absent, open_draws, free_draws)
 

@@ -55,12 +55,16 @@ class PairChances:
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Some inside edges. `slots` and `columns` hold a row for each end as the chooser."""
+    """Some inside edges. `slots` and `columns` hold a row for each end as the chooser.
+
+    Where an edge `is_step` of a walk, its first end is given, and is the chooser.
+    """
 
     events: IntArray
     slots: IntArray
     nodes: IntArray
     free_pairs: FloatArray
+    is_step: Mask
     columns: FloatArray
 
     def select(self, used: Mask) -> "Pairs":
@@ -74,15 +78,21 @@ class Pairs:
         partner = held[::-1] / np.maximum(1 - blocked, held[::-1] + 1e-300)
         even, columns = 1 / self.nodes, self.columns
         taken, left = shares(rule, "pairs")
-        retry = rule.get("retry", 0)
+        retry, by_weight = rule.get("retry", 0), held
+        if self.is_step.any():
+            retry, by_weight = 1, np.outer([1, 0], self.is_step)
+            even = by_weight
 
         lost = left * (1 - retry) * held[0] * held[1] / free
-        both, first, second, neither = left * retry * held * partner, *np.zeros((3, *held.shape))
+        both, first, second, neither = (
+            left * retry * by_weight * partner,
+            *np.zeros((3, *held.shape)),
+        )
         for name, share in taken.items():
             if name in _FROM_AN_END:
-                by_weight, column = _FROM_AN_END[name]
-                chooser = share * (held if by_weight else even)
-                direct, fallen_back = (first, both) if by_weight else (neither, second)
+                is_weighted, column = _FROM_AN_END[name]
+                chooser = share * (by_weight if is_weighted else even)
+                direct, fallen_back = (first, both) if is_weighted else (neither, second)
                 direct += chooser * columns[column]
                 fallen_back += chooser * columns[column + 1] * partner
             elif name == "pair_by_degree":
@@ -124,7 +134,8 @@ def _look_around(events: Events, at: IntArray, slots: IntArray, ends: IntArray) 
             first, end, ends, made, events.edges, *events.adjacency, counts, walks, totals, columns
         )
     nodes = events.nodes[at]
-    return Pairs(at, slots, nodes, nodes * (nodes - 1) / 2 - made[1:], columns)
+    is_step = events.is_walk & (at < len(events))
+    return Pairs(at, slots, nodes, nodes * (nodes - 1) / 2 - made[1:], is_step, columns)
 
 
 @lean_kernel

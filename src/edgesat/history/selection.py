@@ -53,6 +53,11 @@ def fit_mechanisms(
 
     if not searches:
         return fit
+    # Ageing as a power lies too far from the exponential kind for its score to show it.
+    if fit.rule.get("decay", 0) > 1 and "power_decay" not in fit.rule:
+        afresh = {name: TERMS[name].start for name in main if TERMS[name].acts_on == "weights"}
+        by_power = refit(fit.rule | afresh | {"power_decay": 0.7})
+        fit = by_power if by_power.point.height > fit.point.height + cost else fit
     untried = [name for name in variants if name not in fit.names]
     while promising := _promising(likelihood, fit, untried):
         untried = [name for name in untried if name not in promising]

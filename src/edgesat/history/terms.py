@@ -58,6 +58,9 @@ TERMS = {
     "retry": Term(None, "saturation", high=1, start=0.5),
 }
 
+OF_A_WALK = ("pair_closure", "pair_closure_distinct", "pair_copying")
+"""The only ways to choose a pair that still apply where its first end is given."""
+
 KNOT = Term("preference", "weights", low=-40, high=40, start=0)
 """The term ``knot K`` is the log of the attachment kernel at degree K."""
 

@@ -61,9 +61,10 @@ def birthdays(nodes: int, ratio: float = 1.4) -> IntArray:
     return np.unique(np.round(ratio**steps).astype(np.int64)) - 1
 
 
-def log_ages(ages: IntArray) -> FloatArray:
+def log_ages(ages: IntArray, youngest: float) -> FloatArray:
     """The log of 1 + age, held at its middle from one birthday to the next."""
-    return np.repeat(np.log((ages[:-1] + 1) * ages[1:]) / 2, np.diff(ages))
+    middles = np.sqrt((ages[:-1] + 1) * ages[1:])
+    return np.repeat(np.log(np.maximum(middles, youngest)), np.diff(ages))
 
 
 class Weigher:
@@ -79,10 +80,18 @@ class Weigher:
         self.larger = self.edges[np.argsort(self.edges[:, 0], kind="stable"), 1]
         self.starts = np.append(0, np.cumsum(np.bincount(self.edges[:, 0], None, len(final))))
         # A long history renews its weights less often; they still depend on the past alone.
-        pace = 1 + (len(events) > _LONG_HISTORY)
-        self.birthdays = birthdays(len(final), 1.4**pace)
-        self.log_ages = log_ages(self.birthdays)
-        self.round_growth = pace**2 * float(np.clip(len(final) / (6 * len(self.edges)), 0.02, 0.06))
+        is_long = len(events) > _LONG_HISTORY
+        self.birthdays = birthdays(
+            len(final), 1.96 if is_long else 1.2 if len(events) < _LONG_HISTORY / 4 else 1.4
+        )
+        # Ages within one time stamp are guesses, so none counts as less than half of one.
+        _, firsts, counts = np.unique(events.times, return_index=True, return_counts=True)
+        arrivals = np.repeat(events.nodes[firsts + counts] - events.nodes[firsts], counts)
+        self.youngest = max(float(np.median(arrivals)) / 2, 1.0)
+        self.log_ages = log_ages(self.birthdays, self.youngest)
+        self.round_growth = (4 if is_long else 1) * float(
+            np.clip(len(final) / (6 * len(self.edges)), 0.02, 0.06)
+        )
 
 
 class Weights:

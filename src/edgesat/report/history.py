@@ -18,7 +18,7 @@ EDGE_USES = {
     "newcomers": "brought by newcomers",
     "teams": "within teams",
     "inside": "between existing nodes",
-    "founding": "between two unseen nodes, so nobody was chosen",
+    "founding": "that reach only new nodes, so nobody was chosen",
     "start": "taken as the start",
     "coarse": "in a time stamp that more than doubles the network",
     "unordered": "beside teams, with no clear place in time",
@@ -62,6 +62,7 @@ _GROUNDS = {
     "coarse": "Nodes age within one time stamp, which can mimic or hide it. Finer ones would tell.",
     "unordered": "Closure can mimic it where newcomers bring many links in no known order.",
     "groups": "Links also stay within groups more than the rule explains, which can mimic it.",
+    "frequency": "In a sequence, symbols that are simply frequent pass for preference or fitness.",
     "overlap": "Teams that share a time stamp can mimic so small an effect.",
     "cut_teams": "Many small cliques form almost at once: teams cut by time stamps can mimic it.",
     "in_teams": "Existing nodes become linked, but perhaps only as members of teams.",
@@ -194,7 +195,7 @@ def _reason(name: str, finding: Finding) -> str:
     if finding.ground == "substitute":
         others = listed(PHRASES[each] for each in finding.substitutes)
         return f"The choices are explained about as well by {others}."
-    return f"The choices neither show it nor rule it out: {size}. A longer history would tell."
+    return f"The evidence is not decisive: {size}. A longer history would tell."
 
 
 def paper_rule(fit: HistoryFit) -> str:

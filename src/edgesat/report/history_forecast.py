@@ -59,7 +59,7 @@ def tables(outlook: Outlook, test: BackTest | None) -> list[list[list[str]]]:
         main = [left + right for left, right in zip(main, beside, strict=True)]
     hubs = [[hub.node, f"{hub.now:,}", _count(hub.degree)] for hub in outlook.hubs[:_ROWS]]
     links = [
-        [printable(link.source)(link.target), f"{number(100 * link.chance, 2)}%"]
+        [link.source, link.target, f"{number(100 * link.chance, 2)}%"]
         for link in outlook.links[:_ROWS]
     ]
     found = [main, [["Hub", "Degree now", "Forecast (95%)"], *hubs]]
