@@ -1,8 +1,18 @@
+import gc
+
 import pytest
 
 from edgesat.cli.options import as_flag
 from edgesat.io.reader import read
 from edgesat.keywords import spelled_by
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _frozen_heap():
+    """Spare the collector from walking every imported library, again and again."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture

@@ -39,7 +39,8 @@ def edge_frame(graph):
 
 
 def crosstab(graph, **options):
-    return pd.crosstab(edge_frame(graph)["source"], edge_frame(graph)["target"], **options)
+    frame = edge_frame(graph)
+    return pd.crosstab(frame["source"], frame["target"], **options)
 
 
 def pivot(graph, **options):

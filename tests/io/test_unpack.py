@@ -68,14 +68,17 @@ def test_archives_that_cannot_be_read(load):
             load(content)
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped({"x": data})])
+@pytest.fixture(scope="module", params=[gzip.compress, lambda data: zipped({"x": data})])
+def bomb(request):
+    return request.param(b"\n" * (41 << 20))
+
+
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "ANY_RATIO_BYTES"])
-def test_size_limits_hold_before_the_content_is_kept(load, monkeypatch, pack, limit):
+def test_size_limits_hold_before_the_content_is_kept(load, monkeypatch, bomb, limit):
     monkeypatch.setattr(unpack, limit, 40 << 20)
-    content = pack(b"\n" * (41 << 20))
     tracemalloc.start()
     with pytest.raises(InputError, match="the limit of"):
-        load(content)
+        load(bomb)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20 << 20

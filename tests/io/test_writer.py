@@ -22,7 +22,7 @@ from edgesat.network import Network, Origin
 from tests.io.graphs import names_of, pairs
 
 AWKWARD = ["=1+1", "'=1+1", "-3", "@a", "#a", "% b", "NA", "007", "7", "1.0", "&lt;", "a, b", '"']
-NAMES = st.sampled_from([*AWKWARD, "source", "target", "#N/A"]) | st.text(
+NAMES = st.sampled_from([*AWKWARD, "source", "target", "#N/A", "(blank)", r"\N"]) | st.text(
     st.sampled_from("ab1 ,;|\t\"'#%=&<>[]{}*\\/é水😀"), min_size=1, max_size=6
 ).map(lambda name: unicodedata.normalize("NFC", name.strip()) or "x")
 
@@ -42,7 +42,7 @@ def networks(draw):
 @given(network=networks())
 def test_writing_then_reading_changes_nothing(tmp_path_factory, suffix, network):
     path = tmp_path_factory.getbasetemp() / f"net.{suffix}"
-    write(network, path, drop_isolated=True)
+    write(network, path, drop_isolated=True, force=True)
     again = read(path)
     assert pairs(again) == pairs(network)
     kept = np.array(names_of(network))[(network.degrees > 0) | ("sv" not in suffix)]
@@ -113,14 +113,45 @@ def test_igraph_and_excel_get_the_names(tmp_path):
     assert list(nx.from_pandas_edgelist(frame)) == ["Zoë", "R&D"]
 
 
+THEIRS = [
+    "from,to\n1,0\n",
+    "source,target\nann,bo\n",
+    "source,target\n7,8\n",
+    "source,target\n0,1\n0,2\n1,2\n",
+    "source,target\n1,0\n5,0\n",
+    "source,target\n1,0\n0,1\n",
+    "source,target\n1,0\nann,0\n",
+    "source,target,time\n1,0,0\n2,0,1\n",
+    "source,target,time\n1,0,0.0\n2,0,7.0\n",
+    '<?xml version="1.0"?>\n<graphml xmlns="x">\n<graph edgedefault="undirected">\n<node id="a"/>',
+]
+
+
 @pytest.mark.parametrize("suffix", [*FORMATS, "parquet.gz"])
 def test_a_network_replaces_only_a_network_in_our_own_form(tmp_path, suffix):
     path = tmp_path / f"net.{suffix}"
     grown = Network(n_nodes=3, edges=[[1, 0], [2, 0]], origin=Origin(seed=1))
-    for theirs in ("from,to\n0,1\n", "source,target\nann,bo\n", "source,target\n7,8\n"):
+    for theirs in THEIRS:
         path.write_text(theirs)
         with pytest.raises(OutputError, match="force=True"):
             write(grown, path)
+        assert path.read_text() == theirs
     write(grown, path, force=True)
-    write(grown, path)
-    assert read(path).n_edges == 2
+    write(as_network([("a", "b")]), path)
+    assert read(path).n_edges == 1
+
+
+def test_a_table_that_may_be_the_users_gives_way_only_to_itself(tmp_path):
+    path, named = tmp_path / "net.csv", as_network([("ann", "bo")])
+    write(named, path)
+    write(named, path)
+    with pytest.raises(OutputError, match="force=True"):
+        write(as_network([("ann", "cy")]), path)
+    assert path.read_text() == "source,target\nann,bo\n"
+
+
+def test_a_network_grown_from_a_given_start_is_replaced(tmp_path):
+    edges, times = [[0, 1], [2, 1], [3, 0]], np.array([0.0, 0, 1])
+    write(Network(n_nodes=4, edges=edges, times=times, ordered=True), tmp_path / "net.csv")
+    write(as_network([("a", "b")]), tmp_path / "net.csv")
+    assert read(tmp_path / "net.csv").n_edges == 1

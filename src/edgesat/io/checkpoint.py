@@ -1,7 +1,6 @@
 """Finished pieces of a long job, saved so that the job can resume."""
 
 import hashlib
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -10,7 +9,7 @@ import msgspec
 
 from edgesat._version import __version__
 from edgesat.errors import OutputError
-from edgesat.io.output import whole_file
+from edgesat.io.output import PathLike, whole_file
 from edgesat.seeds import RNGLike, resolve_seed
 
 Piece = TypeVar("Piece")
@@ -37,11 +36,7 @@ class Checkpoint:
     """
 
     def __init__(
-        self,
-        folder: str | os.PathLike[str] | None,
-        settings: Mapping[str, object],
-        *,
-        rng: RNGLike = None,
+        self, folder: PathLike | None, settings: Mapping[str, object], *, rng: RNGLike = None
     ) -> None:
         self._folder = None if folder is None else Path(folder)
         self._job: tuple[object, ...] = (__version__, settings)

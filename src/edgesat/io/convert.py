@@ -46,17 +46,16 @@ def as_data(data: object, **options: Unpack[ReadOptions]) -> Data:
     if _is_file(data):
         return reader.read(cast(reader.Source, data), **options)
     request = parse_options(**options)
+    graph = None if isinstance(data, Data) else _from_graph(data, request)
+    if (graph or isinstance(data, Data)) and request.format not in (None, "edges", "matrix"):
+        raise InputError(f"{spell('format')} applies only to files, tables and arrays")
     if isinstance(data, Data):
         request.refuse("data that are already read", *(set(vars(request)) - {"format"}))
         if isinstance(data, Network) and not data.n_nodes:
             raise InputError("the graph has no nodes")
-    if isinstance(data, Data) or (graph := _from_graph(data, request)) is not None:
-        if request.format not in (None, "edges", "matrix"):
-            raise InputError(f"{spell('format')} applies only to files, tables and arrays")
-        if isinstance(data, Data):
-            return data
-        records, source = cast(tuple[Records, str], graph)
-        return with_origin(to_network(records, request), source=source)
+        return data
+    if graph:
+        return with_origin(to_network(graph[0], request), source=graph[1])
     table = _as_table(data)
     pivot = _is_instance(data, "pandas", "DataFrame") and all(
         axis.name for axis in cast(Any, data).axes

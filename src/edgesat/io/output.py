@@ -206,9 +206,10 @@ def shield_formulas(text: pl.Series) -> pl.Series:
 
 def unshield_formulas(text: pl.Series) -> pl.Series:
     """Undo `shield_formulas`. Text that it cannot have produced is left alone."""
-    formula = _is_formula(text)
-    bare = text.str.slice(1).zip_with(formula, text)
-    return bare if formula.any() and shield_formulas(bare).equals(text) else text
+    if not text.str.starts_with("'").any():
+        return text
+    bare = text.str.slice(1).zip_with(_is_formula(text), text)
+    return bare if shield_formulas(bare).equals(text) else text
 
 
 def _is_formula(text: pl.Series) -> pl.Series:

@@ -120,21 +120,22 @@ def _opened(
     source: Source, request: Request
 ) -> Iterator[tuple[Records | Rows | Table, Callable[[Data], Data]]]:
     """Give what a file holds, and a way to mark data as from it. Errors get the file's name."""
-    part = None
-    if isinstance(source, str | os.PathLike):
-        source, part = split_part(source)
+    source, part = split_part(source) if isinstance(source, str | os.PathLike) else (source, None)
     name = _name(source)
     try:
         raw = _load(source, request)
         checksum = hashlib.sha256(raw).hexdigest()
         content, inner_name, sheet = unpack(raw, name, part, _SUFFIXES)
         packing = "" if content is raw else f" (unpacked: {inner_name})"
+        found, notes = _parse(content, inner_name, sheet, request)
 
         def stamp(data: Data) -> Data:
-            reading = data.origin.reading + packing
-            return with_origin(data, source=name, reading=reading, checksum=checksum)
+            reading, all_notes = data.origin.reading + packing, (*notes, *data.origin.notes)
+            return with_origin(
+                data, source=name, reading=reading, checksum=checksum, notes=all_notes
+            )
 
-        yield _parse(content, inner_name, sheet, request), stamp
+        yield found, stamp
     except InputError as error:
         raise InputError(f"{name}: {error}") from error.__cause__
 
@@ -158,7 +159,7 @@ def _load(source: Source, request: Request) -> bytes:
         path = Path(source).expanduser()
         check_size(path.stat().st_size)
         with path.open("rb") as stream:
-            return read_bounded(stream)
+            return stream.read() if path.is_file() else read_bounded(stream)
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {source}: {cause}") from error
@@ -166,18 +167,22 @@ def _load(source: Source, request: Request) -> bytes:
 
 def _parse(
     content: bytes, name: str, sheet: str | None, request: Request
-) -> Records | Rows | Table:
+) -> tuple[Records | Rows | Table, list[str]]:
     if content.startswith(b"PK\x03\x04"):
-        return binary.read_sheet(content, name, sheet, request)
+        return binary.read_sheet(content, name, sheet, request), []
     if content.startswith(b"PAR1\x15") or (content[:4] == content[-4:] == b"PAR1"):
-        return binary.read_parquet(content)
+        return binary.read_parquet(content), []
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or locked Excel file; save it as .xlsx or CSV")
     require_memory(8 * len(content), "its text", InputError)
     declared = re.match(rb"\s*<\?xml[^>]*encoding=.(?!(?i:utf))", content)
     if declared and request.encoding is None:
-        return read_xml_graph(content.lstrip(), request)
-    text = decode(content, request.encoding)
+        return read_xml_graph(content.lstrip(), request), []
+    text, notes = decode(content, request.encoding)
+    return _parse_text(text, name, request), notes
+
+
+def _parse_text(text: str, name: str, request: Request) -> Records | Rows:
     if not text or text.isspace():
         raise InputError("the file is empty")
     format = request.format or _recognise(text, name, request)

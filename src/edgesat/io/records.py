@@ -178,11 +178,7 @@ def _weigh(records: Records, least: float | None) -> Records:
         negative = int((weights[present] < 0).sum())
         signs = f", of which {negative:,} negative" if negative else ""
         notes.append(f"Weights ignored on {counted(int(present.sum()), 'link')}{signs}.")
-    return (
-        replace(records, notes=(*records.notes, *notes))
-        if present.all()
-        else records.take(present, *notes)
-    )
+    return records.take(present, *notes)
 
 
 def _require_no_threshold(records: Records, weights: FloatArray) -> None:
@@ -248,22 +244,21 @@ def _simplify(records: Records) -> Network:
     ends, keys = np.ascontiguousarray(links.ends), pair_keys(links.ends)
     # Sorting finds the few repeats far faster than hashing every key.
     rising = np.sort(keys)
-    repeated = pl.Series(rising[1:][rising[1:] == rising[:-1]])
-    suspects = np.flatnonzero(pl.Series(keys).is_in(repeated.implode()))
-    repeats = pl.DataFrame({"row": suspects, "pair": keys[suspects], "from": ends[suspects, 0]})
-    firsts = repeats.select(pl.col("row").first().over("pair")).to_series().to_numpy()
-    keep = np.ones(len(ends), dtype=bool)
-    keep[suspects] = firsts == suspects
-    weights = None
-    if links.weights is not None:
-        owners = np.arange(len(ends))
-        owners[suspects] = firsts
-        weights = np.bincount(owners, links.weights, len(ends))[keep].astype(float)
+    suspects = rising[1:][rising[1:] == rising[:-1]]
+    if len(suspects):
+        suspects = np.flatnonzero(pl.Series(keys).is_in(pl.Series(suspects).implode()))
+    _, earliest, pair = np.unique(keys[suspects], return_index=True, return_inverse=True)
+    owners = np.arange(len(ends))
+    owners[suspects] = firsts = suspects[earliest][pair]
+    keep = owners == np.arange(len(ends))
+    weights = links.weights
+    if weights is not None:
+        weights = np.bincount(owners, weights, len(ends))[keep].astype(float)
 
     notes, names = list(records.notes), records.names
     if records.directed and len(loops):
         notes.append(f"Direction ignored on {counted(len(loops), 'link')}.")
-    mutual = repeats.n_unique(["pair", "from"]) - int(keep[suspects].sum())
+    mutual = len(np.unique(firsts[ends[suspects, 0] != ends[firsts, 0]]))
     if mutual and records.sequences is None:
         notes.append(f"{counted(mutual, 'pair')} of nodes linked both ways became one edge each.")
     if (first := records.first_mode) is not None:

@@ -19,6 +19,7 @@ from typing import IO, Any
 from edgesat.errors import InputError
 from edgesat.keywords import spell
 from edgesat.memory import require_memory
+from edgesat.text import counted
 
 MAX_BYTES = 2 << 30
 MAX_RATIO = 100
@@ -106,23 +107,29 @@ def archive_errors() -> Iterator[None]:
         raise InputError(f"it cannot be unpacked, and may be cut short: {error}") from error
 
 
-def decode(content: bytes, encoding: str | None) -> str:
-    """Return the text of a file, with Unix line ends and accents in one spelling."""
+def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """Return a file's text, with Unix line ends and accents in one spelling, and any notes."""
     try:
         errors = "strict" if encoding else "edgesat-western"
-        text = content.decode(encoding or json.detect_encoding(content), errors)
+        text = content.decode(codec := encoding or json.detect_encoding(content), errors)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"line {line} is not {encoding or 'Unicode or Western'} text; name its encoding, "
             f"as in {spell('encoding', 'cp1251')} or {spell('encoding', 'shift_jis')}"
         ) from None
+    notes = []
+    if not text.isascii() and (strays := len(text) - len(content.decode(codec, "ignore"))):
+        notes.append(
+            f"Read {counted(strays, 'byte')} outside UTF-8 as Windows-1252. If names look wrong, "
+            f"give the encoding, such as {spell('encoding', 'cp1250')} for Central Europe."
+        )
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"line {line} has a zero byte: it is binary or damaged")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\x1a"))
+    return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\x1a")), notes
 
 
 def _western(error: Any) -> tuple[str, int]:

@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
-from functools import partial
 from pathlib import Path
 from typing import IO, cast
 from xml.sax.saxutils import escape, quoteattr
@@ -25,37 +24,43 @@ ISOLATED_KEY = "edgesat.isolated_nodes"
 # Edges are converted a block at a time, which bounds memory and lets Ctrl-C land.
 _BLOCK = 1 << 20
 
-
-_HEADER = rb"(\xef\xbb\xbf)?\"?source\"?[,\t]\"?target\"?([,\t]\"?time\"?)?\n"
-_OPENINGS = (
-    rb'<\?xml [^\n]*\n<graphml xmlns="[^"]*">\n(<key id="name"[^\n]*\n)?<graph edgedefault',
-    rb"graph \[\n  directed 0\n  node \[ id 0 label",
-    rb"%%MatrixMarket matrix coordinate pattern symmetric\n% (edgesat|node 1 )",
+_HEADER = re.compile(rb"source[,\t]target([,\t]time)?\n(?=\d+[,\t]\d+)")
+_OPENING = re.compile(
+    rb'<\?xml [^\n]*\n<graphml xmlns="[^"]*">\n(<key id="name" for="node" attr.name="name" '
+    rb'attr.type="string"/>\n<graph |<graph edgedefault="undirected">\n<node id="0"/>)'
+    rb"|graph \[\n  directed 0\n  node \[ id 0 label"
+    rb"|%%MatrixMarket matrix coordinate pattern symmetric\n% (edgesat|node 1 )"
 )
 
 
-def _is_ours(file: Path, grown: bool = False) -> bool:
-    """Whether `write` made a file. Plain tables bear no mark, so their form must tell.
-
-    A `grown` network replaces only a table of distinct pairs of nodes numbered from 0.
-    """
-    start = glance(file)
-    if start.startswith(b"PAR1"):
+def _is_marked(file: Path) -> bool:
+    """Whether a file bears the signs of `write`, as no CSV or TSV file can."""
+    if (start := glance(file)).startswith(b"PAR1"):
         packed = file.suffix.lower() == ".gz"
         with suppress(pl.exceptions.PolarsError):
             source = io.BytesIO(gzip.decompress(file.read_bytes())) if packed else file
             return ISOLATED_KEY in pl.read_parquet_metadata(source)
-    if not re.match(_HEADER, start):
-        return any(re.match(opening, start) for opening in _OPENINGS)
-    rows = [frozenset(re.split(rb"[,\t]", row)) for row in start.split(b"\n")[1:-1]]
-    ids = frozenset[bytes]().union(*rows)
-    simple = len(set(rows)) == len(rows) and all(len(row) == 2 for row in rows)
-    from_zero = all(map(bytes.isdigit, ids)) and (b"0" in ids or len(rows) > 3000)
-    return not grown or (simple and from_zero)
+    return bool(_OPENING.match(start))
 
 
-NETWORK = Kind("network", _is_ours)
-_GROWN = Kind("grown network", partial(_is_ours, grown=True))
+def _is_grown(file: Path) -> bool:
+    """Whether a table lists edges as only growth does: nodes by arrival, from the edge 1,0."""
+    if not (header := _HEADER.match(start := glance(file))):
+        return False
+    rows = np.array([re.split(rb"[,\t]", row) for row in start.split(b"\n")[1:-1]], dtype=float)
+    if rows.shape[1:] != (3 if header[1] else 2,):
+        return False
+    if header[1]:  # A given start is at time 0, and each further edge is one step later.
+        steps = rows[rows[:, 2] != 0, 2]
+        counted = len(steps) > 0 and np.array_equal(steps, np.arange(len(steps)) + 1)
+        return counted and not rows[0, 2] and b".0\n" in start
+    arrivals = np.diff(np.maximum.accumulate(rows.max(axis=1)))
+    simple = len(np.unique(np.sort(rows), axis=0)) == len(rows) and np.diff(rows).all()
+    return rows[:1].tolist() == [[1, 0]] and bool(simple and (arrivals <= 1).all())
+
+
+# What a grown network may replace, as far as can be told before it is grown.
+NETWORK = Kind("network", lambda file: _is_marked(file) or _HEADER.match(glance(file)))
 
 
 def output_format(path: PathLike, format: str | None = None) -> str:
@@ -87,7 +92,7 @@ def write(
     drop_isolated : bool
         Allow CSV and TSV, which list only edges, to leave out isolated nodes.
     force : bool
-        Replace a file that is not a network in the form that this function writes.
+        Replace a file that may not be edgesat's: a CSV or TSV file shows that only if grown.
 
     Raises
     ------
@@ -120,9 +125,18 @@ def write(
                 stream.writelines(piece.encode() for piece in pieces(network))
         file.flush()
 
+    def is_ours(file: Path) -> bool:
+        if _is_marked(file):
+            return True
+        with suppress(ValueError):
+            if _is_grown(file):
+                return True
+        # Any other table may be the user's own, so it gives way only to the same bytes.
+        emit(copy := io.BytesIO())
+        return copy.getvalue() == file.read_bytes()
+
     if isinstance(path, str | os.PathLike):
-        grown = network.origin.seed is not None and names is None
-        write_result(path, emit, _GROWN if grown else NETWORK, force=force)
+        write_result(path, emit, Kind("network", is_ours), force=force)
     else:
         emit(path)
 
@@ -144,15 +158,9 @@ def _edge_blocks(network: Network, names: pl.Series | None) -> Iterator[pl.DataF
         block = network.edges[first : first + _BLOCK]
         ends = [pl.Series(block[:, end]) for end in (0, 1)]
         source, target = ends if names is None else map(names.gather, ends)
-        yield pl.DataFrame({"source": source, "target": target})
-
-
-def _timed_blocks(network: Network, names: pl.Series | None) -> Iterator[pl.DataFrame]:
-    for index, block in enumerate(_edge_blocks(network, names)):
-        if network.times is None:
-            yield block
-        else:
-            yield block.with_columns(time=network.times[index * _BLOCK : (index + 1) * _BLOCK])
+        frame = pl.DataFrame({"source": source, "target": target})
+        times = None if network.times is None else network.times[first : first + _BLOCK]
+        yield frame if times is None else frame.with_columns(time=times)
 
 
 def _write_delimited(
@@ -160,10 +168,10 @@ def _write_delimited(
 ) -> None:
     shielded = None if names is None else shield_formulas(names)
     # Quotes keep a name from being taken for a comment or split at another separator.
-    awkward = names is not None and names.str.contains(r"^[#%/(\[]|[,;|\t{]|\s#").any()
+    awkward = names is not None and names.str.contains(r"^[#%/(\[\\]|[,;|\t{]|\s#").any()
     # Without a byte-order mark, Excel takes UTF-8 for a legacy code page.
     foreign = names is not None and bool(names.str.contains(r"[^\x00-\x7f]").any())
-    for index, block in enumerate(_timed_blocks(network, shielded)):
+    for index, block in enumerate(_edge_blocks(network, shielded)):
         text = block.write_csv(
             separator=separator,
             include_header=index == 0,
@@ -179,12 +187,12 @@ def _write_parquet(network: Network, names: pl.Series | None, stream: IO[bytes])
     import pyarrow.parquet
 
     # PyArrow writes block by block, and lets a full disk be the OSError that it is.
-    schema = next(_timed_blocks(network, names)).to_arrow().schema
+    schema = next(_edge_blocks(network, names)).to_arrow().schema
     with pyarrow.parquet.ParquetWriter(
         stream, schema, compression="zstd", use_dictionary=names is not None, store_schema=False
     ) as file:
         file.add_key_value_metadata({ISOLATED_KEY: json.dumps(isolated.to_list())})
-        for block in _timed_blocks(network, names):
+        for block in _edge_blocks(network, names):
             file.write_table(block.to_arrow())
 
 
@@ -228,5 +236,6 @@ def _matrix_market(network: Network) -> Iterator[str]:
     yield from (f"% node {node} {json.dumps(name)}\n" for node, name in enumerate(names, 1))
     yield f"{network.n_nodes} {network.n_nodes} {network.n_edges}\n"
     for block in _edge_blocks(network, None):
-        lower = block.select(row=pl.max_horizontal("*") + 1, column=pl.min_horizontal("*") + 1)
+        ends = pl.col("source", "target") + 1
+        lower = block.select(row=pl.max_horizontal(ends), column=pl.min_horizontal(ends))
         yield lower.write_csv(separator=" ", include_header=False)

@@ -6,7 +6,10 @@ and edge elements with attributes, so one pass of the XML parser reads them, wit
 
 import re
 from collections import defaultdict
+from itertools import repeat
 from xml.parsers import expat
+
+import numpy as np
 
 from edgesat.errors import InputError
 from edgesat.io.formats.attributes import graph_records
@@ -30,11 +33,10 @@ def read_xml_graph(content: str | bytes, request: Request) -> Records:
     except (LookupError, ValueError) as error:
         raise InputError(f"line 1: its encoding cannot be read ({error})") from error
     try:
-        ends = [graph.numbers[end] for end in graph.ends]
+        ends = np.fromiter(map(graph.numbers.__getitem__, graph.ends), np.int32)
     except KeyError as stray:
         raise InputError(f"an edge ends at {stray}, which is not among the nodes") from None
-    ids = list(graph.numbers)
-    keys = ("label", "name", "bipartite", "type")
+    ids, keys = list(graph.numbers), ("label", "name", "bipartite", "type")
     nodes = {key: graph.column("node", key, len(ids)) for key in keys}
     keys_of_edges = [key for owner, key in list(graph.data) if owner == "edge"]
     edges = {key: graph.column("edge", key, len(ends) // 2) for key in keys_of_edges}
@@ -48,7 +50,7 @@ def read_xml_graph(content: str | bytes, request: Request) -> Records:
 class _Collector:
     def __init__(self) -> None:
         self.root, self.graphs, self.directed = "", 0, False
-        self.open: list[str] = []
+        self.open = [""]
         self.text: list[str] = []
         self.numbers: dict[str | None, int] = {}
         self.ends: list[str | None] = []
@@ -63,7 +65,7 @@ class _Collector:
 
     def column(self, owner: str, title: str, count: int) -> list[str | None]:
         values = self.data[owner, title]
-        return [values.get(index, values.get(-1)) for index in range(count)]
+        return list(map(values.get, range(count), repeat(values.get(-1))))
 
     def refuse_entity(self, name: str, *_: object) -> None:
         raise InputError(f"it declares the XML entity {name!r}, and entities are never expanded")
@@ -75,33 +77,36 @@ class _Collector:
             self.parser.CharacterDataHandler = None
 
     def start(self, element: str, attributes: dict[str, str]) -> None:
-        tag, parent = element.rpartition(":")[2], self.open[-1] if self.open else None
+        tag, parent = element.rpartition(":")[2] if ":" in element else element, self.open[-1]
         self.open.append(tag)
-        if len(self.open) > MAX_NESTING:
+        if len(self.open) > MAX_NESTING + 1:
             raise InputError(f"elements nest deeper than the limit of {MAX_NESTING}")
-        if parent is None:
+        if not parent:
             self.root = tag
             if tag not in _FORMATS:
                 raise InputError(f"it is <{tag}> markup, neither GraphML nor GEXF")
+        elif tag == "data":
+            key = attributes.get("key", "")
+            self.owner = "" if parent == "graph" else self.owner
+            self.title = self.titles.get(key) or key
+            self.parser.CharacterDataHandler = self.text.append
         elif tag == "edge" and parent in ("graph", "edges"):
             self.owner, self.index = tag, len(self.ends) // 2
             self.ends += attributes.pop("source", None), attributes.pop("target", None)
+            attributes.pop("id", None)
             if attributes:
-                self.directed |= (
-                    attributes.get("directed") == "true" or attributes.get("type") == "directed"
-                )
+                own = attributes.pop("directed", None) or attributes.pop("type", None)
+                self.directed |= own in ("true", "directed")
                 self.keep(attributes)
         elif tag == "node" and parent in ("graph", "nodes"):
-            if (node := attributes.get("id")) is None or node in self.numbers:
+            if (node := attributes.pop("id", None)) is None or node in self.numbers:
                 raise InputError("a node has no id" if node is None else f"two nodes are {node!r}")
             self.owner, self.index = tag, self.numbers.setdefault(node, len(self.numbers))
-            self.keep(attributes)
-        elif tag in ("data", "attvalue"):
-            key = attributes.get("key") or attributes.get("for", "")
-            self.owner = "" if parent == "graph" else self.owner
-            self.title = self.titles.get(key) or key
-            self.data[self.owner, self.title][self.index] = attributes.get("value", "")
-            self.parser.CharacterDataHandler = self.text.append if tag == "data" else None
+            if attributes:
+                self.keep(attributes)
+        elif tag == "attvalue":
+            key = attributes.get("for", "")
+            self.keep({self.titles.get(key) or key: attributes.get("value", "")})
         elif tag == "default":
             self.parser.CharacterDataHandler = self.text.append
         elif tag in ("key", "attribute"):
@@ -117,5 +122,5 @@ class _Collector:
             self.directed = "directed" in map(attributes.get, ("edgedefault", "defaultedgetype"))
 
     def keep(self, attributes: dict[str, str]) -> None:
-        for title in attributes.keys() - {"id", "directed", "type"}:
-            self.data[self.owner, title][self.index] = attributes[title]
+        for title, value in attributes.items():
+            self.data[self.owner, title][self.index] = value

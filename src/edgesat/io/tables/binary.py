@@ -13,7 +13,7 @@ from edgesat.errors import InputError
 from edgesat.io.options import Request
 from edgesat.io.tables import headings
 from edgesat.io.tables.rows import Rows
-from edgesat.io.tables.table import Table, frame_table, require_cells
+from edgesat.io.tables.table import ABSENT, Table, frame_table, require_cells
 from edgesat.io.unpack import archive_errors, check_size
 from edgesat.io.writer import ISOLATED_KEY
 
@@ -53,6 +53,7 @@ def read_sheet(content: bytes, file: str, sheet: str | None, request: Request) -
     text, number = (frame.unpivot()["value"] for frame in (sheets[chosen[0]], exact))
     rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
     cells = number.cast(pl.String).zip_with(rounded, text).fill_null("").str.normalize("NFC")
+    cells = cells.replace("(blank)", ABSENT)  # A pivot table's label for what has none.
     rows = cells.to_frame("cells").group_by(line=pl.row_index() % len(exact) + 1).all()
     notes = [f"Ignored the other sheets: {', '.join(n for n in filled if n not in chosen)}."]
     notes = notes[: len(filled) - 1] + ["Cells with a formula error count as empty."] * any(faulty)

@@ -29,6 +29,8 @@ def as_series(cells: Sequence[Any] | NDArray[Any]) -> pl.Series:
     """Python's values as whole numbers, numbers or else text. None and NaN are missing."""
     if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
         return pl.Series(cells)
+    if set(map(type, cells)) == {str}:
+        return pl.Series(list(cells), dtype=pl.String)
     present = [None if isinstance(cell, float) and cell != cell else cell for cell in cells]
     for kind, dtype in ((int | np.integer, pl.Int64), (int | float | np.number, pl.Float64)):
         if all(cell is None or (isinstance(cell, kind) and abs(cell) < 2**53) for cell in present):
@@ -59,8 +61,9 @@ def as_weights(*columns: pl.Series) -> tuple[FloatArray, NDArray[np.bool_], NDAr
         )
     weights = cells.cast(pl.Float64, strict=False).to_numpy().copy()
     unreadable, doubtful = np.zeros((2, len(cells)), dtype=bool)
-    if len(odd := np.flatnonzero(np.isnan(weights))):
-        text = cells.gather(odd).cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase()
+    odd = np.flatnonzero(np.isnan(weights))
+    if cells.dtype == pl.String and len(odd := odd[(cells.gather(odd) != "").to_numpy() == 1]):
+        text = cells.gather(odd).str.strip_chars().str.to_lowercase()
         # Among numbers, an x could as well mean "not observed".
         marked = text if np.nan_to_num(weights).any() else text.replace(MARKS)
         readings = _number_readings(marked.str.strip_suffix("%"), False)
@@ -157,7 +160,7 @@ def _agreed(
 def _number_readings(cells: pl.Series, whole: bool) -> list[FloatArray]:
     """The cells as numbers with a decimal point and with a decimal comma; NaN where they fail."""
     direct = cells.cast(pl.Float64, strict=False)
-    if cells.dtype != pl.String:
+    if cells.dtype != pl.String or not cells.str.contains(r"[.,\s'’−]").any():
         return [direct.to_numpy()]
     # As a count, 1.000 is a thousand, unless every count is written so.
     if not direct.null_count() and (not whole or cells.str.contains(".", literal=True).all()):

@@ -24,7 +24,8 @@ _SPREADSHEET_ERROR = r"^\s*#(?:N/A\b|[A-Z/0]+[!?])"
 def mark_comments(lines: pl.Series, text: str) -> pl.Series:
     """Which lines begin as comments do."""
     # Comments are mostly at the top, and the lines below the last mark need no look.
-    last = max(text.rfind(mark) for mark in "#%/")
+    if (last := max(text.rfind(mark) for mark in "#%/")) < 0:
+        return lines.is_null()
     top = lines.head(text.count("\n", 0, last + 1) + 1)
     marked = top.str.contains(r"^\s*(?:[#%]|//\s)")
     marked &= ~top.str.contains(_SPREADSHEET_ERROR)

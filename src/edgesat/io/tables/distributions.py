@@ -149,8 +149,7 @@ def _one_column(table: Table, chosen: list[int], named: list[int]) -> int:
 def _read_counts(table: Table, column: int, what: str) -> IntArray:
     numbers = read_numbers(table, column, whole=True)
     _refuse(table, numbers < 0, f"has a negative {what}")
-    limit = MAX_NODES
-    _refuse(table, numbers > limit, f"has a {what} above the limit of {limit:,} nodes")
+    _refuse(table, numbers > MAX_NODES, f"has a {what} above the limit of {MAX_NODES:,} nodes")
     return numbers.astype(np.int64)
 
 

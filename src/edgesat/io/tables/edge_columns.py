@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from edgesat.io.options import Request
 from edgesat.io.records import check_node_count
 from edgesat.io.tables import headings
 from edgesat.io.tables.cells import as_weights, is_weighty
-from edgesat.io.tables.table import Evidence, Table, is_numeric
+from edgesat.io.tables.table import Evidence, Table, as_text, is_numeric
 from edgesat.keywords import spell
 
 _SAMPLE = 20_000
@@ -122,6 +122,11 @@ def _find_ends(table: Table, request: Request) -> tuple[int, int]:
         named = table.named_ends
         if len(named) == 1:
             return named[0]
+        if [headings.plain(x) for x in table.header[:2]] in (["id", "label"], ["id", "name"]):
+            raise InputError(
+                f"it seems to list nodes, not edges ({table.menu()}); give the table of edges, "
+                f"or {spell('columns', 'A,B')} if these hold the two ends"
+            )
         free = [] if named else [i for i in free if not headings.is_attribute(table.header[i])]
         if len(free) > 2 and headings.plain(table.header[free[0]]) == "id":
             free = free[1:]
@@ -222,17 +227,18 @@ def _leading_pair_is_plausible(table: Table, free: list[int]) -> bool:
     if any(table.columns[i].dtype.is_nested() for i in free[:4]):
         return False
     step = max(1, len(table.lines) // _SAMPLE)
-    samples = [table.columns[i].gather_every(step).cast(pl.String).fill_null("") for i in free[:4]]
+    samples = [as_text(table.columns[i][::step]) for i in free[:4]]
     measured = r"^-?\d+[.,]\d*[1-9]\d*$|^\d+[-/.]\d+[-/.]\d+\b|^\d+:\d\d"
-    is_measure = [(sample.str.contains(measured).sum() > len(sample) / 2) for sample in samples]
-    tops = [sample.filter(sample != "").head(100) for sample in samples]
+    is_measure = [sample.str.contains(measured).sum() > len(sample) / 2 for sample in samples[:2]]
+    cells = [sample.to_list() for sample in samples]
+    tops = [list(islice(filter(None, each), 100)) for each in cells]
     numeric = [2 * sum(map(is_numeric, top)) > len(top) for top in tops]
     apart = numeric[0] != numeric[1] and not samples[0].is_in(samples[1].implode()).any()
     if is_measure[0] != is_measure[1] or apart:
         return False
     if len(free) == 2:
         return True
-    values = [set(sample.to_list()) for sample in samples]
+    values = list(map(set, cells))
     if values[0] | values[1] == {"0", "1"} and len(table.lines) > 2:
         return False
     zeros = [(sample == "0").sum() >= len(sample) / 3 for sample in samples]

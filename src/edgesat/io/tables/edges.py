@@ -51,6 +51,8 @@ def read_edges(table: Table, request: Request) -> Records:
     else:
         ends, names = _number_nodes(table, sources, targets)
     notes = [*table.notes, *_count_notes(table), *_case_notes(names)]
+    if (names == "NA").any():
+        notes.append("NA was taken as a name. If it marks a missing one, remove those rows.")
     if unused := [i for i in table.free if i not in (first, second, weight, clock)]:
         shown = ", ".join(map(table.title, unused[:4])) + (", …" if len(unused) > 4 else "")
         notes.append(f"Ignored {counted(len(unused), 'other column')} ({shown}).")
@@ -84,10 +86,11 @@ def _number_nodes(table: Table, *columns: pl.Series) -> tuple[NDArray[np.int32],
         if respelled is not names:
             numbers, names = number_labels(respelled)
             ends = numbers[ends, 0]
-        if len(absent := (names == ABSENT).arg_true()):
-            ends = np.where(ends == absent[0], -1, ends - (ends > absent[0]))
-            names = names.filter(names != ABSENT)
         names = unshield_formulas(names)
+    from_file = table.unit == "line" or table.kind.startswith("Excel")
+    if from_file and len(absent := (names == ABSENT).arg_true()):
+        ends = np.where(ends == absent[0], -1, ends - (ends > absent[0]))
+        names = names.filter(names != ABSENT)
     if table.nodes and len(columns) > 1:
         names = pl.concat([names, pl.Series(table.nodes)]).unique(maintain_order=True)
     return ends, names
@@ -117,11 +120,8 @@ def _after_removals(
 ) -> FloatArray:
     """In KONECT's dynamic networks, -1 removes an edge: only what comes after that remains."""
     rows = pl.DataFrame({"a": sources, "b": targets, "sign": signs}).with_row_index()
-    pair = (
-        [pl.min_horizontal("a", "b"), pl.max_horizontal("a", "b").alias("b")]
-        if undirected
-        else ["a", "b"]
-    )
+    ends = pl.min_horizontal("a", "b"), pl.max_horizontal("a", "b").alias("b")
+    pair = ends if undirected else ("a", "b")
     removed = pl.when(pl.col("sign") < 0).then("index").max().over(pair)
     return np.where(rows.select((pl.col("index") > removed).fill_null(True)).to_series(), signs, 0)
 
@@ -157,10 +157,6 @@ def _check_names(table: Table, names: pl.Series, columns: Sequence[pl.Series]) -
         faults[r"^[(\[]"] = "has a bracket that is no part of a name; write two names on each line"
     for pattern, fault in faults.items():
         if len(bad := names.filter(names.str.contains(pattern))):
-            rows = [
-                row
-                for column in table.columns
-                if column.dtype == pl.String
-                for row in (column == bad[0]).arg_true()[:1]
-            ]
-            raise InputError(f"{table.place(min(rows))} {fault}")
+            text = (column for column in table.columns if column.dtype == pl.String)
+            rows = pl.select(pl.any_horizontal(column == bad[0] for column in text)).to_series()
+            raise InputError(f"{table.place(rows.arg_true()[0])} {fault}")

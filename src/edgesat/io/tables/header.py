@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from edgesat.io.tables.cells import MARKS
 from edgesat.io.tables.rows import Rows
 from edgesat.io.tables.table import MISSING, Table, is_numeric, require_cells
 from edgesat.keywords import spell
+from edgesat.network import IntArray
 from edgesat.text import counted
 
 MAX_COLUMNS = 30_000
@@ -26,9 +28,12 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
 
     A row that holds the `wanted` column names is the header.
     """
-    frame = _without_empty_rows(rows.frame)
-    _check_shape(frame, rows.unit)
-    top = [[cell.strip() for cell in row] for row in _first_rows(frame["cells"])]
+    spaced = rows.kind.startswith("space") and not rows.padded  # Then no cell can be empty.
+    frame = rows.frame if spaced else _without_empty_rows(rows.frame)
+    lengths = frame["cells"].list.len().to_numpy().astype(int)
+    _check_shape(frame, lengths, rows.unit)
+    height = max(2 * _TITLE_ROWS, _SAMPLE * 3 // int(lengths[:_TITLE_ROWS].max()))
+    top = [[cell.strip() for cell in row] for row in frame["cells"].head(height).to_list()]
     used = max(max((i for i, cell in enumerate(row, 1) if cell), default=1) for row in top)
     top = [row[:used] for row in top]  # Separators may trail.
     names = {headings.plain(name) for name in map(str, wanted) if not name.strip().isdigit()}
@@ -41,12 +46,11 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
         commented = list(rows.commented_header)
         if _names_columns(commented, names) or all(map(headings.is_heading, commented)):
             header = commented
-    frame = frame[start + headed :]
+    frame, lengths = frame[start + headed :], lengths[start + headed :]
     if frame.is_empty():
         raise InputError(f"it has a header ({', '.join(top[start][:8])}) but no rows")
 
-    lengths = frame["cells"].list.len()
-    width = int(lengths.to_numpy().max())
+    width = int(lengths.max())
     require_cells(width * len(frame))
     each = [pl.col("cells").list.get(i, null_on_oob=True).alias(str(i)) for i in range(width)]
     cells = pl.all().str.strip_chars() if rows.padded else pl.all()
@@ -60,7 +64,7 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
         comments=rows.comments,
         notes=tuple(notes),
     )
-    table = _without_empty_columns(_align(table, lengths, rows.cut_short))
+    table = _without_empty_columns(_align(table, pl.Series(lengths), rows.cut_short))
     if header is None:
         return replace(table, header_doubt=_first_row_stands_apart(table))
     return _without_repeated_header(table)
@@ -75,9 +79,8 @@ def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
     return frame
 
 
-def _check_shape(frame: pl.DataFrame, unit: str) -> None:
+def _check_shape(frame: pl.DataFrame, lengths: IntArray, unit: str) -> None:
     """Refuse, before any columns are made, rows that no table has."""
-    lengths = frame["cells"].list.len().to_numpy()
     longest = int(lengths.max())
     if longest > MAX_COLUMNS or longest * len(frame) > 1_000_000 + 10 * int(lengths.sum()):
         beside = (
@@ -91,14 +94,10 @@ def _check_shape(frame: pl.DataFrame, unit: str) -> None:
         )
 
 
-def _first_rows(cells: pl.Series) -> list[list[str]]:
-    width = int(cells.head(_TITLE_ROWS).list.len().to_numpy().max())
-    return cells.head(max(2 * _TITLE_ROWS, _SAMPLE * 3 // width)).to_list()
-
-
 def _names_columns(row: list[str], names: set[str]) -> bool:
     if names and names <= set(map(headings.plain, row)):
         return True
+    row = row[:-1] if row[-1:] == ["0"] else row  # pandas heads a nameless column of values so.
     return not any(map(is_numeric, row)) and bool(headings.endpoint_pairs(row))
 
 
@@ -112,7 +111,7 @@ def _find_start(top: list[list[str]], names: set[str], cells: pl.Series) -> tupl
     for start, row in enumerate(top[:_TITLE_ROWS]):
         body = top[start + 1 :]
         above = {cell for title in top[:start] for cell in title if cell}
-        if usual in filled[:start] and any(above & set(later) for later in body if later != row):
+        if usual in filled[:start] and not above.isdisjoint(chain(*filter(row.__ne__, body))):
             break
         if (names and names <= set(map(headings.plain, row))) or _heads_grid(row, body):
             return start, True
@@ -222,7 +221,9 @@ def _align(table: Table, lengths: pl.Series, cut_short: bool) -> Table:
         raise InputError(f"{table.place(-1)} stops early: the file seems to be cut short")
     if header is None:
         odd = (lengths != lengths[0]).arg_true()
-        if odd.is_empty() or all((c == "").all() for c in table.columns[min(lengths) :]):
+        if odd.is_empty() or all(
+            (c == "").all() for c in table.columns[lengths.to_numpy().min() :]
+        ):
             return table
         found = f"{table.place(odd[0])} has {counted(lengths[odd[0]], 'cell')}"
         return replace(table, uneven=f"{found}, but {table.place(0)} has {lengths[0]}")
@@ -239,8 +240,8 @@ def _align(table: Table, lengths: pl.Series, cut_short: bool) -> Table:
                 f"{table.place(long[0])} has {lengths[long[0]]} cells, but the header has "
                 f"{len(header)}; put quotes around a name that holds a separator"
             )
-    empty = pl.repeat("", len(lengths), eager=True)
-    table = replace(table, columns=(table.columns + [empty] * len(header))[: len(header)])
+    empty = (pl.repeat("", len(lengths), eager=True) for _ in header[width:])
+    table = replace(table, columns=[*table.columns[: len(header)], *empty])
     width = max(i for i, heading in enumerate(header, 1) if heading)
     if len(short := (lengths < width).arg_true()):
         found = f"{table.place(short[0])} has {counted(lengths[short[0]], 'cell')}"
@@ -257,7 +258,9 @@ def _without_empty_columns(table: Table) -> Table:
 
 
 def _without_repeated_header(table: Table) -> Table:
-    """Drop the headers of files that were joined end to end."""
+    """Drop the headers of files that were joined end to end, and Markdown's rule."""
+    if all(re.fullmatch(":?-{3,}:?", cell) for cell in table.row(0)):
+        table = table.take(slice(1, None))
     pairs = list(zip(table.columns, table.header or (), strict=True))[:4]
     repeat = pl.select(pl.all_horizontal(column == name for column, name in pairs)).to_series()
     if not repeat.any() or repeat.all():

@@ -30,6 +30,7 @@ _MARKS = _pairs("1/2 a/b 0/1 i/j u/v x/y one/two first/second left/right")
 _NODE_WORDS = """
     node vertex id name label protein gene interactor symbol neuron cell person individual animal
     actor user author character species behaviou?r state word airport city country partner item
+    level
 """
 _ROLE_WORDS = {word for pair in _ROLES + _MODES for word in pair}
 _NODE = re.compile(f"({'|'.join(_NODE_WORDS.split())})*")
@@ -46,6 +47,9 @@ _ATTRIBUTE = re.compile(
     r"(date)?time(stamp|set)?|date|year|month|week|day|step|ts?|(edge|interaction)?type|interaction"
     r"|relation(ship)?|layer|sign|duration|distance|(edge|row)(id)?|index|unnamed0|key|notes?"
     r"|comments?|"
+)
+_TOTAL = re.compile(
+    r"(grand|row|col|column)?(totals?|sums?)(g[eé]n[eé]ral|result)?|gesamt\w*|summe|σ"
 )
 _OTHER = re.compile(r"(in|out)?degrees?|sizes?|acts?|syllables?|events?|bouts?|.*(name|id)")
 
@@ -72,6 +76,11 @@ def is_attribute(heading: str) -> bool:
     return bool(weight_columns([heading])) or bool(_ATTRIBUTE.fullmatch(plain(heading)))
 
 
+def is_total(label: str) -> bool:
+    """Whether this is how spreadsheets and R label a total."""
+    return bool(_TOTAL.fullmatch(plain(label)))
+
+
 def is_heading(cell: str) -> bool:
     """Whether this is a word that usually heads a column."""
     word = plain(cell)
@@ -92,7 +101,10 @@ def endpoint_pairs(headings: Sequence[str], *, any_stem: bool = False) -> list[t
     """
     words = [plain(heading) for heading in headings[:100]]
     ranked: dict[tuple[bool, int], list[tuple[int, int]]] = {}
+    together = " ".join(words)
     for rank, (first, second) in enumerate(_ROLES + _MODES + _MARKS):
+        if first not in together or second not in together:
+            continue
         holders = [i for i, word in enumerate(words) if first in word or second in word]
         for i, j in permutations(holders, 2):
             stem = _shared_stem(words[i], words[j], first, second)

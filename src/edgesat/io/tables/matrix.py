@@ -13,12 +13,11 @@ from edgesat.io.options import Request
 from edgesat.io.records import Records, matrix_records
 from edgesat.io.tables import headings
 from edgesat.io.tables.cells import TWO_MARKS, as_weights
-from edgesat.io.tables.table import Evidence, Table, is_numeric
+from edgesat.io.tables.table import ABSENT, Evidence, Table, is_numeric
 from edgesat.keywords import spell
 from edgesat.network import FloatArray
 from edgesat.text import counted
 
-_TOTAL = re.compile(r"(grand|row|col|column)?(totals?|sums?)(general|result)?|gesamt\w*|summe|σ")
 # Enough rows to tell a matrix from a long list, without reading all of the list.
 _GLANCE = 200
 
@@ -124,13 +123,8 @@ def read_matrix(table: Table, request: Request) -> Records:
         i, j = np.nonzero(entries)
         stored = entries[i, j], (i, places[j])
         entries = scipy.sparse.coo_array(stored, shape=(len(names), len(names)))
-    found = matrix_records(
-        entries,
-        reading,
-        two_mode,
-        names=names or None,
-        notes=tuple(dict.fromkeys(grid.table.notes)),
-    )
+    notes = tuple(dict.fromkeys(grid.table.notes))
+    found = matrix_records(entries, reading, two_mode, names=names or None, notes=notes)
     corner = (grid.table.header or [""])[0]
     return replace(found, modes=(("rows", "1", corner), ("columns", "2")))
 
@@ -159,15 +153,8 @@ def _find_grid(table: Table) -> _Grid:
         if len(marks) == 1 and len(marks.pop()) == 1 and "" in signs:  # Any one sign among blanks.
             entries, unreadable = unreadable.astype(float), np.zeros_like(unreadable)
     rows, columns = side if labelled else [], header[labelled:] if header else []
-    return _Grid(
-        table,
-        entries,
-        unreadable,
-        bool(doubtful.any()),
-        _as_ids(rows),
-        _as_ids(columns),
-        int(labelled),
-    )
+    rows, columns = _as_ids(rows), _as_ids(columns)
+    return _Grid(table, entries, unreadable, bool(doubtful.any()), rows, columns, int(labelled))
 
 
 def _as_ids(labels: list[str]) -> list[str]:
@@ -200,8 +187,10 @@ def _without_totals(grid: _Grid) -> _Grid:
     columns = _without_total(values.T, grid.columns, grid.rows)
     if rows == columns == slice(None):
         return grid
+    blank = ABSENT in {*grid.rows, *grid.columns} - {*grid.rows[rows], *grid.columns[columns]}
+    what = "the entries that have no label" if blank else "the totals"
     inner = grid._replace(
-        table=grid.table.take(rows, "Left out the totals."),
+        table=grid.table.take(rows, f"Left out {what}."),
         entries=grid.entries[rows, columns],
         unreadable=grid.unreadable[rows, columns],
         rows=grid.rows[rows],
@@ -215,12 +204,13 @@ def _without_total(lines: FloatArray, labels: list[str], across: list[str]) -> s
     for place, others in ((-1, slice(-1)), (0, slice(1, None))) if len(labels) > 1 else ():
         label, line, rest = labels[place], lines[place], lines[others]
         word, covers = headings.plain(label), (rest.any(0) == (line != 0)).all()
-        named = (_TOTAL.fullmatch(word) and (covers or place)) or (
+        named = (headings.is_total(word) and (covers or place)) or (
             word in ("all", "mean") and covers
         )
         # Under any other label, only the sums can tell.
         mirrored = bool(across) and label == across[place]
         apart = line[place] > 0 if mirrored else len(labels) > 3 and label not in across and place
+        named = named or label == ABSENT
         if named or (apart and np.allclose(rest.sum(0), line) and (rest != 0).sum(0).max() > 1):
             return others
     return slice(None)

@@ -19,6 +19,7 @@ from edgesat.io.tables.cells import read_times
 from edgesat.io.tables.header import find_table
 from edgesat.io.tables.rows import Rows, filled_cells
 from edgesat.io.tables.table import Evidence, Table, column_range
+from edgesat.io.tables.totals import without_totals
 from edgesat.keywords import spell
 from edgesat.network import Data
 
@@ -50,7 +51,8 @@ def interpret(found: Rows | Table, request: Request) -> Data:
         if request.format == "adjlist":
             return to_network(read_adjacency_list(found, request), request)
     table = _as_table(found, request)
-    return _read(table, _choose(table, request), request)
+    layout = _choose(table, request)
+    return _read(without_totals(table, layout), layout, request)
 
 
 def interpret_units(found: Rows | Table, by: Sequence[Column], request: Request) -> Units:
@@ -61,6 +63,7 @@ def interpret_units(found: Rows | Table, by: Sequence[Column], request: Request)
     layout = _choose(table, request)
     if layout == "matrix":
         raise InputError("a matrix cannot be split by columns; give a file for each unit")
+    table = without_totals(table, layout)
     if layout == "edges":
         table, request = edge_columns.settle(table, request)
     if request.time is not None:

@@ -15,6 +15,9 @@ from edgesat.io.tables.table import ABSENT, require_cells
 from edgesat.text import counted
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
+# What Excel and databases write where a name is missing.
+_NO_NAMES = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "(blank)", r"\N")
+_NUMPY_SCALAR = r"np\.\w+\(([^()]*)\)"
 _TUPLE = r"^[(\[{]([^()\[\]]*,[^()\[\]]*)[)\]}],?\s*$"
 
 
@@ -76,16 +79,17 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
     marked = dialect.mark_comments(lines["text"], text)
     sample = (lines["text"] if marked.all() else lines["text"].filter(~marked)).head(200)
     separator = separator or dialect.find_separator(sample.str.head(100_000).to_list(), request)
-    if len(sample) and (line := _without_python_syntax(sample, text)) is not None:
+    bracketed = re.search(r"[(\[{]", "".join(sample[-1:]))
+    if bracketed and (line := _without_python_syntax(sample, text)) is not None:
         lines = lines.with_columns(text=pl.when(marked).then("text").otherwise(line))
     is_comment = dialect.find_comments(lines, marked, separator) if marked.any() else marked
     lines = lines.with_columns(is_comment=is_comment)
     frame = _split(_with_absent_marked(lines, separator, text), separator, text)
-    comments = lines.filter(frame["is_comment"])
-    frame = (frame.drop_nulls() if frame["cells"].has_nulls() else frame).drop("is_comment")
+    comments = lines[frame.drop_in_place("is_comment").arg_true()]
+    frame = frame.drop_nulls() if frame["cells"].has_nulls() else frame
     if frame.is_empty():
         raise InputError("it holds only comments" if len(comments) else "the file is empty")
-    above = comments.filter(pl.col("line") < frame["line"][0])["text"].to_list()
+    above = comments["text"].filter(comments["line"] < frame["line"][0]).to_list()
     inside = comments["line"][len(above) :]
     skipped = [
         f"Skipped {counted(len(inside), 'comment line')}, from line {n}." for n in inside[:1]
@@ -106,6 +110,9 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
 def _without_python_syntax(sample: pl.Series, text: str) -> pl.Expr | None:
     """Printed tuples as plain rows, and NetworkX's dictionaries as their weights."""
     line = pl.col("text")
+    if sample.str.contains(_NUMPY_SCALAR).any():
+        line = line.str.replace_all(_NUMPY_SCALAR, "$1")
+        sample = sample.str.replace_all(_NUMPY_SCALAR, "$1")
     tuples = sample.tail(max(len(sample) - 1, 1)).str.contains(_TUPLE).all()  # Under any header.
     bare = line.str.replace(_TUPLE, "$1") if tuples else line
     if sample.to_frame().select(bare.str.contains(ATTRIBUTES).all()).item():
@@ -118,14 +125,17 @@ def _without_python_syntax(sample: pl.Series, text: str) -> pl.Expr | None:
 
 
 def _with_absent_marked(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:
-    """R quotes every name, so that there a bare NA is none. Nor is Excel's bare #N/A."""
-    mark, words = re.escape(separator), ["#N/A"] * ("#" in text and "#N/A" in text)
+    """R quotes every name, so that there a bare NA is none. Nor are the `_NO_NAMES`, if bare."""
+    mark, words = re.escape(separator), [x for x in _NO_NAMES if x[0] in text and x in text]
     if '"' in text and "NA" in text:
-        first = lines["text"].filter(~lines["is_comment"]).head(1)
-        words += ["NA"] * first.str.contains(f"^({QUOTED}{mark}?)+$").any()
+        top = lines["text"].filter(~lines["is_comment"]).head(200)
+        header = top.head(1).str.contains(f"^({QUOTED}{mark}?)+$").any()
+        body = top.tail(-1).str.contains(rf"^(({QUOTED}|NA|[-+.,\de]+)({mark}|$))+$").all()
+        words += ["NA"] * (header or (body and top.str.contains('"').any()))
     if not words:
         return lines
-    bare = re.compile(f"{QUOTED}|(?<![^{mark}])({'|'.join(words)})(?![^{mark}])")
+    either = "|".join(map(re.escape, words))
+    bare = re.compile(f"{QUOTED}|(?<![^{mark}])({either})(?![^{mark}])")
     rows = lines["text"].str.contains_any(words).arg_true()
     marked = [bare.sub(lambda m: ABSENT if m[1] else m[0], line) for line in lines["text"][rows]]
     return lines.with_columns(
@@ -143,9 +153,14 @@ def _split(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:
             line = line.str.replace_all(rf"({QUOTED}|\S+)\s+" if quoted else r"\s+", "$1 ")
         line = line.str.strip_chars()
     elif quoted:
-        padding = " *" if separator == "\t" else r"\s*"
-        cell = rf"(^|{re.escape(separator)}){padding}({QUOTED}){padding}"
-        line = line.str.replace_all(cell, "${1}${2}")
+        mark = re.escape(separator)
+        cell = rf'(?:"[^"{mark}]*"|[^"{mark}]*)'
+        if (lines["is_comment"] | lines["text"].str.contains(f"^{cell}(?:{mark}{cell})*$")).all():
+            # Quotes that shelter nothing, as R writes them, need no parser.
+            line, quoted = line.str.replace_all('"', "", literal=True), False
+        elif lines["text"].str.contains(rf'"[^\S{mark}]|[^\S{mark}]"').any():
+            padding = " *" if separator == "\t" else r"\s*"
+            line = line.str.replace_all(rf"(^|{mark}){padding}({QUOTED}){padding}", "${1}${2}")
     if quoted:
         try:
             return _split_quoted(lines.with_columns(line), separator)
@@ -162,11 +177,11 @@ def _split(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:
 def _split_quoted(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     """Split with the csv module. A line within quotes is no comment, however it begins."""
     texts, comments = (lines["text"] + "\n").to_list(), set(lines["is_comment"].arg_true())
-    rows: list[str | None] = [None] * len(texts)
+    rows: list[str | None] = [None] * (end := len(texts))
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
-    limit, skipped = csv.field_size_limit(2**31 - 1), np.zeros(len(texts), dtype=bool)
+    limit, skipped = csv.field_size_limit(2**31 - 1), np.zeros(end, dtype=bool)
     try:
-        while (start := reader.line_num) < len(texts):
+        while (start := reader.line_num) < end:
             if start in comments:
                 texts[start], skipped[start] = "", True
                 next(reader)

@@ -116,9 +116,8 @@ def _without_stops(table: Table, symbol: int) -> Table:
     for column in table.free:
         if column != symbol and (cells := table.columns[column]).dtype == pl.String:
             status = cells.str.to_uppercase()
-            if "STOP" in status and 2 * status.is_in(["START", "STOP", "POINT"]).sum() > len(
-                status
-            ):
+            known = status.is_in(["START", "STOP", "POINT"]).sum()
+            if "STOP" in status and 2 * known > len(status):
                 stops = status.eq_missing("STOP")
                 return table.take(~stops, f"Left out {counted(int(stops.sum()), 'STOP row')}.")
     return table

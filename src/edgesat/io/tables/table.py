@@ -122,10 +122,10 @@ class Table:
             cells = whole if whole.eq_missing(cells).all() else cells
         if cells.dtype.is_integer() and not cells.null_count():
             return cells
-        cells = cells.cast(pl.String).fill_null("")
-        if what and len(absent := (cells == "").arg_true()):
+        cells = as_text(cells)
+        if what and (absent := cells == "").any():
             raise InputError(
-                f"{self.place(absent[0])} has no {what} in column {self.title(column)}"
+                f"{self.place(absent.arg_true()[0])} has no {what} in column {self.title(column)}"
             )
         return cells
 
@@ -144,6 +144,11 @@ def column_range(column: Column) -> slice | None:
     """The indices that ``2-3`` or ``4-`` stands for."""
     ends = re.fullmatch(r"\s*([1-9][0-9]{0,8})\s*[-–]\s*([0-9]{0,9})\s*", str(column))
     return ends and slice(int(ends[1]) - 1, int(ends[2]) if ends[2] else None)
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """The cells as text, empty where they are absent."""
+    return cells.cast(pl.String).fill_null("") if cells.has_nulls() else cells.cast(pl.String)
 
 
 def is_numeric(cell: str) -> bool:
