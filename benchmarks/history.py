@@ -29,7 +29,7 @@ def cost(edges):
 
 def main():
     es.fit_history(es.grow(100, p=0.3, m=2, rng=1))
-    sizes = [cost(edges) for edges in (1000, 6000, 60_000)]
+    sizes = [cost(edges) for edges in (1000, 4000, 40_000)]
     slower, larger = (large / small for small, large in zip(*sizes[1:], strict=True))
     print(
         f"ten times the edges: {slower:.1f}× the time, {larger:.1f}× the memory (target about 10)"

@@ -62,7 +62,7 @@ class _Scan:
 
 
 def counted_events(events: Events) -> Mask:
-    return (events.use != START) & (events.use != COARSE)
+    return ~np.isin(events.use, (START, COARSE))
 
 
 def find_changes(likelihood: Likelihood, fit: Fit) -> Changes:
@@ -193,7 +193,7 @@ def _scan_mix(
     """Scan the kinds of event, and the links that an arrival brings."""
     # A tie's newcomers take its inside edges for their own, the more so the larger their share.
     times, nodes = events.times[at], events.nodes
-    first, end = (np.searchsorted(events.times, times, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    first, end = (np.searchsorted(events.times, times, side) for side in ("left", "right"))
     in_tie = (1 - nodes[first] / nodes[end]) * (end - first > 1)
     design = np.column_stack([np.ones(len(at)), in_tie])
 

@@ -156,7 +156,7 @@ def fit_present(network: Network, count: int, runner: Runner) -> Present | None:
     span = max(count, _RECENT_SHARE * network.n_edges, _FEWEST_RECENT)
     first = max(
         [
-            np.searchsorted(events.edge_bounds[1:], network.n_edges - span),
+            int(np.searchsorted(events.edge_bounds[1:], network.n_edges - span)),
             *(step.event for step in steps),
         ]
     )
@@ -214,7 +214,7 @@ def look_ahead(
             for name in CHOICE_MECHANISMS
             if any(term(each).mechanism == name for each in present.rule)
         ),
-        new_nodes=_band([np.count_nonzero(degrees) - len(now) for degrees in later]),
+        new_nodes=_band([int(np.count_nonzero(degrees)) - len(now) for degrees in later]),
         max_degree=_band(largest),
         survival=Survival(
             degrees=tuple(shown.tolist()),

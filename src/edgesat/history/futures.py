@@ -113,12 +113,9 @@ def grow_futures(task: tuple[Present, int, list[int]]) -> list[EdgeArray]:
 
 def _grow(present: Present, graph: Graph, goal: int, seed: int) -> None:
     events, generator, random = present.events, np.random.default_rng(seed), Random(seed)
-    values = [*present.rule.values()]
-    drawn = (
-        generator.multivariate_normal(values, present.covariance, check_valid="ignore")
-        if values
-        else []
-    )
+    drawn = np.array([*present.rule.values()])
+    if present.rule:
+        drawn = generator.multivariate_normal(drawn, present.covariance, check_valid="ignore")
     rule = {
         name: min(max(float(value), term(name).low), term(name).high)
         for name, value in zip(present.rule, drawn, strict=True)

@@ -154,7 +154,7 @@ def _places(events: Events, end: int) -> FloatArray:
     links = scipy.sparse.csr_array(
         (np.ones(edges.size), (edges.ravel(), edges[:, ::-1].ravel())), (n, n)
     )
-    degrees = links.sum(axis=1)[:, None]
+    degrees = np.bincount(edges.ravel(), minlength=n)[:, None]
     places = np.random.default_rng(0).normal(size=(n, _DIMENSIONS))
     for _ in range(_DIFFUSION_STEPS):
         places = (places + 3 * (links @ places) / np.maximum(degrees, 1)) / 4

@@ -283,4 +283,4 @@ def best_step(
         target, bounds = np.linalg.solve(root, slope / scale), (low * scale, high * scale)
         step = optimize.lsq_linear(root.T, target, bounds, method="bvls").x / scale
         step = np.where(step < low + 1e-12, low, step)
-    return step, float(slope @ step - step @ curvature @ step / 2)
+    return np.asarray(step, np.float64), float(slope @ step - step @ curvature @ step / 2)

@@ -80,7 +80,7 @@ class Pairs:
         taken, left = shares(rule, "pairs")
         retry, by_weight = rule.get("retry", 0), held
         if self.is_step.any():
-            retry, by_weight = 1, np.outer([1, 0], self.is_step)
+            retry, by_weight = 1, np.outer([1, 0], self.is_step).astype(np.float64)
             even = by_weight
 
         lost = left * (1 - retry) * held[0] * held[1] / free

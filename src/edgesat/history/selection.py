@@ -189,7 +189,7 @@ def size_of(mechanism: str, rule: Rule, likelihood: Likelihood) -> float:
 
 def gradient(fit: Fit, quantity: Callable[[Rule], float]) -> FloatArray:
     nudged = [quantity(fit.rule | {name: fit.rule[name] + 1e-6}) for name in fit.names]
-    return (np.array(nudged) - quantity(fit.rule)) / 1e-6
+    return np.asarray((np.array(nudged) - quantity(fit.rule)) / 1e-6)
 
 
 def measure(fit: Fit, quantity: Callable[[Rule], float]) -> tuple[float, float]:

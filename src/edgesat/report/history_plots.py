@@ -46,7 +46,7 @@ def plot_kernel(history: object, ax: Axes | None = None) -> Axes:
         (alone, DATA, "degree alone"),
         (history.adjusted_kernel, MODEL, "other mechanisms allowed for"),
     ]
-    shown = []
+    shown: list[float] = []
     for kernel, color, label in curves:
         if kernel:
             ax.fill_between(
