@@ -67,3 +67,9 @@ def test_the_command_prints_saves_and_repeats(tmp_path, capsys):
 def test_an_impossible_horizon_is_refused(edges):
     with pytest.raises(es.ParameterError, match="edges"):
         es.forecast(es.grow(50, p=1, m=2, rng=1), edges)
+
+
+def test_a_complete_graph_can_only_gain_nodes():
+    edges = [(one, other) for one in range(14) for other in range(one + 1, 14)]
+    found = es.forecast(es.Network(n_nodes=14, edges=edges, ordered=True), 1, replicates=39, rng=1)
+    assert (found.new_nodes.low, found.links) == (1, ())

@@ -104,6 +104,7 @@ class Chooser:
         self.ways = {kind: shares(rule, kind)[0] for kind in ("partners", "pairs")}
         self.copyings = {k: v for k, v in self.ways["partners"].items() if k.startswith("copying")}
         self.templates = {k: v for k, v in self.copyings.items() if k in FORMS}
+        self.patience = 20 * _PATIENCE
         self.closure = share_of(rule, "partners", "closure")
 
     def partners(self, size: int) -> list[int]:
@@ -142,7 +143,10 @@ class Chooser:
             "retry" if first is not None or self.random() < self.retry else "lost"
         )
         for tries in count():
-            one, other = self._attempt(way if tries < 50 * _PATIENCE else "pair_one_even", first)
+            if tries == self.patience:
+                # Nearly every likely pair is linked, and will be next time too.
+                way, self.patience = "pair_one_even", max(self.patience // 2, _PATIENCE // 4)
+            one, other = self._attempt(way, first)
             if other is not None and one != other and other not in graph.linked[one]:
                 return one, other
         return None

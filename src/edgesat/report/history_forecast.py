@@ -13,7 +13,8 @@ def headline(outlook: Outlook, test: BackTest | None) -> str:
     rule = listed(PHRASES[name] for name in outlook.mechanisms) or "random choice"
     ahead = (
         f"By the fitted rule ({rule}), the next {counted(outlook.edges, 'edge')} will bring "
-        f"{_count(outlook.new_nodes)} new nodes, and the largest degree will be "
+        f"{_count(outlook.new_nodes)} new node{'s' * (outlook.new_nodes.high != 1)}, and the "
+        "largest degree will be "
         f"{_count(outlook.max_degree)}."
     )
     if test is None:
