@@ -11,6 +11,17 @@ import edgesat as es
 from edgesat.cli.main import run
 from tests.commands import PATIENCE, started, write_networks
 
+LONG_FIT = [
+    "fit",
+    "--example",
+    "lesmis",
+    "--models",
+    "composed",
+    "--replicates",
+    "30000",
+    "--workers",
+    "1",
+]
 HEAVY = {"numpy", "scipy", "numba", "polars", "matplotlib", "networkx", "igraph", "dask", "jinja2"}
 
 
@@ -35,8 +46,8 @@ def test_an_error_cannot_command_the_terminal(capsys):
     assert capsys.readouterr().err.startswith(r"Error: no\x1b[2Jfile.csv")
 
 
-def test_ctrl_c_ends_hours_of_work_and_writes_nothing(tmp_path):
-    command = ["fit", "--example", "lesmis", "--replicates", 500_000, "--save", tmp_path / "a.json"]
+def test_ctrl_c_ends_a_long_fit_and_writes_nothing(tmp_path):
+    command = [*LONG_FIT, "--save", tmp_path / "a.json"]
     with started(*command) as process:
         next(line for line in process.stderr if "left" in line)
         process.send_signal(signal.SIGINT)
@@ -48,8 +59,7 @@ def test_ctrl_c_ends_hours_of_work_and_writes_nothing(tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_shows_bars_and_gets_its_cursor_back():
     screen, terminal = os.openpty()
-    command = ["fit", "--example", "lesmis", "--replicates", 500_000]
-    with started(*command, stderr=terminal, env={"TERM": "xterm"}) as process:
+    with started(*LONG_FIT, stderr=terminal, env={"TERM": "xterm"}) as process:
         shown = b""
         while not re.search(rb"fitting models.*about .* left", shown):
             shown += os.read(screen, 4096)
