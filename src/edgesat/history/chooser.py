@@ -75,7 +75,7 @@ class Urn:
     def draw(self, barred: Container[int] = (), chooser: int = -1) -> int | None:
         if self.running[-1] > 8 * self.total:
             self.fill(np.array(self.weights))
-        for _ in range(_PATIENCE):
+        for _ in range(min(_PATIENCE, 8 + len(self.weights) // 4)):
             ticket = bisect_right(
                 self.running, self.random() * self.running[-1], hi=len(self.owners) - 1
             )
@@ -162,6 +162,8 @@ class Chooser:
         one = (self.urn.draw() or 0) if by_weight else self._any(range(len(neighbours)))
         one = one if first is None else first
         linked, other = graph.linked[one], None
+        if len(linked) == len(neighbours) - 1:
+            return one, None
         if way == "lost":
             return one, self.urn.draw()
         if way == "pair_both_even":
