@@ -38,8 +38,8 @@ class MechanismAnswer:
 def central_range(draws: ArrayLike) -> tuple[float, float]:
     """The range in which 95% of further draws would fall.
 
-    >>> central_range(range(1, 200))
-    (5.0, 195.0)
+    >>> [round(end) for end in central_range(range(1, 200))]
+    [5, 195]
     """
     ends = np.quantile(np.asarray(draws, float), [LEVEL / 2, 1 - LEVEL / 2], method="weibull")
     return float(ends[0]), float(ends[1])

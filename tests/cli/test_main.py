@@ -49,7 +49,7 @@ def test_an_error_cannot_command_the_terminal(capsys):
 def test_ctrl_c_ends_a_long_fit_and_writes_nothing(tmp_path):
     command = [*LONG_FIT, "--save", tmp_path / "a.json"]
     with started(*command) as process:
-        next(line for line in process.stderr if "left" in line)
+        next(line for line in process.stderr if "fitting models" in line)
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=10) == 130
         assert process.stderr.read() == "Interrupted.\n"

@@ -231,7 +231,7 @@ def test_mechanisms_come_with_effects_reasons_and_explanations(explained, undraw
 def test_where_nothing_fits_effects_have_no_intervals(unexplained, undrawn):
     text = words(render_report(unexplained))
     section = text[text.index("Which mechanisms are") : text.index("Does saturation matter?")]
-    assert "About 4 in 10 links close a triangle" in section
+    assert "About 4 in 10 links are chosen to close a triangle" in section
     assert "as a description only" in section
     assert section.count("Off.") == 7
     assert "%" not in section

@@ -1,5 +1,6 @@
 """Fit any family by simulation, on all the statistics that the data have."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -153,6 +154,8 @@ def _against(value: float, draws: FloatArray, prior: FloatArray) -> Estimate:
     if len(draws) < _FEWEST_DRAWS:
         return replace(estimate_among(value, prior), determined=False)
     found = estimate_among(value, draws)
+    if not np.any(prior % 1):
+        found = replace(found, low=math.floor(found.low), high=math.ceil(found.high))
     held = np.mean((prior > found.low) & (prior < found.high))
     is_cut = np.mean(draws > np.quantile(prior, 0.98)) > 0.5
     return replace(found, determined=bool(held < 0.5 and not is_cut))

@@ -14,6 +14,7 @@ from edgesat.network import FloatArray
 Mask = NDArray[np.bool_]
 Single = NDArray[np.float32]
 
+_GRID = 200
 _SPREAD = 3.5
 """Quantiles are stretched by this, so that the emulator's inputs have about unit deviation."""
 
@@ -46,14 +47,20 @@ class Space:
         self.chances = np.array([unknown.chance for unknown in self.unknowns.values()])
         self.switches = np.flatnonzero(self.chances < 1)
         self.mechanisms = [self.names.index(mechanism.name) for mechanism in family.mechanisms]
-        grid = (np.arange(200) + 0.5) / 200
-        values = np.reshape([each.prior.ppf(grid) for each in self.unknowns.values()], (-1, 200))
+        grid = (np.arange(_GRID) + 0.5) / _GRID
+        values = np.reshape([each.prior.ppf(grid) for each in self.unknowns.values()], (-1, _GRID))
         offs = np.array([unknown.off for unknown in self.unknowns.values()])
         self.varies = np.flatnonzero(np.ptp(values, axis=1) > 0)
         # Switched off, an unknown looks to the emulator like its nearest value when on.
         nearest = grid[np.abs(values - offs[:, np.newaxis]).argmin(axis=1)]
         has_off = [each.chance < 1 or bool(each.needs) for each in self.unknowns.values()]
         self._anchors = np.where(has_off, nearest, 0.5)[self.varies]
+        # The emulator sees a whole number as one input, and so need not learn where it steps.
+        self._steps = {
+            at: np.array([grid[values[at] == value].mean() for value in values[at]])
+            for at, unknown in enumerate(self.unknowns.values())
+            if hasattr(unknown.prior, "pmf")
+        }
 
     def draw(self, count: int, rng: np.random.Generator) -> Points:
         """Draw from the prior."""
@@ -86,7 +93,10 @@ class Space:
 
     def features(self, points: Points) -> Single:
         """The emulator's inputs: first one for each unknown that varies, then the switches."""
-        varying = (ndtr(points.z[:, self.varies]) - self._anchors) * points.on[:, self.varies]
+        quantiles = ndtr(points.z)
+        for at, middles in self._steps.items():
+            quantiles[:, at] = middles[np.minimum(quantiles[:, at] * _GRID, _GRID - 1).astype(int)]
+        varying = (quantiles[:, self.varies] - self._anchors) * points.on[:, self.varies]
         return np.hstack([_SPREAD * varying, points.on[:, self.switches]], dtype=np.float32)
 
     def slopes(self, points: Points) -> FloatArray:
