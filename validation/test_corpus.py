@@ -68,8 +68,9 @@ def fit_file(network):
 
 @pytest.mark.skipif(not CORPUS.exists(), reason="no corpus; set EDGESAT_CORPUS to its folder")
 def test_networks_of_30_to_2000_nodes():
-    paths = sorted((CORPUS / "networks").iterdir(), key=lambda path: path.name.lower())
+    paths = sorted((CORPUS / "networks").iterdir())
     networks = [es.read(path, columns="4,5" if "biogrid" in path.name else None) for path in paths]
+    networks.sort(key=lambda each: each.n_edges)
     results = in_parallel(fit_file, [(each,) for each in networks if 30 <= each.n_nodes <= 2000])
     matched = np.array([row for found, row in results if found.data.edges < 5000])
     passing = share("with an explanation", [bool(found.explanations) for found, _ in results])

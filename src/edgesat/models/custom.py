@@ -98,8 +98,9 @@ class CustomModel(Model):
         if isinstance(made, str | os.PathLike):
             raise self._fault(n, "returned text, which is no network")
         try:
-            if isinstance(made, list | tuple | np.ndarray) and _are_pairs(made, n):
-                return _simple_edges(np.reshape(made, (-1, 2)))
+            pairs = _pairs_in(made, n)
+            if pairs is not None and _are_pairs(pairs, n):
+                return _simple_edges(np.reshape(pairs, (-1, 2)))
             network = as_network(made)
         except Exception as error:
             what = f"returned no network, but a value of type {type(made).__name__}: {error}"
@@ -152,6 +153,18 @@ def custom_model(
         call = ", ".join([*_GIVEN, *(f"{key}=..." for key in parsed)])
         raise ParameterError(f"the {name} model is called with ({call}): {error}") from error
     return CustomModel(name=name, generator=generator, priors=parsed)
+
+
+def _pairs_in(made: Any, n: int) -> Any:
+    """The edges of a list, or of a plain graph of the right size."""
+    if isinstance(made, list | tuple | np.ndarray):
+        return made
+    if hasattr(made, "get_edgelist") and made.vcount() == n and not made.es.attributes():
+        return made.get_edgelist()
+    if hasattr(made, "number_of_nodes") and set(made) == set(range(n)):
+        edges = list(made.edges(data=True))
+        return None if any(data for *_, data in edges) else [edge[:2] for edge in edges]
+    return None
 
 
 def _are_pairs(made: Any, n: int) -> bool:
