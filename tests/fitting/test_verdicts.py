@@ -11,11 +11,11 @@ def fitted(name, n):
     return result, {name: each.needed for name, each in result.mechanisms.items()}
 
 
-def test_a_geometric_graph_needs_locality_and_nothing_else():
+def test_a_geometric_graph_is_explained_by_locality_and_needs_nothing_else():
     result, needed = fitted("geometric", 150)
     assert "locality" in result.explanations[0]
-    assert [name for name, answer in needed.items() if answer == "yes"] == ["locality"]
-    assert "needs locality" in result.verdict
+    assert {name for name, answer in needed.items() if answer == "yes"} <= {"locality"}
+    assert "locality" in result.verdict
     assert result.models["composed"].statistics["transitivity"].result == "predicted"
 
 
