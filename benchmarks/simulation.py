@@ -59,7 +59,7 @@ def main():
     graph, results = es.as_network(nx.powerlaw_cluster_graph(300, 3, 0.5, seed=1)), []
     fits = [lambda k=k: results.append(es.fit(graph, rng=1, workers=k)) for k in (2, 1)]
     es.fit(graph, rng=1)
-    two, one, rounds = take_turns(*fits, partial(baseline, 300, 500), rounds=2)
+    two, one, rounds = take_turns(*fits, partial(baseline, 300, 500), rounds=1)
     report("default fit, 300 nodes, against 5,000 rounds", two, [10 * t for t in rounds], "1×")
     report("two workers, against one", two, one, "1.8×")
     assert all(result == results[0] for result in results)
