@@ -87,14 +87,14 @@ def fit_at(posterior: Posterior, mode: int) -> ModelFit:
     settings = posterior.settings(mode)
     draws = posterior.draw(2 * _DRAWS, "intervals")[0]
     prior = space.draw(4000, np.random.default_rng(0))
-    parameters, priors = {}, {}
-    for name, value in settings.items():
-        own, from_prior = (_values(space, name, points) for points in (draws, prior))
-        if len(_values(space, name, posterior.point(mode))) and np.ptp(from_prior) > 0:
-            parameters[name], priors[name] = (
-                _against(value, own, from_prior),
-                central_range(from_prior),
-            )
+    at_point, drawn, from_prior = (
+        _values(space, at) for at in (posterior.point(mode), draws, prior)
+    )
+    names = [
+        name for name, value in at_point.items() if len(value) and np.ptp(from_prior[name]) > 0
+    ]
+    parameters = {name: _against(settings[name], drawn[name], from_prior[name]) for name in names}
+    priors = {name: central_range(from_prior[name]) for name in names}
     if space.family.mechanisms and not passes:  # Only a description, which has no intervals.
         parameters = {
             name: Estimate(estimate=at, low=at, high=at, determined=False)
@@ -139,14 +139,13 @@ def with_joint_test(fit: ModelFit, trial: Trial) -> ModelFit:
     )
 
 
-def _values(space: Space, name: str, points: Points) -> FloatArray:
-    """A setting at these points. One of a mechanism counts only where that is on."""
-    settings: Columns = space.settings(points)
+def _values(space: Space, points: Points) -> Columns:
+    """The settings at these points. One of a mechanism counts only where that is on."""
+    settings = space.settings(points)
     if not space.family.mechanisms:
-        return settings[name]
-    if name not in space.names:
-        return np.empty(0)
-    return np.asarray(settings[name][points.on[:, space.names.index(name)]])
+        return settings
+    on = dict(zip(space.names, points.on.T, strict=True))
+    return {name: values[on[name]] for name, values in settings.items() if name in on}
 
 
 def _against(value: float, draws: FloatArray, prior: FloatArray) -> Estimate:

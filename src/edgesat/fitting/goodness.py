@@ -22,6 +22,8 @@ STRAY_EDGES = 0.01
 
 _ROWS_PER_TERM = 10
 
+_Gaps = tuple[FloatArray, FloatArray, FloatArray]
+
 
 def judge(
     target: Target,
@@ -38,17 +40,17 @@ def judge(
     Where a fit used more than the edge count, `fitted` holds what it made of the data, in
     row 0, and then of each network.
     """
-    node_gaps = _conditional_gaps(target, networks, None)[0]
-    ks, ks_expected = ks_distance(target, networks), float(np.median(node_gaps[1:]))
-    p_value = Rank.of(degree_distances(target, networks, fitted)).p_value
-    rejected = p_value <= LEVEL
+    plain = _conditional_gaps(target, networks, None)
+    ks, ks_expected = ks_distance(target, networks), float(np.median(plain[0][1:]))
+    rank = Rank.of(_distances(target, networks, fitted, plain))
+    rejected = rank.p_value <= LEVEL
     return ModelFit(
         parameters=parameters,
         priors=priors or {},
         ks=ks,
         ks_expected=ks_expected,
-        p_value=p_value,
-        p_value_error=(p_value * (1 - p_value) / networks.replicates) ** 0.5,
+        p_value=rank.p_value,
+        p_value_error=rank.error,
         replicates=networks.replicates,
         rejected=rejected,
         edges_in_reach=_in_reach(target, networks),
@@ -63,11 +65,17 @@ def judge(
 
 def degree_distances(target: Target, networks: Ensemble, fitted: FloatArray | None) -> FloatArray:
     """The distance of the data's degrees from the model's, and then of each network's."""
-    distances = np.exp(_combine(*_conditional_gaps(target, networks, fitted)) / 2)
+    return _distances(target, networks, fitted, _conditional_gaps(target, networks, None))
+
+
+def _distances(
+    target: Target, networks: Ensemble, fitted: FloatArray | None, plain: _Gaps
+) -> FloatArray:
+    """`plain` holds the gaps that are conditioned on the edge count alone."""
+    gaps = plain if fitted is None else _conditional_gaps(target, networks, fitted)
+    distances = np.exp(_combine(*gaps) / 2)
     # Conditioning must not excuse data that are further off than every network of the best fit.
-    beyond_all = fitted is not None and (
-        ks_distance(target, networks) > _conditional_gaps(target, networks, None)[0][1:].max()
-    )
+    beyond_all = fitted is not None and (ks_distance(target, networks) > plain[0][1:].max())
     if beyond_all or not _in_reach(target, networks):
         distances[0] = max(distances[0], 2 * distances[1:].max())
     return distances
@@ -95,9 +103,7 @@ def _largest_degree(target: Target, networks: Ensemble) -> int:
     return int(max(target.degrees.max(), networks.max_degrees.max()))
 
 
-def _conditional_gaps(
-    target: Target, networks: Ensemble, fitted: FloatArray | None
-) -> tuple[FloatArray, FloatArray, FloatArray]:
+def _conditional_gaps(target: Target, networks: Ensemble, fitted: FloatArray | None) -> _Gaps:
     """Each network's largest gap from the CDF that its own fitted statistics predict.
 
     The gaps are over nodes, and over edge ends, which is where a hump shows. The data

@@ -19,7 +19,7 @@ from edgesat.engine.workspace import Growth
 from edgesat.errors import ParameterError
 from edgesat.io.convert import as_network
 from edgesat.models.family import Columns, Family, Knots, Prior, Size, Unknown
-from edgesat.network import EdgeArray, Network
+from edgesat.network import EdgeArray, Network, pair_keys
 from edgesat.parallel import Progress
 from edgesat.text import counted, number
 
@@ -176,8 +176,8 @@ def _are_pairs(made: Any, n: int) -> bool:
 
 def _simple_edges(pairs: NDArray[Any]) -> EdgeArray:
     """Drop loops and repeats."""
-    ends = np.sort(pairs.astype(np.int64), axis=1)
-    keys = np.unique((ends[:, 0] << 32 | ends[:, 1])[ends[:, 0] != ends[:, 1]])
+    ends = pairs.astype(np.int64)
+    keys = np.unique(pair_keys(ends[ends[:, 0] != ends[:, 1]]))
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
 
 

@@ -10,10 +10,10 @@ from edgesat.history.result import ChangePoint, HeldOut, HistoryFit
 from edgesat.models.composed.model import MECHANISMS
 from edgesat.report.mechanisms import PHRASES as PHRASES
 from edgesat.report.mechanisms import effect_in_words
+from edgesat.report.wording import ANSWERS as ANSWERS
 from edgesat.text import counted, in_ten, interval, listed, number, percent
 
 UNITS = {mechanism.name: mechanism.unit for mechanism in MECHANISMS}
-ANSWERS = {"yes": "yes", "no": "no", "unknown": "cannot tell"}
 EDGE_USES = {
     "newcomers": "brought by newcomers",
     "teams": "within teams",
