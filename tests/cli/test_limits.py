@@ -13,8 +13,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's l
 
 
 def python(code, folder):
+    # Under a limit on file size, Python would leave cut bytecode that breaks later imports.
     return subprocess.Popen(
-        [sys.executable, "-c", code], cwd=folder, stdout=subprocess.PIPE, text=True
+        [sys.executable, "-B", "-c", code], cwd=folder, stdout=subprocess.PIPE, text=True
     )
 
 
