@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from edgesat.jit import Array, kernel, part
@@ -22,8 +23,11 @@ DEGREE_COUNT = len(BANDS) + 3
 SOURCES = 64
 WALK_STEPS = 10
 _LANES = 8
+# Once a search has one node in so many at its front, asking every node beats spreading from those.
+_WIDE = 8
 _INDEX = np.uint32
 _BANDS = np.array(BANDS)
+_SIGNS = (2 * (np.arange(256)[:, np.newaxis] >> np.arange(_LANES) & 1) - 1).astype(np.float32)
 
 
 def _count_bits(context: Any, word: Any) -> Any:
@@ -33,23 +37,44 @@ def _count_bits(context: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
-def _add_row(context: Any, target: Any, row: Any, source: Any, other: Any) -> Any:
-    """``target[row] += source[other]`` on rows of `_LANES` numbers, as one vector instruction."""
+def _mix_rows(
+    context: Any, target: Any, source: Any, row: Any, others: Any, own: Any, share: Any
+) -> Any:
+    """``target[row] = own * source[row] + share * source[others].sum(axis=0)``.
+
+    A row of `_LANES` numbers is one vector, and the sum stays in a register.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def address(at: int) -> Any:
-            data = context.make_array(signature.args[at])(context, builder, arguments[at]).data
-            rows = builder.bitcast(data, ir.VectorType(ir.FloatType(), _LANES).as_pointer())
-            return builder.gep(rows, [arguments[at + 1]])
+        vector = ir.VectorType(ir.FloatType(), _LANES)
+        written, read, listed = (
+            context.make_array(signature.args[at])(context, builder, arguments[at])
+            for at in (0, 1, 3)
+        )
 
-        total = builder.fadd(builder.load(address(0), align=4), builder.load(address(2), align=4))
-        builder.store(total, address(0), align=4)
+        def address(array: Any, index: Any) -> Any:
+            return builder.gep(builder.bitcast(array.data, vector.as_pointer()), [index])
+
+        def scaled(values: Any, factor: Any) -> Any:
+            factors = ir.Constant(vector, None)
+            for lane in range(_LANES):
+                factors = builder.insert_element(factors, factor, cgutils.int32_t(lane))
+            return builder.fmul(values, factors)
+
+        total = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
+        with cgutils.for_range(builder, listed.nitems) as loop:
+            other = builder.load(builder.gep(listed.data, [loop.index]))
+            values = builder.load(address(read, builder.zext(other, cgutils.intp_t)), align=4)
+            builder.store(builder.fadd(builder.load(total), values), total)
+        kept = scaled(builder.load(address(read, arguments[2]), align=4), arguments[4])
+        mixed = builder.fadd(kept, scaled(builder.load(total), arguments[5]))
+        builder.store(mixed, address(written, arguments[2]), align=4)
         return context.get_dummy_value()
 
-    return types.void(target, types.uint64, source, types.uint64), generate
+    return types.void(target, source, types.intp, others, types.float32, types.float32), generate
 
 
-count_bits, add_row = intrinsic(_count_bits), intrinsic(_add_row)
+count_bits, mix_rows = intrinsic(_count_bits), intrinsic(_mix_rows)
 
 
 @part
@@ -239,6 +264,13 @@ def _distances(start: Array, adjacent: Array, words: Array, queue: Array, out: A
     distance = pairs = total = squares = 0
     while active:
         distance, touched = distance + 1, n
+        if _WIDE * active > n:
+            for node in range(n):
+                news = np.uint64(0)
+                for position in range(start[node], start[node + 1]):
+                    news |= seen[adjacent[position]]
+                queue[n + node], offered[node] = node, news
+            touched, active = 2 * n, 0
         for place in range(active):
             node = queue[place]
             news = fresh[node]
@@ -261,39 +293,43 @@ def _distances(start: Array, adjacent: Array, words: Array, queue: Array, out: A
 
 
 @part
-def _persistence(k: Array, high: Array, low: Array, label: Array, giant: int, rows: Array) -> float:
+def _persistence(start: Array, adjacent: Array, label: Array, giant: int, rows: Array) -> float:
     """Smooth fixed patterns of signs over the giant component; how alike are neighbours then?
 
     The result is a Rayleigh quotient of the random walk's matrix, which rises towards its
     second eigenvalue: it is near 1 where groups or distance slow the walk.
     """
-    n, values, sums, means, ends = len(k), rows[0], rows[1], rows[2], 0
+    n, values, sums, means, ends = len(label), rows[0], rows[1], rows[2, 0], 0
     for node in range(n):
         word = np.uint64(node + 1) * np.uint64(0x9E3779B97F4A7C15)
         word = (word ^ (word >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
-        size = (label[node] == giant) / math.sqrt(k[node])
-        ends += k[node] * (label[node] == giant)
+        k, signs = np.float32(start[node + 1] - start[node]), _SIGNS[word >> np.uint64(56)]
+        size = np.float32(label[node] == giant) / np.sqrt(k)
+        ends += (start[node + 1] - start[node]) * (label[node] == giant)
         for lane in range(_LANES):
-            values[node, lane] = size * (2.0 * ((word >> np.uint64(56 + lane)) & np.uint64(1)) - 1)
-            means[0, lane] += k[node] * values[node, lane]
+            values[node, lane] = size * signs[lane]
+            means[lane] += k * size * signs[lane]
     for node in range(n):
+        share = np.float32((label[node] == giant) / ends)
         for lane in range(_LANES):
-            values[node, lane] -= means[0, lane] * ((label[node] == giant) / ends)
+            values[node, lane] -= share * means[lane]
     for step in range(WALK_STEPS + 1):
-        for node in range(n if step else 0):
+        for node in range(n):
+            others = adjacent[start[node] : start[node + 1]]
             # A third of each value stays put, so that patterns that only alternate die out.
-            share = np.float32(2 / 3) / np.float32(k[node])
-            for lane in range(_LANES):
-                kept = np.float32(1 / 3) * values[node, lane]
-                values[node, lane], sums[node, lane] = kept + share * sums[node, lane], 0
-        for edge in range(len(high)):
-            add_row(sums, high[edge], values, low[edge])
-            add_row(sums, low[edge], values, high[edge])
+            own, share = np.float32(1 / 3), np.float32(2 / 3) / np.float32(len(others))
+            if step == WALK_STEPS:
+                own, share = np.float32(0), np.float32(1)
+            mix_rows(sums, values, node, others, own, share)
+        if step < WALK_STEPS:
+            values, sums = sums, values
     alike = norm = 0.0
     for node in range(n):
+        product = square = np.float32(0)
         for lane in range(_LANES):
-            alike += values[node, lane] * sums[node, lane]
-            norm += k[node] * values[node, lane] * values[node, lane]
+            product += sums[node, lane] * values[node, lane]
+            square += values[node, lane] * values[node, lane]
+        alike, norm = alike + float(product), norm + float(square) * (start[node + 1] - start[node])
     # Below this, as in a star or a clique, only rounding is left.
     return alike / norm if norm > 1e-8 else 0.0
 
@@ -356,4 +392,4 @@ def measure_networks(ends: Array, bounds: Array, degrees: Array, out: Array) -> 
         giant = _components(start, adjacent, label, queue, found[at + 12 :])
         _distances(start, adjacent, np.zeros((3, n), np.uint64), queue, found[at + 14 :])
         rows = np.zeros((3, n, _LANES), np.float32)
-        found[at + 16] = _persistence(k, high, low, label, giant, rows)
+        found[at + 16] = _persistence(start, adjacent, label, giant, rows)

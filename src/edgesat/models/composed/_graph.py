@@ -2,6 +2,7 @@
 
 Weights sit in the leaves of a tree of sums. Each sum is recomputed from its four
 children, never adjusted, so that it cannot drift however widely the weights differ.
+The `root` is the lowest sum that covers all nodes present.
 """
 
 from typing import Any, NamedTuple
@@ -21,7 +22,7 @@ RULE = (
 _COUNTERS = (
     "nodes", "made", "owed", "reserved", "inside_goal", "inside_due", "last_arrival", "isolated",
     "next_isolated", "pool_used", "powers_known", "touched", "anchor", "template", "steps", "lost",
-    "work",
+    "work", "root",
     "choices", "by_inside", "by_closure", "by_copying", "by_locality", "by_teams",
 )
 RUN = np.dtype([
@@ -104,13 +105,27 @@ def weight(g: Graph, node: int) -> Any:
 
 
 @part
+def total_weight(g: Graph) -> Any:
+    return g.tree[np.uint64(g.run.root)]
+
+
+@part
+def admit(g: Graph, nodes: int) -> None:
+    """Count so many nodes as present, and raise the root until it covers them."""
+    g.run.nodes = nodes
+    while nodes * g.run.root > len(g.tree) // 2:
+        g.tree[np.uint64(g.run.root // 4)] = total_weight(g)
+        g.run.root //= 4
+
+
+@part
 def set_weight(g: Graph, node: int, value: float) -> None:
-    at, tree = np.uint64(len(g.tree) // 2 + node), g.tree
-    while at > _ONE:
+    at, root, tree = np.uint64(len(g.tree) // 2 + node), np.uint64(g.run.root), g.tree
+    while at > root:
         tree[at] = value
         value += tree[at ^ _ONE] + (tree[at ^ _TWO] + tree[at ^ _THREE])
         at >>= _TWO
-    tree[1] = value
+    tree[at] = value
 
 
 @part
@@ -118,7 +133,7 @@ def draw_weighted(g: Graph) -> int:
     """Draw a node in proportion to its weight. Some node must have weight."""
     leaves, tree = np.uint64(len(g.tree) // 2), g.tree
     while True:
-        rest, at = uniform(g) * tree[1], _ONE
+        rest, at = uniform(g) * total_weight(g), np.uint64(g.run.root)
         while at < leaves:
             at <<= _TWO
             one = tree[at]

@@ -13,11 +13,13 @@ from edgesat.models.composed._graph import (
     NOBODY,
     Graph,
     add_edge,
+    admit,
     draw_weighted,
     entry,
     happens,
     is_free,
     set_weight,
+    total_weight,
     touch,
     uniform,
 )
@@ -50,11 +52,11 @@ def _begin(g: Graph) -> None:
         # Evenness pulls each degree towards its node's fitness.
         log_pull = log_fitness(g) * (1 + run.evenness) + log_youth(g, node)
         each.pull = math.exp(max(min(log_pull, _LARGEST_LOG_PULL), -_LARGEST_LOG_PULL))
-    run.isolated = n
+    run.isolated, run.root = n, len(g.tree) // 2
     if run.locality:
         place_nodes(g)
     if run.static:
-        run.nodes = n
+        admit(g, n)
         for node in range(n):
             touch(g, node)
     else:
@@ -64,7 +66,7 @@ def _begin(g: Graph) -> None:
 @part
 def _draw_free(g: Graph, one: int) -> int:
     """Draw by weight among the free nodes. Any other is set aside until the event ends."""
-    while g.tree[1] > 0:
+    while total_weight(g) > 0:
         other = draw_weighted(g)
         if is_free(g, one, other):
             return other
@@ -158,7 +160,8 @@ def _event(g: Graph) -> None:
     run.steps, run.choices = run.steps + 1, run.choices + partners
     run.by_teams += (run.made - before) * (is_team and size > 2)
     if arrives:
-        run.nodes, run.owed = present + newcomers, run.owed - (run.made - before)
+        admit(g, present + newcomers)
+        run.owed -= run.made - before
         schedule(g)
     elif not run.static:
         run.by_inside += run.made - before

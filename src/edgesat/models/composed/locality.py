@@ -17,6 +17,7 @@ from edgesat.models.composed._graph import (
     draw_weighted,
     entry,
     is_free,
+    total_weight,
     uniform,
     weight,
 )
@@ -114,35 +115,36 @@ def _is_near(g: Graph, one: int, other: int, span: float) -> bool:
 @part
 def _list_near(g: Graph, one: int, span: float) -> int:
     """Draw among the free nodes within reach, by listing them with their running weight."""
-    n, here, count, total = len(g.node), entry(g, one), 0, 0.0
+    n, x, y, listed, total = len(g.node), entry(g, one).x, entry(g, one).y, 0, 0.0
     across, on_plane = _cells_across(g), g.run.dimensions == PLANE
     radius = math.sqrt(span / math.pi) if on_plane else span * n / 2
     first_row, last_row, left, right = 0, 0, 0, 0
     if on_plane:
-        first_row, left = (
-            int(max(here.y - radius, 0) * across),
-            int(max(here.x - radius, 0) * across),
-        )
-        last_row = min(int((here.y + radius) * across), across - 1)
-        right = min(int((here.x + radius) * across), across - 1)
+        first_row, left = int(max(y - radius, 0) * across), int(max(x - radius, 0) * across)
+        last_row = min(int((y + radius) * across), across - 1)
+        right = min(int((x + radius) * across), across - 1)
     for row in range(first_row, last_row + 1):
         if on_plane:
             first = np.int64(g.cells[row * across + left])
             stop = np.int64(g.cells[row * across + right + 1])
         else:
-            first = np.int64(math.ceil(here.y - min(radius, n / 2)))
-            stop = min(np.int64(math.floor(here.y + radius)) + 1, first + n)
+            first = np.int64(math.ceil(y - min(radius, n / 2)))
+            stop = min(np.int64(math.floor(y + radius)) + 1, first + n)
         g.run.work += (stop - first) // 32
         for slot in range(first, stop):
-            other = int(np.int64(g.slots[np.uint64(slot + n * ((slot < 0) - (slot >= n)))]))
-            fits = is_free(g, one, other) & (not on_plane or _is_near(g, one, other, span))
-            total += weight(g, other) * fits
-            g.offers[np.uint64(count)], g.members[np.uint64(n + count)] = total, other
-            count += fits
+            other = g.slots[np.uint64(slot + n * ((slot < 0) - (slot >= n)))]
+            there = entry(g, other)
+            is_near = (math.pi * ((x - there.x) ** 2 + (y - there.y) ** 2) <= span) | (not on_plane)
+            g.members[np.uint64(n + listed)] = other
+            listed += is_near & (weight(g, other) > 0)
+    for index in range(listed):
+        other = g.members[np.uint64(n + index)]
+        total += weight(g, other) * is_free(g, one, int(np.int64(other)))
+        g.offers[np.uint64(index)] = total
     if total == 0:
         return NOBODY
     goal, passed = uniform(g) * total, 0
-    for index in range(count - 1):
+    for index in range(listed - 1):
         passed += g.offers[index] < goal
     return int(np.int64(g.members[n + passed]))
 
@@ -150,7 +152,7 @@ def _list_near(g: Graph, one: int, span: float) -> int:
 @part
 def draw_near(g: Graph, one: int, insists: bool) -> int:
     here, n = entry(g, one), len(g.node)
-    while g.tree[1] > 0:
+    while total_weight(g) > 0:
         # While the network is small, the same number of nodes takes up more of the space.
         span = here.span * here.stretch * (1 if g.run.dimensions == GROUPS else n / g.run.nodes)
         if here.blocked != g.run.nodes:
