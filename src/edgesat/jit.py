@@ -46,7 +46,8 @@ def _compile(function: Function, **options: bool) -> Function:
     # Numba's cache misses edits to a callee in another file, so its name says what they held.
     digests = sorted(map(_digest, _source_files(function)))
     function.__qualname__ += "_" + hashlib.sha256(b"".join(digests)).hexdigest()[:8]
-    compile_with = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+    options |= {"nogil": True, "no_cfunc_wrapper": True}
+    compile_with = partial(numba.njit, function, error_model="numpy", **options)
     try:
         return cast(Function, compile_with(cache=True))
     except RuntimeError:  # A read-only install with no writable cache folder.

@@ -21,7 +21,7 @@ from edgesat.engine._primitives import (
     high_product,
     link,
 )
-from edgesat.jit import Array, Word, inlined, lean_kernel
+from edgesat.jit import Array, Word, lean_kernel, part
 
 NODE = np.dtype(
     [
@@ -33,6 +33,7 @@ NODE = np.dtype(
         ("brings", np.int32),
     ]
 )
+RULE = np.dtype([(name, np.float64) for name in ("p", "m", "m_spread", "a", "fitness_spread")])
 TICKETS_PER_NODE = 24
 # After a deal a node has this many tickets on average, so that most draws are accepted.
 _DEALT_PER_NODE = 6
@@ -57,7 +58,7 @@ def draw_nodes(
     state[0].stream = stream
 
 
-@inlined
+@part
 def _draw_node(stream: Word, tickets: Array, listed: int, table: Array) -> tuple[Word, Word]:
     while True:
         stream, word = draw_word(stream)
@@ -67,7 +68,7 @@ def _draw_node(stream: Word, tickets: Array, listed: int, table: Array) -> tuple
             return stream, node
 
 
-@lean_kernel
+@part
 def _deal(tickets: Array, table: Array, nodes: int, powers: Array) -> int:
     total = 0.0
     for node in range(nodes):
@@ -86,7 +87,7 @@ def _deal(tickets: Array, table: Array, nodes: int, powers: Array) -> int:
     return listed
 
 
-@inlined
+@part
 def _gain(node: Word, by: int, tickets: Array, listed: int, table: Array, powers: Array) -> int:
     """Raise a node's degree. A result past the end of `tickets` calls for a new deal."""
     entry = table[node]
@@ -102,7 +103,7 @@ def _gain(node: Word, by: int, tickets: Array, listed: int, table: Array, powers
     return listed
 
 
-@lean_kernel
+@part
 def _scan_for_target(table: Array, newcomer: int, uniform: float) -> int:
     """Draw among the nodes not yet chosen, for when the chosen hold nearly all the weight."""
     total = 0.0
@@ -181,3 +182,40 @@ def grow_extended(
     now.gains += gains
     now.nodes, now.length, now.pending, now.stream = nodes, length, pending, stream
     now.listed = listed
+
+
+@lean_kernel
+def grow_many_extended(
+    rules: Array,
+    states: Array,
+    ends: Array,
+    bounds: Array,
+    links: Array,
+    space: tuple[Array, Array, Array],
+    first: int,
+) -> int:
+    """Grow a network from one edge for each rule from `first` on, one after another in `ends`.
+
+    Return the rule at which room or work ran out. `links` is a bit matrix.
+    """
+    table, tickets, powers = space
+    for row in range(first, len(rules)):
+        rule, state, own = rules[row], states[row : row + 1], ends[bounds[row] :]
+        if state[0].nodes == 0:
+            if len(own) < 2:
+                return row
+            for index in range(len(links) if rule.p < 1 else 0):
+                links[index] = 0
+            for node in range(len(table)):
+                entry = table[node]
+                entry.degree, entry.chosen_by, entry.tickets, entry.weight = 0, 0, 0, 0
+                powers[node] = float(node) ** rule.a
+            own[0], own[1], state[0].nodes, state[0].length = 1, 0, 2, 2
+            link(links, len(table), own[0], own[1])
+            draw_nodes(state, own, table, rule.m, rule.m_spread, rule.fitness_spread)
+        attempts_at = int(min(rule.m, len(table))) + 1
+        grow_extended(state, own, links, len(table), table, tickets, powers, rule.p, attempts_at)
+        if state[0].nodes < len(table):
+            return row
+        bounds[row + 1] = bounds[row] + state[0].length
+    return len(rules)

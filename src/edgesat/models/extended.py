@@ -6,13 +6,36 @@ from functools import partial
 import numpy as np
 
 from edgesat.checks import newcomer_probability
-from edgesat.engine._extended_kernels import NODE, TICKETS_PER_NODE, draw_nodes, grow_extended
-from edgesat.engine.model import Model, check_start, complete_graph, meanings, parameter
-from edgesat.engine.workspace import Growth, LinkStore, Workspace, pair_count
-from edgesat.models.family import Columns, Family, Knots, Size, Unknown
+from edgesat.engine._extended_kernels import (
+    NODE,
+    RULE,
+    TICKETS_PER_NODE,
+    draw_nodes,
+    grow_extended,
+    grow_many_extended,
+)
+from edgesat.engine._primitives import STATE
+from edgesat.engine.model import (
+    Batch,
+    Keys,
+    Model,
+    check_start,
+    complete_graph,
+    meanings,
+    parameter,
+)
+from edgesat.engine.workspace import (
+    Growth,
+    LinkStore,
+    Workspace,
+    empty_links,
+    lost_share,
+    pair_count,
+)
+from edgesat.models.family import Columns, Family, Knots, Size, Unknown, grow_each
 from edgesat.models.saturation import rough_inside_edges
 from edgesat.network import Network
-from edgesat.parallel import Progress
+from edgesat.parallel import Progress, stop_if_abandoned
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,6 +109,28 @@ class Extended(Model):
 
 
 _MOST_ATTEMPTS_PER_EDGE = 60
+# Up to this size, calls from Python would cost as much as the growth, and a bit matrix is small.
+_NODES_IN_ONE_CALL = 2048
+
+
+def _grow_many(settings: Columns, n: int, keys: Keys) -> Batch:
+    """The networks that `Extended.simulate` makes from these keys."""
+    settings = {"p": np.ones(len(keys))} | settings
+    if n > _NODES_IN_ONE_CALL:
+        return grow_each(Extended, settings, n, keys)
+    rules, states = np.zeros(len(keys), RULE), np.zeros(len(keys), STATE)
+    for name, column in settings.items():
+        rules[name] = column
+    states["stream"], states["pending"] = keys, -1
+    ends, bounds = np.empty(8 * n * len(keys), np.int32), np.zeros(len(keys) + 1, np.int64)
+    space = np.zeros(n, NODE), np.empty(TICKETS_PER_NODE * n, np.uint32), np.empty(n)
+    links, row = empty_links(n, 0), 0
+    while (row := grow_many_extended(rules, states, ends, bounds, links, space, row)) < len(keys):
+        stop_if_abandoned()
+        if bounds[row] + states["length"][row] + 2 * n > len(ends):
+            ends = np.append(ends, np.empty_like(ends))
+    lost = list(map(lost_share, states["steps"].tolist(), states["gains"].tolist()))
+    return Batch(ends=ends[: bounds[-1]], bounds=bounds, effects={"lost_share": np.array(lost)})
 
 
 def _unknowns(size: Size, *, inside_edges: bool) -> dict[str, Unknown]:
@@ -121,6 +166,7 @@ ATTACHMENT = Family(
     required=("m",),
     unknowns=partial(_unknowns, inside_edges=False),
     settings=_settings,
+    grow_many=_grow_many,
     uses=frozenset({"preference", "fitness"}),
 )
 EXTENDED = Family(
@@ -131,5 +177,6 @@ EXTENDED = Family(
     required=("p", "m"),
     unknowns=partial(_unknowns, inside_edges=True),
     settings=_settings,
+    grow_many=_grow_many,
     uses=frozenset({"preference", "fitness", "inside"}),
 )

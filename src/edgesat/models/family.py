@@ -127,10 +127,15 @@ class Family:
         """Grow one network of `n` nodes for each key, from its own row of `settings`."""
         if self.grow_many is not None:
             return self.grow_many(settings, n, keys)
-        models = (self.build(**row_of(settings, row)) for row in range(len(keys)))
-        return Batch.of(
-            model.simulate(n, key) for model, key in zip(models, keys.tolist(), strict=True)
-        )
+        return grow_each(self.build, settings, n, keys)
+
+
+def grow_each(build: Callable[..., Model], settings: Columns, n: int, keys: Keys) -> Batch:
+    """Build a model from each row of `settings`, and grow one network from it."""
+    models = (build(**row_of(settings, row)) for row in range(len(keys)))
+    return Batch.of(
+        model.simulate(n, key) for model, key in zip(models, keys.tolist(), strict=True)
+    )
 
 
 def row_of(columns: Columns, row: int) -> dict[str, Any]:
