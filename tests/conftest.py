@@ -25,7 +25,7 @@ def hasty(monkeypatch):
     """Searches with a twentieth of their effort, for tests of anything but accuracy."""
     effort = Effort(networks=(300, 200), steps=(60, 60), width=24)
     monkeypatch.setattr("edgesat.fitting.search.plan_effort", lambda *_: effort)
-    monkeypatch.setattr("edgesat.fitting.mechanisms._MOST_SETS_TRIED", 1)
+    monkeypatch.setattr("edgesat.fitting.inquiry._MOST_SETS_TRIED", 1)
 
 
 @pytest.fixture(scope="session")

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
-from typing import TypeVar
+from functools import cache, partial
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
 from edgesat.checks import whole_number
 from edgesat.errors import ParameterError
@@ -17,6 +18,8 @@ Result = TypeVar("Result")
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's label, the work done and the work in all."""
+
+_POLL_SECONDS = 0.1
 
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
@@ -36,6 +39,7 @@ class _SerialBlas:
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
+        import scipy.linalg  # noqa: F401  Kernels use its BLAS, which must be loaded to be limited.
         from threadpoolctl import threadpool_limits
 
         with self._lock:
@@ -127,6 +131,10 @@ class Runner:
             self.report(label, done, total)
             yield index, result
 
+    def side_by_side(self, job: Callable[[Task], Result], items: Sequence[Task]) -> list[Result]:
+        """Do a job for each item, in this process. Its heavy work should go through `map`."""
+        return list(map(job, items))
+
     def report(self, label: str, done: int, total: int) -> None:
         """Tell `progress`, if there is one. A stage begins at 0 and ends at `total`."""
         if self.progress is not None:
@@ -142,25 +150,91 @@ class Runner:
                 stop_if_abandoned()
                 yield index, function(task)
         else:
-            abandoned = threading.Event()
-            pool = ThreadPoolExecutor(self.threads, initializer=lambda: _abandoned.set(abandoned))
-            try:
+            with _threads(self.threads) as pool:
                 yield from _gather(pool, function, tasks)
-            finally:
-                abandoned.set()
-                pool.shutdown(wait=False, cancel_futures=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedRunner(Runner):
+    """One set of workers for several jobs at once, so that each fills the others' pauses."""
+
+    pool: Executor | None
+    caller: threading.Thread
+    inbox: "SimpleQueue[Any]"
+
+    def side_by_side(self, job: Callable[[Task], Result], items: Sequence[Task]) -> list[Result]:
+        if self.pool is None or len(items) <= 1:
+            return super().side_by_side(job, items)
+        inbox = self.inbox if threading.current_thread() is self.caller else None
+        with _threads(len(items)) as leaders:
+            results = dict(_gather(leaders, job, items, inbox))
+        return [results[index] for index in range(len(items))]
+
+    def _run(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task]
+    ) -> Iterator[tuple[int, Result]]:
+        return _gather(self.pool, function, tasks) if self.pool else super()._run(function, tasks)
+
+
+@contextmanager
+def sharing(runner: Runner) -> Iterator[SharedRunner]:
+    """Keep a runner's workers for a while. Its `progress` is still called in this thread only."""
+    inbox: SimpleQueue[Any] = SimpleQueue()
+    caller = threading.current_thread()
+
+    def relay(label: str, done: int, total: int) -> None:
+        if threading.current_thread() is caller:
+            runner.report(label, done, total)
+        else:
+            inbox.put(partial(runner.report, label, done, total))
+
+    with _threads(runner.threads) as threads:
+        pool = runner.executor or (threads if runner.threads > 1 else None)
+        yield SharedRunner(
+            workers=runner.workers,
+            executor=runner.executor,
+            progress=relay,
+            pool=pool,
+            caller=caller,
+            inbox=inbox,
+        )
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[Executor]:
+    """A pool that is not waited for at the end: its tasks are told to stop."""
+    abandoned = threading.Event()
+    pool = ThreadPoolExecutor(count, initializer=lambda: _abandoned.set(abandoned))
+    try:
+        yield pool
+    finally:
+        abandoned.set()
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _gather(
-    executor: Executor, function: Callable[[Task], Result], tasks: Sequence[Task]
+    executor: Executor,
+    function: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    inbox: "SimpleQueue[Any] | None" = None,
 ) -> Iterator[tuple[int, Result]]:
-    pending = {}
+    """Finished tasks arrive in `inbox`. Anything else that is put there is called."""
+    pending: dict[Future[Result], int] = {}
+    inbox = inbox or SimpleQueue()
     try:
         for index, task in enumerate(tasks):
-            pending[executor.submit(function, task)] = index
-        for future in as_completed(list(pending)):
+            pending[future := executor.submit(function, task)] = index
+            future.add_done_callback(inbox.put)
+        while pending:
             stop_if_abandoned()
-            yield pending.pop(future), future.result()
+            try:
+                arrived = inbox.get(timeout=_POLL_SECONDS)
+            except Empty:
+                continue
+            if isinstance(arrived, Future):
+                yield pending.pop(arrived), arrived.result()
+            else:
+                arrived()
     finally:
         for future in pending:
             future.cancel()

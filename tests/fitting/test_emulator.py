@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtri
 
+from edgesat.fitting._emulator_kernels import BATCH, FREEDOM, descend, workspace
 from edgesat.fitting.emulator import Emulator
 from edgesat.fitting.modes import Surface, shares
 from edgesat.fitting.space import Points, Space
@@ -45,6 +46,30 @@ def test_derivatives_match_differences():
     for exact, high, low in zip((of_mean, of_noise), above, below, strict=True):
         assert exact[:, 1] == pytest.approx((high - low) / 0.02, abs=1e-3)
         assert exact[:, 0] != pytest.approx((high - low) / 0.02, abs=1e-3)
+
+
+def test_the_compiled_gradient_matches_differences_of_the_likelihood():
+    rng, emulator = np.random.default_rng(1), Emulator(4, 3, 16, seed=1)
+    features, targets = (rng.normal(size=(BATCH, width)).astype(np.float32) for width in (4, 3))
+    whitener = np.triu(rng.uniform(0.3, 1, (3, 3))).astype(np.float32)
+    state = np.zeros((4, len(emulator._weights)), np.float32)
+    state[0] = weights = emulator._weights
+    table = features, targets, np.zeros((BATCH + 1, 3), np.float32)
+    network = state, emulator._layers(state[0]), emulator._layers(state[1]), whitener
+    descend(*network, table, np.arange(BATCH + 1)[None], np.zeros(1), 0.0, workspace(4, 16, 3))
+
+    def loss(at, freedom):
+        emulator._weights = at.astype(np.float32)
+        mean, log_noise = (each.astype(float) for each in emulator.predict(features))
+        squares = (((targets - mean) * np.exp(-log_noise) @ whitener) ** 2).sum(axis=1)
+        return np.mean((freedom + 3) / 2 * np.log1p(squares / freedom) + log_noise.sum(axis=1))
+
+    def differences(freedom):
+        steps = 0.002 * np.eye(len(weights))
+        return [(loss(weights + h, freedom) - loss(weights - h, freedom)) / 0.004 for h in steps]
+
+    assert state[1] == pytest.approx(differences(FREEDOM), abs=5e-4)
+    assert state[1] != pytest.approx(differences(FREEDOM + 1), abs=5e-4)
 
 
 def test_the_posterior_of_a_linear_model_has_its_exact_centre_and_width():

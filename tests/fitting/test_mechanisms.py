@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from edgesat.fitting.inquiry import inquire
 from edgesat.fitting.joint_test import Rank
 from edgesat.fitting.mechanisms import judge_mechanisms
 from edgesat.fitting.space import Points, Space
@@ -65,7 +66,7 @@ def judge(modes, *, nodes=300, simpler=None):
         trial=trial,
         draw=draw,
     )
-    return judge_mechanisms(posterior, simpler or {})
+    return judge_mechanisms(inquire(posterior), simpler or {})
 
 
 CLOSURE, TEAMS = {"closure": 0.6}, {"teams": 0.5}

@@ -63,10 +63,13 @@ class Posterior:
         totals = np.cumsum(shares(self.evidence) if chances is None else chances)
         modes = np.searchsorted(totals, totals[-1] * (np.arange(count) + rng.random()) / count)
         own = [modes[at :: len(self.halves)] for at in range(len(self.halves))]
-        points = [
-            half.surface.sample(half.modes[rows], _METROPOLIS_STEPS, rng)
-            for half, rows in zip(self.halves, own, strict=True)
-        ]
+        streams = rng.spawn(len(own))
+
+        def sample(at: int) -> Points:
+            half = self.halves[at]
+            return half.surface.sample(half.modes[own[at]], _METROPOLIS_STEPS, streams[at])
+
+        points = self.target.runner.side_by_side(sample, range(len(own)))
         return Points.join(points), np.concatenate(own)
 
 

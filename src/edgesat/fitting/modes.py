@@ -8,7 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from edgesat.fitting.emulator import FREEDOM, Emulator
+from edgesat.fitting._emulator_kernels import FREEDOM
+from edgesat.fitting.emulator import Emulator
 from edgesat.fitting.space import Points, Single, Space
 from edgesat.network import FloatArray, IntArray
 from edgesat.parallel import stop_if_abandoned

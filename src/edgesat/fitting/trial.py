@@ -155,9 +155,12 @@ class Trial:
     witnesses: list[Witness]
 
     def outcome(self, replicates: int, *, past_bounds: bool = False) -> Outcome:
-        shares = [(replicates + at) // len(self.witnesses) for at in range(len(self.witnesses))]
-        pairs = zip(self.witnesses, shares, strict=True)
-        return Outcome(tuple(each.rank(count, past_bounds=past_bounds) for each, count in pairs))
+        def rank(at: int) -> Rank:
+            share = (replicates + at) // len(self.witnesses)
+            return self.witnesses[at].rank(share, past_bounds=past_bounds)
+
+        runner = self.witnesses[0].target.runner
+        return Outcome(tuple(runner.side_by_side(rank, range(len(self.witnesses)))))
 
     def settle(self, level: float, *, past_bounds: bool = False) -> Outcome:
         """Double the networks until the data are clearly on one side of `level`, or enough."""
@@ -206,10 +209,8 @@ class Trial:
 
 def trial_of_mode(halves: list[Half], index: int, lens: Lens, target: Target) -> Trial:
     """Each half tries its own estimate, on networks of its own."""
-    targets = [target.branch("trial", index, at) for at in range(len(halves))]
-    return Trial(
-        [
-            witness_for_mode(half, index, lens, own)
-            for half, own in zip(halves, targets, strict=True)
-        ]
-    )
+
+    def witness(at: int) -> Witness:
+        return witness_for_mode(halves[at], index, lens, target.branch("trial", index, at))
+
+    return Trial(target.runner.side_by_side(witness, range(len(halves))))

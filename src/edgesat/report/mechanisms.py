@@ -81,7 +81,7 @@ def answer_for(name: str, judgement: Judgement) -> MechanismAnswer:
 def saturation_answer(found: Mechanisms) -> tuple[Answer, str]:
     """Does saturation matter? With the share of steps that it costs."""
     answer, share, inside = found.saturation_matters, found.lost_share, found.judgements["inside"]
-    if inside.cause in ("nothing_fits", "too_few_nodes", "in_best_model"):
+    if inside.is_unjudged:
         return answer, answer_for("inside", inside).reason
     if share.high == 0:
         return answer, "The sets that fit are static or have no inside edges, so they lose none."
