@@ -76,6 +76,15 @@ class Batch:
             effects={"lost_share": np.array(lost)},
         )
 
+    def cut_to(self, edges: int) -> Self:
+        """Each network as it was when it had at most so many edges."""
+        lengths = np.diff(self.bounds)
+        if lengths.max() <= 2 * edges:
+            return self
+        kept = [each[: 2 * edges] for each in np.split(self.ends, self.bounds[1:-1])]
+        bounds = np.cumsum([0, *map(len, kept)])
+        return dataclasses.replace(self, ends=np.concatenate(kept), bounds=bounds)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Model(ABC):

@@ -95,9 +95,7 @@ def search(space: Space, target: Target) -> tuple[Lens, list[Half]]:
             width = 2.0 - 0.6 * turn / len(effort.steps)
             points = Points.join(_propose(half, count, width, rng) for half in halves)
         table.append(points)
-        rows.append(
-            target.branch("round", turn).grow(space.family, space.settings(points)).statistics
-        )
+        rows.append(target.branch("round", turn).explore(space.family, space.settings(points)))
         if not halves:
             lens = _focus(rows[0], target)
             shape = space.features(points).shape[1], len(lens.unit), effort.width
@@ -116,7 +114,7 @@ def search(space: Space, target: Target) -> tuple[Lens, list[Half]]:
         if turn and is_hopeless and target.has_structure and not space.mechanisms:
             break
     points = Points.join(_propose(half, effort.unseen // HALVES, 1.5, rng) for half in halves)
-    unseen = target.branch("unseen").grow(space.family, space.settings(points)).statistics
+    unseen = target.branch("unseen").explore(space.family, space.settings(points))
     order = rng.permutation(len(points))
     check = space.features(points)[order], lens(unseen)[order], jitter
     found = Modes.join([_elite(half, 3) for half in halves]).distinct().points

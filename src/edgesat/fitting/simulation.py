@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edgesat.engine.ensemble import Ensemble, HistogramRows, histograms_of
 from edgesat.engine.model import Batch, Keys, Model
@@ -56,12 +57,14 @@ def simulate(
     *,
     edges: int = 0,
     structure: bool = True,
+    most_edges: int | None = None,
     seed: int,
     runner: Runner,
 ) -> Simulations:
     """Grow a network for each row of a family's `settings`, or so many of one model.
 
-    `edges` is about how many each will have, for sharing out the work.
+    `edges` is about how many each will have, for sharing out the work. A network with more
+    than `most_edges` gets the structure that it had with so many.
     """
     count = settings if isinstance(settings, int) else len(next(iter(settings.values())))
     keys = np.random.PCG64(derive_seed(seed, "replicates")).random_raw(count)
@@ -70,7 +73,9 @@ def simulate(
     pieces = [slice(first, first + step) for first in range(0, count, step)]
     tasks = [partial(_grow, source, _part(settings, piece), n, keys[piece]) for piece in pieces]
     width, sizes = len(STATISTICS) if structure else DEGREE_COUNT, [len(keys[at]) for at in pieces]
-    return _joined(runner.map(partial(_grow_and_measure, n, width), tasks, "simulating", sizes))
+    return _joined(
+        runner.map(partial(_grow_and_measure, n, width, most_edges), tasks, "simulating", sizes)
+    )
 
 
 def _part(settings: Columns | int, piece: slice) -> Columns:
@@ -85,10 +90,20 @@ def _grow(source: Family | Model, settings: Columns, n: int, keys: Keys) -> Batc
     return Batch.of(source.simulate(n, key) for key in keys.tolist())
 
 
-def _grow_and_measure(n: int, width: int, grow: Callable[[], Batch]) -> Simulations:
+def _grow_and_measure(
+    n: int, width: int, most_edges: int | None, grow: Callable[[], Batch]
+) -> Simulations:
     batch = grow()
+    cut = batch if most_edges is None or width == DEGREE_COUNT else batch.cut_to(most_edges)
+    degrees, statistics = _measure(cut, n, width)
+    if cut is not batch:
+        degrees, statistics[:, :DEGREE_COUNT] = _measure(batch, n, DEGREE_COUNT)
+    histograms = (histograms_of(degrees),)
+    return Simulations(n=n, statistics=statistics, effects=batch.effects, histograms=histograms)
+
+
+def _measure(batch: Batch, n: int, width: int) -> tuple[NDArray[np.int32], FloatArray]:
     count = len(batch.bounds) - 1
     degrees, statistics = np.zeros((count, n), np.int32), np.zeros((count, width))
     measure_networks(batch.ends, batch.bounds, degrees, statistics)
-    histograms = (histograms_of(degrees),)
-    return Simulations(n=n, statistics=statistics, effects=batch.effects, histograms=histograms)
+    return degrees, statistics

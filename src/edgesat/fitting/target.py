@@ -17,6 +17,8 @@ from edgesat.network import Degrees, FloatArray, IntArray
 from edgesat.parallel import Runner
 from edgesat.seeds import derive_seed
 
+_FAR_DENSER = 2
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Target:
@@ -72,7 +74,12 @@ class Target:
         return int(most * np.clip((3000 / self.edges) ** 0.4, fewest, 1))
 
     def grow(
-        self, source: Family | Model, settings: Columns | int, *, nodes: int | None = None
+        self,
+        source: Family | Model,
+        settings: Columns | int,
+        *,
+        nodes: int | None = None,
+        most_edges: int | None = None,
     ) -> Simulations:
         """Grow networks of the target's size, and measure them as it was measured."""
         return simulate(
@@ -81,9 +88,17 @@ class Target:
             nodes or self.n,
             edges=self.edges,
             structure=self.has_structure,
+            most_edges=most_edges,
             seed=self.seed,
             runner=self.runner,
         )
+
+    def explore(self, family: Family, settings: Columns) -> FloatArray:
+        """The statistics that a search learns from.
+
+        A network far denser than the data is slow to measure, and its degrees alone rule it out.
+        """
+        return self.grow(family, settings, most_edges=_FAR_DENSER * self.edges).statistics
 
     def branch(self, *purpose: str | int) -> Self:
         """The same target with an independent seed."""
