@@ -73,6 +73,14 @@ def test_a_key_gives_one_network_however_it_is_grown(request):
         assert np.array_equal(from_kernel(n, model, 3, seed=5), together)
 
 
+@pytest.mark.parametrize("n", [64, 65, 200])
+def test_rows_of_several_words_give_what_a_table_gives(n, monkeypatch):
+    model = es.Composed(edges=20 * n, preference=1.5, inside=0.7, closure=0.5, copying=0.9)
+    by_matrix = from_kernel(n, model, 3, seed=5)
+    monkeypatch.setattr(composed, "choose_link_store", lambda n, edges: "table")
+    assert np.array_equal(from_kernel(n, model, 3, seed=5), by_matrix)
+
+
 def test_the_kernel_pauses_and_reports_its_progress(monkeypatch):
     monkeypatch.setattr(composed, "WORK_PER_CALL", 4)
     seen = []

@@ -194,11 +194,8 @@ def insert_key(links: Array, key: Word, slot: Word) -> bool:
 
 
 @part
-def is_linked(links: Array, side: int, one: Word, other: Word) -> bool:
-    """Look up a pair of different nodes that `link` may have recorded."""
-    if side:
-        index = np.uint64(min(one, other)) * np.uint64(side) + np.uint64(max(one, other))
-        return bool((links[index >> np.uint64(6)] >> (index & np.uint64(63))) & ONE)
+def has_key(links: Array, one: Word, other: Word) -> bool:
+    """Look up a pair of different nodes in a table."""
     key = pair_key(one, other)
     return bool(links[find_slot(links, key, home_slot(links, key))])
 

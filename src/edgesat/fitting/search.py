@@ -39,7 +39,7 @@ class Effort:
     @property
     def lessons(self) -> list[int]:
         """About the microseconds that one half takes to learn and search, in each round."""
-        return [round(steps * (150 + self.width**2 / 11)) for steps in self.steps]
+        return [round(steps * (200 + self.width**2 / 18)) for steps in self.steps]
 
 
 def plan_effort(space: Space, target: Target) -> Effort:

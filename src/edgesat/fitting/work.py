@@ -10,6 +10,8 @@ from edgesat.fitting.target import Target
 from edgesat.models.family import Family
 
 _LABEL, _TICKS = "fitting models", 1000
+# The microseconds of statistics around each batch, and the batches that trials usually take.
+_STAGE, _TRIAL_STAGES = 8000, 150
 
 
 class Work:
@@ -34,7 +36,8 @@ class Work:
 
         def count(label: str, done: int, total: int) -> None:
             more, stage.done = done - stage.done if done else 0, done
-            self._add(family, more * (1 if label == "learning" else self._per_network[family]))
+            each = 1 if label == "learning" else self._per_network[family]
+            self._add(family, more * each + _STAGE * (done == total))
 
         return replace(self._target, runner=replace(self._target.runner, progress=count))
 
@@ -55,20 +58,21 @@ class Work:
 
 def _network_cost(family: Family, target: Target, is_sharper: bool) -> int:
     """About the microseconds that growing and measuring one network takes."""
-    per_edge = 0.25 if family.mechanisms else 0.02 if is_sharper else 0.12
-    return round(
-        (10 if family.grow_many or is_sharper else 50) + per_edge * (target.n + target.edges)
-    )
+    # Large networks leave the cache, and their hubs run out of free partners.
+    composed = 0.25 * max(target.edges / 3000, 1) ** 0.35
+    per_edge = composed if family.mechanisms else 0.02 if is_sharper else 0.1
+    overhead = 10 if family.grow_many or is_sharper else 1000
+    return round(overhead + per_edge * (target.n + target.edges))
 
 
 def _cost(family: Family, target: Target, per_network: int) -> int:
-    space, networks = Space(family, target.size), 2 * target.replicates
+    space, networks = Space(family, target.size), target.replicates
     if not len(space.varies):
-        return 2 * networks * per_network
+        return 4 * networks * per_network + 6 * _STAGE
     effort = plan_effort(space, target)
     networks += sum(effort.networks) + effort.unseen
+    cost = HALVES * sum(effort.lessons) + networks * per_network + 20 * _STAGE
     if family.mechanisms:
-        networks += target.affordable(4000, fewest=0.25)
+        return cost + _TRIAL_STAGES * _STAGE + target.affordable(6000, fewest=0.1) * per_network
     # A plain model that fails on structure, as most do, is fitted again to the degrees.
-    fits = 2 if target.has_structure and not family.mechanisms else 1
-    return fits * (networks * per_network + HALVES * sum(effort.lessons))
+    return round(cost * (1.6 if target.has_structure else 1))

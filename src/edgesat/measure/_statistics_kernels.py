@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from edgesat.jit import Array, kernel, part
+from edgesat.jit import Array, count_bits, kernel, part
 
 BANDS = (0.0, 0.1, 0.3, 0.55, 0.75, 0.9, 0.97, 1.0)
 """Quantiles of degree, between which the mean log degree is taken."""
@@ -28,13 +28,6 @@ _WIDE = 8
 _INDEX = np.uint32
 _BANDS = np.array(BANDS)
 _SIGNS = (2 * (np.arange(256)[:, np.newaxis] >> np.arange(_LANES) & 1) - 1).astype(np.float32)
-
-
-def _count_bits(context: Any, word: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.uint64), generate
 
 
 def _mix_rows(
@@ -74,7 +67,7 @@ def _mix_rows(
     return types.void(target, source, types.intp, others, types.float32, types.float32), generate
 
 
-count_bits, mix_rows = intrinsic(_count_bits), intrinsic(_mix_rows)
+mix_rows = intrinsic(_mix_rows)
 
 
 @part

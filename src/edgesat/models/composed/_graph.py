@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgesat.engine._primitives import as_fraction, draw_word, is_linked, link
-from edgesat.jit import Array, part
+from edgesat.engine._primitives import as_fraction, draw_word, has_key, link
+from edgesat.jit import Array, Word, count_bits, part
 
 # fmt: off
 RULE = (
@@ -45,6 +45,7 @@ NODE = np.dtype([
 NOBODY = -1
 _FIRST_LIST = 4
 _ONE, _TWO, _THREE = np.uint64(1), np.uint64(2), np.uint64(3)
+_SIX, _LOW_BITS = np.uint64(6), np.uint64(63)
 
 
 class Graph(NamedTuple):
@@ -52,7 +53,7 @@ class Graph(NamedTuple):
 
     run: Any
     ends: Array
-    side: int
+    side: int  # The bits in a row of the matrix of links, in whole words; 0 for a table.
     node: Array
     tree: Array
     powers: Array
@@ -62,6 +63,7 @@ class Graph(NamedTuple):
     members: Array
     slots: Array  # The nodes in order of their hidden position.
     cells: Array
+    places: Array  # On a square, the position in each slot.
     offers: Array
 
 
@@ -74,6 +76,7 @@ def workspace(n: int, edges: int, links: Array, *, lists: bool) -> tuple[Array, 
         links,
         np.empty(8 * edges + _FIRST_LIST * n if lists else 0, np.uint32),
         *(np.empty(2 * n + 8, np.uint32) for _ in range(4)),
+        np.empty((n, 2)),
         np.empty(n + 1),
     )
 
@@ -153,7 +156,11 @@ def touch(g: Graph, node: int) -> None:
 
 @part
 def is_free(g: Graph, one: int, other: int) -> bool:
-    return (one != other) & (not is_linked(g.links, g.side, one, other))
+    """A bit matrix holds each link both ways, so that one chooser's lookups stay in one row."""
+    if g.side:
+        bit = np.uint64(one) * np.uint64(g.side) + np.uint64(other)
+        return (one != other) & ((g.links[bit >> _SIX] >> (bit & _LOW_BITS)) & _ONE == 0)
+    return (one != other) & (not has_key(g.links, one, other))
 
 
 @part
@@ -167,17 +174,59 @@ def any_neighbour(g: Graph, node: int) -> int:
 
 
 @part
+def _free_bits(g: Graph, of: int, chooser: int, word: int) -> Word:
+    words = g.side // 64
+    itself = np.uint64(word == chooser // 64) << np.uint64(chooser % 64)
+    taken = g.links[np.uint64(chooser * words + word)] | itself
+    return g.links[np.uint64(of * words + word)] & ~taken
+
+
+@part
+def _free_in_row(g: Graph, of: int, chooser: int) -> int:
+    """`free_neighbour` for a hub, by comparing two rows of the matrix, 64 nodes at a time."""
+    count = 0
+    for word in range(g.side // 64):
+        count += count_bits(_free_bits(g, of, chooser, word))
+    passed = below(g, count) if count else 0
+    for word in range(g.side // 64 if count else 0):
+        bits = _free_bits(g, of, chooser, word)
+        if passed < count_bits(bits):
+            for _ in range(passed):
+                bits &= bits - _ONE
+            return int(64 * word + count_bits(~bits & (bits - _ONE)))
+        passed -= count_bits(bits)
+    return NOBODY
+
+
+@part
+def _in_order(g: Graph, count: int, place: int) -> int:
+    """The offer at this place by node number, so that a table gives what a matrix would."""
+    low, high = 0, len(g.node)
+    while high - low > 1:
+        middle, lower = (low + high) // 2, 0
+        for index in range(count):
+            lower += g.offers[np.uint64(index)] < middle
+        low, high = (middle, high) if lower <= place else (low, middle)
+    return low
+
+
+@part
 def free_neighbour(g: Graph, of: int, chooser: int) -> int:
     """Draw uniformly among the neighbours of a node that `chooser` could link to."""
-    degree, count = entry(g, of).degree, 0
-    for _ in range(min(degree, 2 + degree // 8)):
+    degree, count, words = entry(g, of).degree, 0, (len(g.node) + 63) // 64
+    for _ in range(min(degree, 2 + min(words, degree) // 8)):
         other = any_neighbour(g, of)
         if is_free(g, chooser, other):
             return other
+    if g.side and degree > words:
+        return _free_in_row(g, of, chooser)
     for index in range(degree):
         g.offers[np.uint64(count)] = other = neighbour(g, of, index)
         count += is_free(g, chooser, other)
-    return int(g.offers[below(g, count)]) if count else NOBODY
+    if count == 0:
+        return NOBODY
+    place = below(g, count)
+    return _in_order(g, count, place) if degree > words else int(g.offers[place])
 
 
 @part
@@ -185,6 +234,9 @@ def add_edge(g: Graph, one: int, other: int) -> None:
     """Link two nodes, unless they are linked."""
     if not link(g.links, g.side, one, other):
         return
+    if g.side:
+        bit = np.uint64(max(one, other)) * np.uint64(g.side) + np.uint64(min(one, other))
+        g.links[bit >> _SIX] |= _ONE << (bit & _LOW_BITS)
     for end in range(2):
         node, degree = entry(g, one), entry(g, one).degree
         if len(g.pool):

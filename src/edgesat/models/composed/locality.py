@@ -43,6 +43,7 @@ GROUPS, RING, PLANE = 0, 1, 2
 STRETCH = 1.5
 # Beyond this, drawing from all nodes until one is near costs less than listing the near ones.
 _WORTH_DRAWING = 20
+_LISTED_PER_DRAW = 24
 _COVERS_THE_SQUARE = 2 * math.pi
 
 
@@ -80,7 +81,12 @@ def place_nodes(g: Graph) -> None:
             g.cells[cell + 1] += g.cells[cell]
         for node in range(n):
             cell = _cell(g, node) + 1
-            g.slots[g.cells[cell]] = node
+            slot = g.cells[cell]
+            g.slots[slot], g.places[slot, 0], g.places[slot, 1] = (
+                node,
+                entry(g, node).x,
+                entry(g, node).y,
+            )
             g.cells[cell] += 1
         return
     for node in range(n):
@@ -131,12 +137,17 @@ def _list_near(g: Graph, one: int, span: float) -> int:
             first = np.int64(math.ceil(y - min(radius, n / 2)))
             stop = min(np.int64(math.floor(y + radius)) + 1, first + n)
         g.run.work += (stop - first) // 32
-        for slot in range(first, stop):
-            other = g.slots[np.uint64(slot + n * ((slot < 0) - (slot >= n)))]
-            there = entry(g, other)
-            is_near = (math.pi * ((x - there.x) ** 2 + (y - there.y) ** 2) <= span) | (not on_plane)
-            g.members[np.uint64(n + listed)] = other
-            listed += is_near & (weight(g, other) > 0)
+        if on_plane:
+            for slot in range(np.uint64(first), np.uint64(stop)):
+                g.members[np.uint64(n + listed)] = g.slots[slot]
+                listed += (
+                    math.pi * ((x - g.places[slot, 0]) ** 2 + (y - g.places[slot, 1]) ** 2) <= span
+                )
+        else:
+            for turn in range(-n, n + 1, n):  # The range may wrap round either end of the ring.
+                for slot in range(max(first - turn, 0), min(stop - turn, n)):
+                    g.members[np.uint64(n + listed)] = g.slots[np.uint64(slot)]
+                    listed += 1
     for index in range(listed):
         other = g.members[np.uint64(n + index)]
         total += weight(g, other) * is_free(g, one, int(np.int64(other)))
@@ -156,7 +167,8 @@ def draw_near(g: Graph, one: int, insists: bool) -> int:
         # While the network is small, the same number of nodes takes up more of the space.
         span = here.span * here.stretch * (1 if g.run.dimensions == GROUPS else n / g.run.nodes)
         if here.blocked != g.run.nodes:
-            for _ in range(int(2 + 3 / span) if span * span * n > _WORTH_DRAWING else 0):
+            tries = 2 + max(3 / span, min(span, 1) * n / _LISTED_PER_DRAW)
+            for _ in range(int(tries) if span * span * n > _WORTH_DRAWING else 0):
                 other = draw_weighted(g)
                 if _is_near(g, one, other, span) & is_free(g, one, other):
                     return other

@@ -122,7 +122,7 @@ def _grow_many(settings: Columns, n: int, keys: Keys, progress: Progress | None 
     for name in RULE:
         runs[name] = settings[name]
     runs["stream"] = keys
-    side = n if choose_link_store(n, edges) == "matrix" else 0
+    side = 64 * -(-n // 64) if choose_link_store(n, edges) == "matrix" else 0
     lists = bool(runs["closure"].any() or runs["copying"].any())
     space = workspace(n, edges, empty_links(side, edges), lists=lists)
     ends, done = np.empty((len(keys), 2 * edges), np.int32), False
