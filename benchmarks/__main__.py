@@ -7,7 +7,17 @@ import sys
 import edgesat
 from edgesat.parallel import available_cores
 
-PARTS = ("simulation", "growth", "scaling", "fitting", "history", "reading", "closure", "evidence")
+PARTS = (
+    "simulation",
+    "waiting",
+    "growth",
+    "scaling",
+    "fitting",
+    "history",
+    "reading",
+    "closure",
+    "evidence",
+)
 
 if __name__ == "__main__":
     print(

@@ -1,5 +1,7 @@
 """The work of a fit, against what a user would write: igraph growing and measuring a graph."""
 
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import igraph
@@ -58,10 +60,16 @@ def main():
 
     graph, results = es.as_network(nx.powerlaw_cluster_graph(300, 3, 0.5, seed=1)), []
     fits = [lambda k=k: results.append(es.fit(graph, rng=1, workers=k)) for k in (2, 1)]
-    es.fit(graph, rng=1)
-    two, one, rounds = take_turns(*fits, partial(baseline, 300, 500), rounds=1)
+    with ProcessPoolExecutor(2, mp_context=multiprocessing.get_context("forkserver")) as pool:
+
+        def apart():
+            return list(pool.map(partial(es.fit, rng=1, workers=1), [graph] * 2))
+
+        results += [*apart(), es.fit(graph, rng=1)]
+        two, one, both, rounds = take_turns(*fits, apart, partial(baseline, 300, 500), rounds=3)
     report("default fit, 300 nodes, against 5,000 rounds", two, [10 * t for t in rounds], "1×")
     report("two workers, against one", two, one, "1.8×")
+    report("this machine's limit: two separate processes", [t / 2 for t in both], one, "none")
     assert all(result == results[0] for result in results)
 
     small, large = (in_fresh_process(fit_alone, n) for n in (300, 3000))

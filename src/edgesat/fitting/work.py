@@ -12,6 +12,8 @@ from edgesat.models.family import Family
 _LABEL, _TICKS = "fitting models", 1000
 # The microseconds of statistics around each batch, and the batches that trials usually take.
 _STAGE, _TRIAL_STAGES = 8000, 150
+# Work that outruns its plan is taken to have a little left.
+_OVERRUN = 1.15
 
 
 class Work:
@@ -27,7 +29,8 @@ class Work:
             each: _network_cost(each, target, each in sharper) for each in families
         }
         self._planned = {each: _cost(each, target, self._per_network[each]) for each in families}
-        self._target = target
+        self._target, self._ticks = target, 0
+        self._finished: set[Family] = set()
         self._spent, self._lock = dict.fromkeys(families, 0), threading.Lock()
 
     def target_for(self, family: Family) -> Target:
@@ -43,7 +46,7 @@ class Work:
 
     def finish(self, family: Family) -> None:
         """Drop what was planned for a family and not needed."""
-        self._planned[family] = min(self._planned[family], self._spent[family])
+        self._finished.add(family)
 
     def close(self) -> None:
         self._target.runner.report(_LABEL, _TICKS, _TICKS)
@@ -51,9 +54,13 @@ class Work:
     def _add(self, family: Family, cost: int) -> None:
         with self._lock:
             self._spent[family] += cost
-            done = sum(min(self._spent[each], most) for each, most in self._planned.items())
-            share = done / max(sum(self._planned.values()), 1)
-            self._target.runner.report(_LABEL, int((_TICKS - 1) * share), _TICKS)
+            total = sum(
+                spent if each in self._finished else max(self._planned[each], _OVERRUN * spent)
+                for each, spent in self._spent.items()
+            )
+            share = sum(self._spent.values()) / max(total, 1)
+            self._ticks = max(self._ticks, int((_TICKS - 1) * share))
+            self._target.runner.report(_LABEL, self._ticks, _TICKS)
 
 
 def _network_cost(family: Family, target: Target, is_sharper: bool) -> int:
