@@ -28,14 +28,11 @@ def main():
                 _ = powerlaw.Fit(sample, discrete=True, verbose=0).power_law.alpha
 
     one, every = (partial(es.fit, network, models=names, rng=1) for names in (["saturation"], None))
-    every()
-    ours, ours_all, share = take_turns(one, every, bootstrap, rounds=ROUNDS)
+    es.fit(es.example("florentine"), rng=1)  # Loads the kernels.
+    ours, share = take_turns(one, bootstrap, rounds=ROUNDS)
     theirs = [ROUNDS * time for time in share]
     report("email-Eu-core, saturation model", ours, theirs, "50×")
-    report("email-Eu-core, every model", ours_all, theirs, "2×")
-    for name in ("got-edges.csv", "USAir97.net", "wiki-Vote.txt"):
-        work = partial(es.fit, CORPUS / "networks" / name, rng=1)
-        print(f"{name}, every model: {seconds(work):.1f} s", flush=True)
+    report("email-Eu-core, every model", [seconds(every)] * ROUNDS, theirs, "2×")
 
 
 if __name__ == "__main__":
