@@ -35,7 +35,7 @@ def address(tmp_path):
 
 def test_a_killed_survey_resumes_with_the_results_of_single_fits(address, tmp_path):
     kinds = [list(OTHERS.values())[at % len(OTHERS)] for at in range(NETWORKS)]
-    paths = [tmp_path / f"net{at:03}.csv" for at in range(NETWORKS)]
+    paths = [tmp_path / f"net{at:03}.graphml" for at in range(NETWORKS)]
     for at, (kind, path) in enumerate(zip(kinds, paths, strict=True)):
         es.write(es.as_network(kind.make(NODES, 1000 + at)), path)
     pieces, saved = tmp_path / "pieces", tmp_path / "survey.json"
