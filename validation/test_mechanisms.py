@@ -34,6 +34,8 @@ def false_answers(label, runs):
         [name for name, answer in said.items() if answer == ("no" if name in truth else "yes")]
         for truth, said in runs
     ]
+    absent = [said[name] == "no" for truth, said in runs for name in said if name not in truth]
+    share(f"{label}: absent mechanisms that get no", absent)
     print(f"{label}: wrong answers {dict(Counter(name for names in wrong for name in names))}")
     return [
         share(
@@ -144,7 +146,11 @@ def test_harder_data():
     ]
     others = [(each.present, es.as_network(each.make(300, 100))) for each in OTHERS.values()]
     studies = {
-        "slight effects": [(present(each), es.grow(300, model=each, rng=100)) for each in slight],
+        "slight effects": [
+            (present(each), es.grow(300, model=each, rng=seed))
+            for each in slight
+            for seed in range(100, 103)
+        ],
         "degrees alone": [(truth, network.degrees) for truth, network in others],
         "edges unobserved": [(truth, without_a_fifth(network, 1)) for truth, network in others],
     }

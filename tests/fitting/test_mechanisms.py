@@ -132,3 +132,9 @@ def test_where_nothing_fits_the_closest_set_is_described_without_intervals():
 def test_saturation_matters_where_inside_edges_are_needed_and_many_are_lost(lost, rival, matters):
     found = judge([({"inside": 0.5, "lost_share": lost}, 0, 0.5), (TEAMS, -6, rival)])
     assert found.saturation_matters == matters
+
+
+@pytest.mark.parametrize(("odds", "needed", "high"), [(100, "unknown", 0.15), (5000, "no", 0)])
+def test_a_sizeable_effect_is_ruled_out_only_by_long_odds(odds, needed, high):
+    found = judge([({}, 0, 0.5), ({"copying": 0.15}, -np.log(odds), 0.5)]).judgements["copying"]
+    assert (found.needed, found.effect.high) == (needed, high)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from edgesat.estimate import LEVEL, Answer, Estimate
-from edgesat.fitting.inquiry import Inquiry, Names, Record
+from edgesat.fitting.inquiry import DECISIVE_ODDS, Inquiry, Names, Record
 from edgesat.models.family import Mechanism
 from edgesat.network import FloatArray
 
@@ -144,7 +144,13 @@ def _judge_dispensable(
 
 
 def _weighted_estimate(values: FloatArray, weights: FloatArray) -> Estimate:
-    levels = [0.5, LEVEL / 2, 1 - LEVEL / 2]
+    """Leave out 5% of the draws that have an effect, and not 5% of all.
+
+    Effects just above the small size hold only a few percent of the prior. Counted among all
+    draws they would be left out even where the data cannot tell them from none.
+    """
+    tail = max(LEVEL / 2 * float(weights @ (values != 0)), 1 / DECISIVE_ODDS)
+    levels = [0.5, tail, 1 - tail]
     estimate, low, high = np.quantile(
         values, levels, weights=weights, method="inverted_cdf"
     ).tolist()
