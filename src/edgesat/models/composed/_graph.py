@@ -159,7 +159,7 @@ def is_free(g: Graph, one: int, other: int) -> bool:
     """A bit matrix holds each link both ways, so that one chooser's lookups stay in one row."""
     if g.side:
         bit = np.uint64(one) * np.uint64(g.side) + np.uint64(other)
-        return (one != other) & ((g.links[bit >> _SIX] >> (bit & _LOW_BITS)) & _ONE == 0)
+        return (one != other) & bool((g.links[bit >> _SIX] >> (bit & _LOW_BITS)) & _ONE == 0)
     return (one != other) & (not has_key(g.links, one, other))
 
 

@@ -145,7 +145,7 @@ def _list_near(g: Graph, one: int, span: float) -> int:
                 )
         else:
             for turn in range(-n, n + 1, n):  # The range may wrap round either end of the ring.
-                for slot in range(max(first - turn, 0), min(stop - turn, n)):
+                for slot in range(max(int(first) - turn, 0), min(int(stop) - turn, n)):
                     g.members[np.uint64(n + listed)] = g.slots[np.uint64(slot)]
                     listed += 1
     for index in range(listed):
