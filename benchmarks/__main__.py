@@ -5,7 +5,7 @@ import platform
 import sys
 
 import edgesat
-from edgesat.parallel import available_cores
+from edgesat.support.parallel import available_cores
 
 PARTS = (
     "simulation",

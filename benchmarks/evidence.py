@@ -7,8 +7,8 @@ import powerlaw
 
 import edgesat as es
 from benchmarks.timing import seconds, take_turns
-from edgesat.evidence.power_law import fit_power_law
-from edgesat.evidence.tail_rivals import compare_rivals
+from edgesat.shape.power_law import fit_power_law
+from edgesat.shape.tail_rivals import compare_rivals
 
 
 def our_tail(degrees):

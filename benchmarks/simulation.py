@@ -10,11 +10,11 @@ import numpy as np
 
 import edgesat as es
 from benchmarks.timing import in_fresh_process, peak_bytes, report, seconds, take_turns
-from edgesat.fitting.simulation import simulate
-from edgesat.fitting.space import Space
-from edgesat.models.composed._graph import RULE
+from edgesat.engine._graph import RULE
 from edgesat.models.composed.model import COMPOSED
 from edgesat.models.family import Size
+from edgesat.snapshot.simulation import simulate
+from edgesat.snapshot.space import Space
 
 ONE_CORE = es.Runner(workers=1)
 

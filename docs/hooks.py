@@ -12,9 +12,9 @@ REFERENCE = "<!-- Every public name, with its docstring. -->"
 
 # A public name goes under the first heading whose pattern matches its module.
 SECTIONS = {
-    "Fitting": r"api\.(fit|result|batch)|estimate",
+    "Fitting": r"api\.(fit|result|batch)|answers|support\.estimate",
     "Histories and groups": r"api\.(history|groups)",
-    "Tails, humps and structure": r"api\.(evidence|structure)|evidence|fitting|measure",
+    "Tails, humps and structure": r"api\.(shape|hump|structure)|shape|snapshot|measure",
     "Data": r"io|network|api\.data",
     "Models and growth": r"models|engine",
     "Plots": r"report",

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 import edgesat as es
-from edgesat.fitting.search import Effort
+from edgesat.snapshot.search import Effort
 from tests.corpus import CORPUS
 
 os.environ.setdefault("MPLBACKEND", "Agg")
@@ -24,8 +24,8 @@ def corpus():
 def hasty(monkeypatch):
     """Searches with a twentieth of their effort, for tests of anything but accuracy."""
     effort = Effort(networks=(300, 200), steps=(60, 60), width=24)
-    monkeypatch.setattr("edgesat.fitting.search.plan_effort", lambda *_: effort)
-    monkeypatch.setattr("edgesat.fitting.inquiry._MOST_SETS_TRIED", 1)
+    monkeypatch.setattr("edgesat.snapshot.search.plan_effort", lambda *_: effort)
+    monkeypatch.setattr("edgesat.snapshot.inquiry._MOST_SETS_TRIED", 1)
 
 
 @pytest.fixture(scope="session")

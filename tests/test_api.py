@@ -111,7 +111,7 @@ def test_a_fit_saved_in_format_1_opens_whole():
             return len(new) == len(old) and all(map(holds, new, old))
         return new == old
 
-    assert holds(result.to_dict(), saved | {"schema": 2})
+    assert holds(result.to_dict(), saved | {"schema": 3})
     assert not holds(result.to_dict(), saved)
     assert saved["verdict"][:40] in result.summary()
     for name, fit in saved["models"].items():

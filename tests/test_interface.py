@@ -16,9 +16,9 @@ import polars as pl
 import pytest
 
 import edgesat as es
+from edgesat.report.shape.tail_plots import plot_tail
 from edgesat.report.style import new_figure
-from edgesat.report.tail_plots import plot_tail
-from edgesat.stored import load_stored
+from edgesat.support.stored import load_stored
 from tests.test_docs import run_page
 
 GRAPH = nx.barabasi_albert_graph(120, 2, seed=1)

@@ -12,8 +12,10 @@ LAYERS = [
     {"__init__", "api", "cluster", "paper"},
     {"report"},
     {"findings", "groups"},
-    {"fitting", "history", "evidence"},
-    {"models", "engine"},
+    {"snapshot", "history", "shape", "sequences"},
+    {"answers", "models"},
+    {"mechanisms"},
+    {"engine"},
     {"io", "measure"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}

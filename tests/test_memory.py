@@ -1,7 +1,7 @@
 import pytest
 
-from edgesat import memory
 from edgesat.errors import ParameterError
+from edgesat.support import memory
 
 MB = 10**6
 

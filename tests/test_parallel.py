@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from edgesat.parallel import Runner, sharing, stop_if_abandoned
+from edgesat.support.parallel import Runner, sharing, stop_if_abandoned
 from tests.commands import PATIENCE
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numba
 
-from edgesat.progress import COMPILING, LogLines, show_progress
+from edgesat.support.progress import COMPILING, LogLines, show_progress
 
 
 def play(events, capsys):

@@ -7,11 +7,11 @@ import numpy as np
 
 import edgesat as es
 from edgesat.api.fit import REPLICATES
-from edgesat.fitting.snapshot import fit_snapshot
-from edgesat.fitting.target import Target
 from edgesat.measure.statistics import measure
 from edgesat.models.catalogue import choose_families
-from edgesat.parallel import available_cores
+from edgesat.snapshot.snapshot import fit_snapshot
+from edgesat.snapshot.target import Target
+from edgesat.support.parallel import available_cores
 
 
 def snapshot(data, seed, models=None):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import edgesat as es
-from edgesat.text import p_value
+from edgesat.support.text import p_value
 from tests.corpus import CORPUS
 from validation.planted import in_parallel, share
 

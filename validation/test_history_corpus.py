@@ -10,7 +10,7 @@ from statsmodels.discrete.conditional_models import ConditionalLogit
 import edgesat as es
 from benchmarks.timing import peak_bytes
 from edgesat.history.selection import measure
-from edgesat.report.history import terminal_lines
+from edgesat.report.history.text import terminal_lines
 from tests.corpus import CORPUS
 from tests.history.test_likelihood import likelihood_of
 from tests.literal_growth import Literal

@@ -6,12 +6,12 @@ import networkx
 import numpy as np
 import pytest
 
-from edgesat.api.evidence import assess_hump, ensemble_hump
+from edgesat.api.shape import assess_hump, ensemble_hump
 from edgesat.engine.ensemble import ensemble
 from edgesat.engine.grow import grow
 from edgesat.models.random_graph import RandomGraph
 from edgesat.network import Degrees, Values
-from edgesat.parallel import Runner
+from edgesat.support.parallel import Runner
 
 N = 1000
 MEAN_DEGREE = 28  # That of p = 1/24 and m = 2.

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import edgesat as es
-from edgesat.fitting.simulation import simulate
-from edgesat.models.composed._graph import RULE
+from edgesat.engine._graph import RULE
 from edgesat.models.composed.model import COMPOSED
+from edgesat.snapshot.simulation import simulate
 from validation.generators import OTHERS, PLANTED
 from validation.planted import covers, in_parallel, share, snapshot
 

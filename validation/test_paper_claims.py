@@ -6,7 +6,7 @@ import pytest
 from edgesat.paper import degree_claims, example_claims, theory_claims
 from edgesat.paper.examples import INTERMEDIATE_COUPLING, STRONG_COUPLING, Examples
 from edgesat.paper.study import Study
-from edgesat.parallel import Runner
+from edgesat.support.parallel import Runner
 
 FAILING_PARTS = {
     degree_claims.m_weakens_hump: ("p = 1/6", "p = 1/12"),

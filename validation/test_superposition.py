@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from edgesat.api.evidence import fit_superposition
+from edgesat.api.shape import fit_superposition
 from edgesat.engine.grow import grow
 from edgesat.network import Degrees, Values
-from edgesat.parallel import Runner
+from edgesat.support.parallel import Runner
 
 
 def planted(parts, generator, *, continuous):

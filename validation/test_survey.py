@@ -7,7 +7,7 @@ import time
 import pytest
 
 import edgesat as es
-from edgesat.parallel import available_cores
+from edgesat.support.parallel import available_cores
 from tests.commands import started
 from tests.test_cluster import dask, scheduler
 from validation.generators import OTHERS

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from edgesat.api.evidence import fit_tail
-from edgesat.evidence.tail import TAIL_LEVEL
+from edgesat.api.shape import fit_tail
+from edgesat.shape.tail import TAIL_LEVEL
 
 
 def tails(draw, count):

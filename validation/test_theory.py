@@ -13,7 +13,7 @@ from edgesat.paper.theory.continuity import distribution_gap, solve_continuity
 from edgesat.paper.theory.growth_record import record_growth
 from edgesat.paper.theory.rate_equation import solve_rate_equation
 from edgesat.paper.theory.word_web import word_web_degree
-from edgesat.parallel import Runner
+from edgesat.support.parallel import Runner
 
 CASE = {"p": 1 / 24, "m": 2}
 JOINED = [21, 41, 81, 161, 321]

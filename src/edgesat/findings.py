@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass, field
 
-from edgesat.display import shown
-from edgesat.estimate import Answer, MechanismAnswer
-from edgesat.evidence.hump import HumpTest
-from edgesat.evidence.repeats import RepeatsTest
-from edgesat.evidence.sequence import SequenceTest
-from edgesat.evidence.superposition import Superposition
-from edgesat.evidence.tail import TailFit
-from edgesat.fitting.model_fit import ModelFit
-from edgesat.fitting.structure import StructureCheck
+from edgesat.answers import Answer, Answers, MechanismAnswer
 from edgesat.history.result import HistoryFit
 from edgesat.measure.description import Description
 from edgesat.measure.sketch import Sketch
+from edgesat.sequences.repeats import RepeatsTest
+from edgesat.sequences.shuffles import SequenceTest
+from edgesat.shape.hump import HumpTest
+from edgesat.shape.superposition import Superposition
+from edgesat.shape.tail import TailFit
+from edgesat.snapshot.model_fit import ModelFit
+from edgesat.snapshot.structure import StructureCheck
+from edgesat.support.display import shown
 
-SCHEMA = 2
+SCHEMA = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +66,12 @@ class Findings:
         The network, and two surrogates of the best or closest model, for drawing.
     verdict : str
         A few plain sentences.
+    shape : str
+        One sentence on the shape of the degrees, and on what the paper's model makes of them.
+    either : tuple
+        Groups of mechanisms of which at least one is needed.
+    snapshot : Answers or None
+        Where a history gives the answers, what the finished network alone suggests.
     cautions : tuple of str
         What limits the verdict: isolated nodes, several components, few nodes.
     structure : StructureCheck or None
@@ -77,9 +83,12 @@ class Findings:
     schema: int = SCHEMA
     data: Description
     verdict: str
+    shape: str = ""
     cautions: tuple[str, ...] = ()
     mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
+    either: tuple[tuple[str, ...], ...] = ()
     explanations: tuple[tuple[str, ...], ...] = ()
+    snapshot: Answers | None = None
     best_model: str | None = None
     closest_model: str | None = None
     inside_edges_needed: Answer = "unknown"

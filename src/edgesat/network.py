@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -78,6 +78,13 @@ class Network:
         For sequences, the nodes of each bout as they were read, with immediate repeats.
     two_mode : bool
         Whether the nodes are of two kinds, such as plants and pollinators, with edges only between.
+    arcs : ndarray of shape (A, 2) or None
+        Where direction was kept, each distinct (sender, receiver), in order of first appearance.
+        Each row of `edges` and `contacts` then names its sender first.
+    attributes : mapping of str to ndarray
+        A value for each node: floats with NaN for a blank, or else objects, text with None.
+    time_zero : int
+        Times count from this stamp. It is 0 unless floats could not keep the stamps apart.
 
     Raises
     ------
@@ -95,6 +102,9 @@ class Network:
     contact_times: FloatArray | None = field(default=None, repr=False)
     sequences: tuple[NDArray[np.int32], ...] | None = field(default=None, repr=False)
     two_mode: bool = False
+    arcs: EdgeArray | None = field(default=None, repr=False)
+    attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict, repr=False)
+    time_zero: int = 0
     origin: Origin = Origin()
 
     def __post_init__(self) -> None:
@@ -112,12 +122,17 @@ class Network:
     def trusted(cls, *, n_nodes: int, edges: EdgeArray, **fields: Any) -> Network:
         """Make a network without any check, of edges that are simple by construction."""
         network = object.__new__(cls)
-        vars(network).update(fields, n_nodes=n_nodes, edges=edges)
+        vars(network).update({"attributes": {}} | fields, n_nodes=n_nodes, edges=edges)
         return network
 
     @property
     def n_edges(self) -> int:
         return len(self.edges)
+
+    @property
+    def directed(self) -> bool:
+        """Whether direction was kept, in `arcs`."""
+        return self.arcs is not None
 
     @cached_property
     def degrees(self) -> IntArray:

@@ -7,7 +7,7 @@ import pytest
 
 import edgesat as es
 from edgesat.groups.results import GroupFindings
-from edgesat.report.groups_survival import draw_fits
+from edgesat.report.groups.survival import draw_fits
 from tests.recordings import as_sequences, markov_chain, walk
 from tests.test_docs import run_page
 

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 
 import edgesat as es
 from edgesat.api import history as api
-from edgesat.report import history as words
-from edgesat.report.history_plots import history_images
+from edgesat.report.history import text as words
+from edgesat.report.history.plots import history_images
 from edgesat.report.html import render
 from tests.awkward_networks import AWKWARD, small_histories
 from tests.histories import grow_with_change

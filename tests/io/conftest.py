@@ -4,7 +4,7 @@ import pytest
 
 from edgesat.cli.options import as_flag
 from edgesat.io.reader import read
-from edgesat.keywords import spelled_by
+from edgesat.support.keywords import spelled_by
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -1,8 +1,8 @@
 import pytest
 
 from edgesat.errors import OutputError
-from edgesat.estimate import Estimate
 from edgesat.io.checkpoint import Checkpoint
+from edgesat.support.estimate import Estimate
 
 PIECE = Estimate(estimate=1 / 3, low=1e-300, high=0.1 + 0.2)
 

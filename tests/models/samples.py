@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import stats
 
+from edgesat.engine._graph import RULE
 from edgesat.measure._statistics_kernels import measure_networks
 from edgesat.measure.statistics import STATISTICS, rescale
-from edgesat.models.composed._graph import RULE
 from edgesat.models.composed.model import COMPOSED
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from edgesat.fitting.space import Space
 from edgesat.models.extended import ATTACHMENT, EXTENDED
 from edgesat.models.family import Size, grow_each
+from edgesat.snapshot.space import Space
 
 
 @pytest.mark.parametrize("family", [ATTACHMENT, EXTENDED], ids=lambda family: family.name)

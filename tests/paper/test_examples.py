@@ -8,7 +8,7 @@ from edgesat.paper.example_claims import model_fits_a_small_network
 from edgesat.paper.example_figures import figure_5
 from edgesat.paper.examples import Examples, checked_network
 from edgesat.paper.study import Study
-from edgesat.parallel import Runner
+from edgesat.support.parallel import Runner
 
 
 def examples_of(fly):

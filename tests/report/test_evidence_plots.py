@@ -2,8 +2,8 @@ import dataclasses
 
 import pytest
 
-from edgesat.api.evidence import fit_tail
 from edgesat.api.history import fit_history
+from edgesat.api.shape import fit_tail
 from edgesat.api.structure import compare_structure
 from edgesat.engine.grow import grow
 from edgesat.models.saturation import Saturation

@@ -16,13 +16,13 @@ import edgesat as es
 from edgesat.findings import Observed
 from edgesat.measure.sketch import sketch
 from edgesat.models.composed.model import MECHANISMS
-from edgesat.report.comparison import Row, comparison_table, render_comparison, summarise_comparison
+from edgesat.report.batch import Row, comparison_table, render_comparison, summarise_comparison
 from edgesat.report.degree_plots import plot_distribution, plot_survival
 from edgesat.report.layout import lay_out
 from edgesat.report.mechanism_plots import plot_mechanisms
 from edgesat.report.network_plots import plot_networks
 from edgesat.report.page import render_report
-from edgesat.report.statistic_plots import plot_statistics
+from edgesat.report.snapshot.statistic_plots import plot_statistics
 from edgesat.report.style import new_figure
 from edgesat.report.terminal import summarise
 from tests.commands import QUICK

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edgesat.api.evidence import assess_hump, fit_superposition
 from edgesat.api.fit import FitResult, fit
+from edgesat.api.shape import assess_hump, fit_superposition
 from edgesat.engine.grow import grow
 from edgesat.network import Degrees
 from edgesat.paper.phase_diagram import draw_phase_diagrams, plot_phase_diagram
 from edgesat.paper.sweep import sweep
-from edgesat.report.hump_plots import plot_hump, plot_superposition
+from edgesat.report.shape.hump_plots import plot_hump, plot_superposition
 from edgesat.report.style import new_figure
 
 

@@ -9,30 +9,36 @@ from typing import Any
 import numpy as np
 
 from edgesat._version import __version__
-from edgesat.api.evidence import assess_hump, fit_superposition, fit_tail
-from edgesat.api.history import history_in_fit
-from edgesat.api.sequence import assess_repeats, assess_sequence
+from edgesat.api.shape import assess_hump, fit_superposition, fit_tail
 from edgesat.api.structure import compare_structure
+from edgesat.api.timed import with_time
 from edgesat.engine.grow import surrogate
 from edgesat.findings import Evidence, Findings, Observed, Provenance
-from edgesat.fitting.snapshot import MOST_EDGES, Snapshot, fit_snapshot
-from edgesat.fitting.target import Target
 from edgesat.measure.description import describe
 from edgesat.measure.sketch import sketch
 from edgesat.measure.statistics import STATISTICS, measure
 from edgesat.models.family import Family
 from edgesat.network import Data, Degrees, Network, Values
-from edgesat.parallel import Runner, serial_blas
-from edgesat.report.cautions import find_cautions, why_not_judged
 from edgesat.report.mechanisms import answer_for, saturation_answer
-from edgesat.report.verdict import write_verdict
-from edgesat.seeds import derive_seed
+from edgesat.report.shape.text import shape_sentence
+from edgesat.report.snapshot.cautions import find_cautions, why_not_judged
+from edgesat.report.snapshot.verdict import write_verdict
+from edgesat.snapshot.snapshot import MOST_EDGES, Snapshot, fit_snapshot
+from edgesat.snapshot.target import Target
+from edgesat.support.parallel import Runner, serial_blas
+from edgesat.support.seeds import derive_seed
 
 _SURROGATES_DRAWN = 2
 
 
 def analyse(
-    data: Data, families: Sequence[Family], *, replicates: int, seed: int, runner: Runner
+    data: Data,
+    families: Sequence[Family],
+    *,
+    replicates: int,
+    seed: int,
+    runner: Runner,
+    all_events: bool = False,
 ) -> Findings:
     """Find all that can be said of `data`."""
     sample = data.values if isinstance(data, Values) else data.degrees[data.degrees > 0]
@@ -58,8 +64,8 @@ def analyse(
         findings = _with_snapshot(findings, data, families, replicates, runner)
         if isinstance(data, Network) and data.n_edges:
             findings = _with_structure(findings, data, families, quiet)
-            findings = _with_time(findings, data, runner)
-    return findings
+            findings = with_time(findings, data, runner, all_events=all_events)
+    return replace(findings, shape=shape_sentence(findings))
 
 
 def _with_snapshot(
@@ -127,55 +133,6 @@ def _with_structure(
         findings,
         structure=compare_structure(network, model, rng=derive_seed(seed, "mesh"), runner=runner),
         sketches=tuple(map(sketch, drawn)),
-    )
-
-
-def _with_time(findings: Findings, network: Network, runner: Runner) -> Findings:
-    """Add what the order of edges shows, which overrules what a snapshot suggests."""
-    seed = findings.provenance.seed
-    if network.two_mode:
-        return findings
-    paper = findings.models.get("saturation")
-    passed = paper is not None and not paper.rejected
-    history = (
-        history_in_fit(network, runner=runner, paper_passed=passed) if findings.models else None
-    )
-    sequence = assess_sequence(
-        network, derive_seed(seed, "sequence"), replace(runner, progress=None)
-    )
-    repeats = assess_repeats(network, derive_seed(seed, "repeats"))
-    findings = replace(findings, history=history, sequence=sequence, repeats=repeats)
-    if history is not None and history.attachment_exponent is not None:
-        timed = {name: each.needed for name, each in history.mechanisms.items()}
-        against = [
-            name
-            for name, each in findings.mechanisms.items()
-            if {each.needed, timed.get(name)} == {"yes", "no"}
-        ]
-        findings = _withdrawn(findings, against, "The order of edges shows otherwise.")
-        if findings.mechanisms or network.n_edges > MOST_EDGES or network.times is not None:
-            findings = replace(findings, verdict=history.summary)
-    if sequence is not None and sequence.beyond_frequencies == "no":
-        claimed = [name for name, each in findings.mechanisms.items() if each.needed == "yes"]
-        reason = "The symbols' frequencies alone explain the network."
-        return replace(_withdrawn(findings, claimed, reason), verdict=sequence.summary)
-    return findings
-
-
-def _withdrawn(findings: Findings, names: list[str], reason: str) -> Findings:
-    """Take back the snapshot's answers for these mechanisms."""
-    answers = {
-        name: replace(each, needed="unknown", reason=reason) if name in names else each
-        for name, each in findings.mechanisms.items()
-    }
-    if "inside" not in names:
-        return replace(findings, mechanisms=answers)
-    return replace(
-        findings,
-        mechanisms=answers,
-        inside_edges_needed="unknown",
-        saturation_matters="unknown",
-        evidence=Evidence(inside_edges_needed=reason, saturation_matters=reason),
     )
 
 

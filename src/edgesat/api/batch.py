@@ -18,7 +18,6 @@ import polars as pl
 from edgesat.api.analysis import analyse
 from edgesat.api.fit import check_replicates
 from edgesat.api.result import FitResult
-from edgesat.display import shown
 from edgesat.errors import InputError, ParameterError
 from edgesat.findings import SCHEMA, Findings
 from edgesat.groups.units import short_names
@@ -29,10 +28,11 @@ from edgesat.io.output import FIT, REPORT, PathLike, write_result
 from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families
 from edgesat.models.family import Family
 from edgesat.network import Data
-from edgesat.parallel import Runner
-from edgesat.progress import ProgressLike, running
-from edgesat.report.comparison import Row, comparison_table, render_comparison, summarise_comparison
-from edgesat.seeds import RNGLike
+from edgesat.report.batch import Row, comparison_table, render_comparison, summarise_comparison
+from edgesat.support.display import shown
+from edgesat.support.parallel import Runner
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike
 
 # On a cluster, so many inputs or more are a task each. Fewer take turns on all of the workers.
 _WHOLE_FITS_FROM = 8

@@ -7,7 +7,7 @@ from edgesat.io.convert import as_data, as_network
 from edgesat.io.options import ReadOptions
 from edgesat.measure import description, saturation
 from edgesat.network import FloatArray, Network
-from edgesat.seeds import RNGLike
+from edgesat.support.seeds import RNGLike
 
 
 def describe(data: object, **reading: Unpack[ReadOptions]) -> description.Description:

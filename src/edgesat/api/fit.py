@@ -5,12 +5,12 @@ from typing import Unpack
 
 from edgesat.api.analysis import analyse
 from edgesat.api.result import FitResult
-from edgesat.checks import whole_number
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions
 from edgesat.models.catalogue import ModelsLike, choose_families
-from edgesat.progress import ProgressLike, running
-from edgesat.seeds import RNGLike, resolve_seed
+from edgesat.support.checks import whole_number
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, resolve_seed
 
 REPLICATES = 999
 FEWEST_REPLICATES, MOST_REPLICATES = 99, 1_000_000
@@ -20,6 +20,7 @@ def fit(
     data: object,
     *,
     models: ModelsLike = None,
+    all_events: bool = False,
     replicates: int | None = None,
     rng: RNGLike = None,
     workers: int | None = None,
@@ -38,6 +39,8 @@ def fit(
         Any of ``random``, ``barabasi_albert``, ``saturation``, ``word_web``, ``attachment``,
         ``extended`` and ``composed``, which names the mechanisms. All by default. What
         `custom_model` returns is fitted too, and any other `Model` is tested as it stands.
+    all_events : bool, optional
+        For timed data, score the repeats of a pair too, and not only its first event.
     replicates : int, optional
         The networks simulated for each model's test: 999 by default, and at least 99.
     rng : int, SeedSequence or Generator, optional
@@ -64,7 +67,9 @@ def fit(
     families, seed = choose_families(models), resolve_seed(rng)
     replicates, found = check_replicates(replicates), as_data(data, **reading)
     with running(workers, executor, progress) as runner:
-        findings = analyse(found, families, replicates=replicates, seed=seed, runner=runner)
+        findings = analyse(
+            found, families, replicates=replicates, seed=seed, runner=runner, all_events=all_events
+        )
     return FitResult(findings, families=tuple(families))
 
 

@@ -10,22 +10,23 @@ from typing import TYPE_CHECKING, Any, Unpack
 import msgspec
 import polars as pl
 
-from edgesat.checks import whole_number
-from edgesat.display import shown
+from edgesat.answers import Answer
 from edgesat.errors import ParameterError
-from edgesat.estimate import Answer
 from edgesat.groups.compare import compare_units
 from edgesat.groups.length import Length
 from edgesat.groups.results import Difference, Group, GroupFindings
 from edgesat.groups.units import gather_units
 from edgesat.io.options import Column, ReadOptions
 from edgesat.io.output import REPORT, PathLike, json_kind, write_result
-from edgesat.keywords import spell
-from edgesat.progress import ProgressLike, running
-from edgesat.report import groups_page, groups_text
+from edgesat.report.groups import page as groups_page
+from edgesat.report.groups import text as groups_text
 from edgesat.report.style import axes_or_new
-from edgesat.seeds import RNGLike, resolve_seed
-from edgesat.text import listed
+from edgesat.support.checks import whole_number
+from edgesat.support.display import shown
+from edgesat.support.keywords import spell
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, resolve_seed
+from edgesat.support.text import listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

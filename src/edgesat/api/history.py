@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 
-from edgesat.checks import whole_number
-from edgesat.display import shown
 from edgesat.errors import InputError
 from edgesat.history.analysis import analyse
 from edgesat.history.answers import FEWEST_CHOICES
@@ -20,16 +18,18 @@ from edgesat.history.result import HistoryFit as HistoryFit
 from edgesat.io.convert import as_network
 from edgesat.io.options import ReadOptions
 from edgesat.io.output import json_kind, write_result
-from edgesat.keywords import spell
 from edgesat.network import Network
-from edgesat.parallel import Runner, serial_blas
-from edgesat.progress import ProgressLike, running
-from edgesat.report import history_forecast
-from edgesat.report.history import describe
-from edgesat.report.history_plots import plot_outlook
+from edgesat.report.history import forecast as history_forecast
+from edgesat.report.history.plots import plot_outlook
+from edgesat.report.history.text import describe
 from edgesat.report.style import new_figure
-from edgesat.seeds import RNGLike, resolve_seed
-from edgesat.text import counted
+from edgesat.support.checks import whole_number
+from edgesat.support.display import shown
+from edgesat.support.keywords import spell
+from edgesat.support.parallel import Runner, serial_blas
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, resolve_seed
+from edgesat.support.text import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

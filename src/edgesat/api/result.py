@@ -9,14 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from edgesat.checks import whole_number
-from edgesat.display import shown
+from edgesat.answers import MechanismAnswer
 from edgesat.engine.grow import surrogate
 from edgesat.engine.model import Model
 from edgesat.errors import ParameterError
-from edgesat.estimate import MechanismAnswer
 from edgesat.findings import Findings
-from edgesat.fitting.model_fit import ModelFit
 from edgesat.io.output import FIT, REPORT, write_result
 from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families
 from edgesat.models.family import Family
@@ -24,9 +21,12 @@ from edgesat.network import Network, with_origin
 from edgesat.report.degree_plots import plot_survival
 from edgesat.report.terminal import summarise
 from edgesat.report.wording import ANSWERS, outcome
-from edgesat.seeds import RNGLike, resolve_seed
-from edgesat.stored import load_stored
-from edgesat.text import p_value
+from edgesat.snapshot.model_fit import ModelFit
+from edgesat.support.checks import whole_number
+from edgesat.support.display import shown
+from edgesat.support.seeds import RNGLike, resolve_seed
+from edgesat.support.stored import load_stored
+from edgesat.support.text import p_value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -153,7 +153,7 @@ def load(path: str | os.PathLike[str], *, models: ModelsLike = None) -> FitResul
         If the file is not a saved fit, or comes from a later version of edgesat.
     """
     findings = load_stored(
-        path, Findings, key="schema", noun="saved fit", migrations=[_from_schema_1]
+        path, Findings, key="schema", noun="saved fit", migrations=[_from_schema_1, _from_schema_2]
     )
     return FitResult(findings, families=tuple(choose_families(models)))
 
@@ -166,4 +166,9 @@ def _from_schema_1(saved: dict[str, Any]) -> dict[str, Any]:
             "phrase": family.phrase,
             "meanings": {key: family.meanings[key] for key in fit["parameters"]},
         }
+    return saved
+
+
+def _from_schema_2(saved: dict[str, Any]) -> dict[str, Any]:
+    """All that is new has a default."""
     return saved

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from edgesat.evidence.repeats import RepeatsTest, compare_repeats
-from edgesat.evidence.sequence import SequenceTest, shuffle_sequence
 from edgesat.network import Data, Network
-from edgesat.parallel import Runner
 from edgesat.report.sequence import summarise_repeats, summarise_sequence
+from edgesat.sequences.repeats import RepeatsTest, compare_repeats
+from edgesat.sequences.shuffles import SequenceTest, shuffle_sequence
+from edgesat.support.parallel import Runner
 
 
 def assess_sequence(data: Data, seed: int, runner: Runner) -> SequenceTest | None:

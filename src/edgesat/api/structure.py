@@ -3,15 +3,15 @@
 from concurrent.futures import Executor
 from dataclasses import replace
 
-from edgesat.checks import whole_number
 from edgesat.engine.model import Model
 from edgesat.errors import ParameterError
-from edgesat.fitting.structure import FEWEST_REPLICATES, StructureCheck, check_structure
 from edgesat.io.convert import as_network
-from edgesat.parallel import Runner
-from edgesat.progress import ProgressLike, running
 from edgesat.report.wording import structure_summary
-from edgesat.seeds import RNGLike, resolve_seed
+from edgesat.snapshot.structure import FEWEST_REPLICATES, StructureCheck, check_structure
+from edgesat.support.checks import whole_number
+from edgesat.support.parallel import Runner
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, resolve_seed
 
 
 def compare_structure(

@@ -20,7 +20,7 @@ from edgesat.cli.options import (
 from edgesat.errors import ParameterError
 from edgesat.io.options import ReadOptions
 from edgesat.io.output import PLOT, REPORT, Kind, table_kind, write_each, write_result
-from edgesat.progress import note
+from edgesat.support.progress import note
 
 _DIFFERENCES = table_kind("table of differences", "kind", "name", "label", "first", "second")
 _UNITS = table_kind("table of units", "group", "unit", "animal", "kind", "name", "value")
@@ -88,7 +88,7 @@ def compare(
     """
     from edgesat.api.groups import SAVED_COMPARISON, compare_groups
     from edgesat.groups.units import files_under
-    from edgesat.report.groups_page import render_groups
+    from edgesat.report.groups.page import render_groups
 
     is_table = group is not None or unit is not None
     if is_table and len(sources) > 1:

@@ -8,8 +8,8 @@ import typer
 
 from edgesat.cli.options import JsonOption, reads_data
 from edgesat.io.options import ReadOptions
-from edgesat.progress import note
-from edgesat.text import printable
+from edgesat.support.progress import note
+from edgesat.support.text import printable
 
 
 @reads_data

@@ -27,8 +27,8 @@ from edgesat.cli.options import (
 )
 from edgesat.errors import InputError, ParameterError
 from edgesat.io.options import ReadOptions
-from edgesat.parallel import Runner
-from edgesat.progress import note
+from edgesat.support.parallel import Runner
+from edgesat.support.progress import note
 
 if TYPE_CHECKING:
     from edgesat.findings import Findings
@@ -117,7 +117,7 @@ def fit(
     from edgesat.cli.plugins import with_plugins
     from edgesat.io.convert import as_data
     from edgesat.io.examples import example as example_network
-    from edgesat.seeds import resolve_seed
+    from edgesat.support.seeds import resolve_seed
 
     settings: dict[str, Any] = {
         "models": with_plugins(models, plugin or []),

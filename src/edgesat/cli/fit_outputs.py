@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from edgesat.checks import whole_number
 from edgesat.cli.options import check_outputs
 from edgesat.errors import ParameterError
 from edgesat.io.output import FIT, PLOT, REPORT, UNASKED, Kind, table_kind, write_each, write_result
-from edgesat.progress import note
-from edgesat.text import counted
+from edgesat.support.checks import whole_number
+from edgesat.support.progress import note
+from edgesat.support.text import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -60,7 +60,7 @@ class Outputs:
     def check_data(self, data: Data) -> None:
         """Refuse outputs that these data cannot give."""
         from edgesat.network import Network, Values
-        from edgesat.report.cautions import why_not_judged
+        from edgesat.report.snapshot.cautions import why_not_judged
 
         if self.core is not None and not (isinstance(data, Network) and data.n_edges):
             raise ParameterError("--core needs a network's edges, and these data have none")
@@ -73,7 +73,7 @@ class Outputs:
 
     def write_comparison(self, comparison: Comparison) -> None:
         """Write the files for several inputs."""
-        from edgesat.report.groups_survival import draw_fits
+        from edgesat.report.groups.survival import draw_fits
 
         fits = [(row.name, row.findings) for row in comparison.rows if row.findings]
         write_each(
@@ -83,7 +83,7 @@ class Outputs:
 
     def write_fit(self, result: FitResult) -> None:
         """Write the files for one input."""
-        from edgesat.report.comparison import Row, comparison_table
+        from edgesat.report.batch import Row, comparison_table
 
         findings = result.findings
         row = Row(name=findings.data.source, findings=findings)

@@ -20,7 +20,7 @@ from edgesat.cli.options import (
     reads_data,
 )
 from edgesat.io.options import ReadOptions
-from edgesat.progress import note
+from edgesat.support.progress import note
 
 
 @reads_data
@@ -45,7 +45,7 @@ def forecast(
     from edgesat.api import history
     from edgesat.io.output import PLOT, write_each, write_result
     from edgesat.io.reader import read
-    from edgesat.report.history_forecast import remarks, tables
+    from edgesat.report.history.forecast import remarks, tables
     from edgesat.report.terminal import align
 
     check_outputs([(save, history.FORECAST), (plot, PLOT)], [file], force)

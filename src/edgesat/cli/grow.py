@@ -13,9 +13,9 @@ from typer.core import TyperCommand
 
 from edgesat.cli.options import ForceOption, SeedOption, as_flag, check_outputs, option
 from edgesat.errors import ParameterError
-from edgesat.keywords import spelled_by
-from edgesat.progress import note, show_progress
-from edgesat.text import counted, listed
+from edgesat.support.keywords import spelled_by
+from edgesat.support.progress import note, show_progress
+from edgesat.support.text import counted, listed
 
 if TYPE_CHECKING:
     from edgesat.engine.model import Model
@@ -109,7 +109,7 @@ def grow(
     from edgesat.engine.grow import grow as grow_network
     from edgesat.io.reader import read
     from edgesat.io.writer import NETWORK, output_format, write
-    from edgesat.seeds import resolve_seed
+    from edgesat.support.seeds import resolve_seed
 
     rule = _build_model(model, context.obj)
     if start is None and (start_format or start_columns):

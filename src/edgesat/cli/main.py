@@ -25,8 +25,8 @@ from edgesat.cli.reproduce import reproduce
 from edgesat.cli.sweep import sweep
 from edgesat.errors import EdgesatError
 from edgesat.io.output import discard_drafts
-from edgesat.keywords import spelled_by
-from edgesat.progress import note
+from edgesat.support.keywords import spelled_by
+from edgesat.support.progress import note
 
 BAD_INPUT = 2
 INTERRUPTED = 130

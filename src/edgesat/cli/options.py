@@ -17,8 +17,8 @@ import typer
 
 from edgesat.errors import OutputError
 from edgesat.io.output import Kind, check_output
-from edgesat.parallel import Runner
-from edgesat.progress import note, show_progress
+from edgesat.support.parallel import Runner
+from edgesat.support.progress import note, show_progress
 
 
 def option(flags: str, metavar: str, text: str) -> Any:

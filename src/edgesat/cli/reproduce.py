@@ -15,7 +15,7 @@ from edgesat.cli.options import (
     open_runner,
 )
 from edgesat.errors import ParameterError
-from edgesat.keywords import spelled_by
+from edgesat.support.keywords import spelled_by
 
 
 def reproduce(
@@ -59,7 +59,7 @@ def reproduce(
     """
     from edgesat.io.reader import read
     from edgesat.paper import reproduction
-    from edgesat.text import printable
+    from edgesat.support.text import printable
 
     if fly is None and (fly_format or fly_columns):
         raise ParameterError("--fly-format and --fly-columns need --fly FILE")

@@ -6,7 +6,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from edgesat.checks import newcomer_probability
 from edgesat.cli.options import (
     CheckpointOption,
     ForceOption,
@@ -20,8 +19,9 @@ from edgesat.cli.options import (
 )
 from edgesat.errors import ParameterError
 from edgesat.io.output import PLOT, UNASKED, Kind, make_folder, table_kind, write_each, write_result
-from edgesat.progress import note
-from edgesat.text import counted
+from edgesat.support.checks import newcomer_probability
+from edgesat.support.progress import note
+from edgesat.support.text import counted
 
 if TYPE_CHECKING:
     from edgesat.paper.sweep import Sweep

@@ -8,7 +8,7 @@ linked one. The steps that this skips are counted by their expectation.
 import numpy as np
 
 from edgesat.engine._primitives import WORK_PER_CALL, draw_below, draw_uniform, pair_key
-from edgesat.jit import Array, Word, inlined, kernel
+from edgesat.support.jit import Array, Word, inlined, kernel
 
 
 @inlined

@@ -21,7 +21,7 @@ from edgesat.engine._primitives import (
     high_product,
     link,
 )
-from edgesat.jit import Array, Word, lean_kernel, part
+from edgesat.support.jit import Array, Word, lean_kernel, part
 
 NODE = np.dtype(
     [

@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from edgesat.jit import Array, Word, part
+from edgesat.support.jit import Array, Word, part
 
 STATE = np.dtype(
     [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from edgesat.engine._primitives import WORK_PER_CALL, draw_below, draw_uniform, link
-from edgesat.jit import Array, kernel
+from edgesat.support.jit import Array, kernel
 
 
 @kernel

@@ -19,7 +19,7 @@ from edgesat.engine._primitives import (
     prefetch,
     set_bit,
 )
-from edgesat.jit import Array, Word, inlined, kernel, lean_kernel
+from edgesat.support.jit import Array, Word, inlined, kernel, lean_kernel
 
 LOOKAHEAD = 64
 """How many links are drawn before they are made. `ends` needs this much spare room."""

@@ -10,17 +10,17 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import ArrayLike, NDArray
 
-from edgesat.checks import whole_number
-from edgesat.display import shown
 from edgesat.engine.grow import grow_from_key
 from edgesat.engine.model import Keys, Model
-from edgesat.jit import Array, kernel
-from edgesat.memory import require_memory
 from edgesat.models.catalogue import choose_model
 from edgesat.network import FloatArray, IntArray, Network
-from edgesat.parallel import Runner, stop_if_abandoned
-from edgesat.progress import ProgressLike, running
-from edgesat.seeds import RNGLike, derive_seed, resolve_seed
+from edgesat.support.checks import whole_number
+from edgesat.support.display import shown
+from edgesat.support.jit import Array, kernel
+from edgesat.support.memory import require_memory
+from edgesat.support.parallel import Runner, stop_if_abandoned
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, derive_seed, resolve_seed
 
 Measurement = TypeVar("Measurement")
 _Job = tuple[Model, Keys]

@@ -5,9 +5,9 @@ import numpy as np
 from edgesat.engine.model import Model
 from edgesat.models.catalogue import choose_model
 from edgesat.network import Network, Origin
-from edgesat.parallel import Progress
-from edgesat.progress import ProgressLike, running
-from edgesat.seeds import RNGLike, derive_seed, resolve_seed
+from edgesat.support.parallel import Progress
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, derive_seed, resolve_seed
 
 
 def grow(

@@ -11,13 +11,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from edgesat.checks import real_number, whole_number
 from edgesat.engine.workspace import Growth, LinkStore, choose_link_store, workspace_bytes
 from edgesat.errors import ParameterError
-from edgesat.jit import Array, kernel
-from edgesat.memory import require_memory
 from edgesat.network import FloatArray, IntArray, Network
-from edgesat.parallel import Progress, stop_if_abandoned
+from edgesat.support.checks import real_number, whole_number
+from edgesat.support.jit import Array, kernel
+from edgesat.support.memory import require_memory
+from edgesat.support.parallel import Progress, stop_if_abandoned
 
 MAX_NODES = 2**31 - 1
 

@@ -7,10 +7,10 @@ can give replicates neither their own streams nor their own threads.
 import numpy as np
 from numpy.typing import NDArray
 
-from edgesat.jit import inlined, kernel
 from edgesat.network import EdgeArray, IntArray, Network
-from edgesat.parallel import stop_if_abandoned
-from edgesat.seeds import RNGLike, resolve_seed
+from edgesat.support.jit import inlined, kernel
+from edgesat.support.parallel import stop_if_abandoned
+from edgesat.support.seeds import RNGLike, resolve_seed
 
 _TRIALS_PER_EDGE = 10
 _TRIALS_PER_CALL = 1 << 16

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from edgesat.engine._primitives import BUCKET, STATE, WORK_PER_CALL, link
-from edgesat.jit import Array, kernel
 from edgesat.network import EdgeArray, IntArray, Network
-from edgesat.parallel import Progress, stop_if_abandoned
+from edgesat.support.jit import Array, kernel
+from edgesat.support.parallel import Progress, stop_if_abandoned
 
 LinkStore = Literal["none", "matrix", "table", "free_pairs"]
 

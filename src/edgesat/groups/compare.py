@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from edgesat._version import __version__
-from edgesat.estimate import LEVEL, Answer
-from edgesat.fitting.histograms import degree_grid
+from edgesat.answers import Answer
 from edgesat.groups import features, mechanisms
 from edgesat.groups.design import Design, plan_design
 from edgesat.groups.differences import (
@@ -27,8 +26,10 @@ from edgesat.measure.hump import Hump, measure_hump
 from edgesat.measure.statistics import STATISTICS, measure
 from edgesat.models.family import Size as NetworkSize
 from edgesat.network import Data, FloatArray, IntArray, Network, Values
-from edgesat.parallel import Runner, serial_blas
-from edgesat.seeds import derive_seed
+from edgesat.snapshot.histograms import degree_grid
+from edgesat.support.estimate import LEVEL
+from edgesat.support.parallel import Runner, serial_blas
+from edgesat.support.seeds import derive_seed
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

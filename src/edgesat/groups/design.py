@@ -10,10 +10,10 @@ from typing import Literal
 import numpy as np
 
 from edgesat.errors import InputError
-from edgesat.estimate import LEVEL
 from edgesat.groups.units import Unit
-from edgesat.keywords import spell
 from edgesat.network import FloatArray, IntArray
+from edgesat.support.estimate import LEVEL
+from edgesat.support.keywords import spell
 
 Pairing = Literal["unpaired", "paired", "partly_paired", "set_aside"]
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from edgesat.estimate import LEVEL, Estimate
 from edgesat.groups.design import Design
 from edgesat.groups.features import Feature, Size
 from edgesat.groups.permutation import Measures, contrast_groups
 from edgesat.groups.results import Difference, Measure
 from edgesat.network import FloatArray
+from edgesat.support.estimate import LEVEL, Estimate
 
 _MOST_MISSING = 0.2
 # Sizes within this ratio of each other count as equal.

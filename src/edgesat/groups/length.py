@@ -8,8 +8,8 @@ import numpy as np
 
 from edgesat.errors import InputError, ParameterError
 from edgesat.groups.units import Unit
-from edgesat.keywords import spell
 from edgesat.network import EdgeArray, IntArray, Network, pair_keys
+from edgesat.support.keywords import spell
 
 Clock = Literal["transitions", "contacts", "edges", "nodes", "counts"]
 Length = int | Literal["whole"] | None

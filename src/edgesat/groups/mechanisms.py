@@ -11,9 +11,6 @@ import numpy as np
 from scipy import special
 
 from edgesat.engine.workspace import pair_count
-from edgesat.estimate import LEVEL, Estimate
-from edgesat.fitting.simulation import simulate
-from edgesat.fitting.space import Points, Space
 from edgesat.groups.design import Design
 from edgesat.groups.results import Difference
 from edgesat.measure._statistics_kernels import DEGREE_COUNT
@@ -21,11 +18,14 @@ from edgesat.measure.statistics import rescale
 from edgesat.models.composed.model import COMPOSED, MECHANISMS
 from edgesat.models.family import Size
 from edgesat.network import FloatArray
-from edgesat.parallel import Runner
-from edgesat.seeds import derive_seed
+from edgesat.snapshot.simulation import simulate
+from edgesat.snapshot.space import Points, Space
+from edgesat.support.estimate import LEVEL, Estimate
+from edgesat.support.parallel import Runner
+from edgesat.support.seeds import derive_seed
 
 FEWEST_NODES, MOST_EDGES = 15, 5000
-UNITS = {each.name: each.unit for each in MECHANISMS} | {"ageing": "log(1 + rate)"}
+UNITS = {each.name: each.effect.unit for each in MECHANISMS} | {"ageing": "log(1 + rate)"}
 
 _POINTS, _PARENTS = 500, 60
 # Later rounds average several networks for each point, as the data do.
@@ -75,7 +75,7 @@ def fit_effects(rows: FloatArray, size: Size, seed: int, runner: Runner) -> Effe
     unexplained = np.sum((deviations - near @ slopes) ** 2, axis=0) / (len(near) - len(centre))
     between_animals = (animals @ slopes).var(axis=0) / max(len(rows) - 1, 1)
     # Points with a mechanism switched off cannot rule out a negligible effect of it.
-    least = np.array([each.small for each in MECHANISMS]) / _Z
+    least = np.array([each.effect.small for each in MECHANISMS]) / _Z
     errors = np.sqrt(unexplained * (1 + leverage) + between_animals)
     return Effects(_within_range(effects.mean(axis=0) + target @ slopes), np.maximum(errors, least))
 
@@ -126,7 +126,7 @@ def _moved(points: Points, space: Space, generator: np.random.Generator) -> Poin
 
 def _within_range(effects: FloatArray) -> FloatArray:
     lows = [-np.inf if each.name == "preference" else 0 for each in MECHANISMS]
-    highs = [1 if each.unit.startswith("share") else np.inf for each in MECHANISMS]
+    highs = [1 if each.effect.unit.startswith("share") else np.inf for each in MECHANISMS]
     return np.clip(effects, lows, highs)
 
 

@@ -13,14 +13,14 @@ import numpy as np
 
 from edgesat.engine.ensemble import Ensemble, run_ensemble
 from edgesat.engine.workspace import pair_count
-from edgesat.estimate import Estimate
-from edgesat.fitting.edge_match import EdgeMatch
-from edgesat.fitting.histograms import binned, degree_grid
-from edgesat.fitting.saturation_fit import match_p
 from edgesat.models.saturation import Saturation, thinned_start
 from edgesat.network import FloatArray, IntArray
-from edgesat.parallel import Runner
-from edgesat.seeds import derive_seed
+from edgesat.snapshot.edge_match import EdgeMatch
+from edgesat.snapshot.histograms import binned, degree_grid
+from edgesat.snapshot.saturation_fit import match_p
+from edgesat.support.estimate import Estimate
+from edgesat.support.parallel import Runner
+from edgesat.support.seeds import derive_seed
 
 FEWEST_NODES = 4
 

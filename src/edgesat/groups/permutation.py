@@ -13,10 +13,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from edgesat.estimate import LEVEL
 from edgesat.groups.design import Design
 from edgesat.network import FloatArray, IntArray
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.estimate import LEVEL
+from edgesat.support.parallel import stop_if_abandoned
 
 PERMUTATIONS = 2000
 _PERMUTATIONS_NEAR_THE_LEVEL = 10_000

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from edgesat.estimate import Answer, Estimate
+from edgesat.answers import Answer
 from edgesat.groups.design import Pairing
 from edgesat.groups.features import Kind, Size
 from edgesat.groups.length import LengthControl
 from edgesat.measure.hump import Hump
+from edgesat.support.estimate import Estimate
 
 
 @dataclass(frozen=True, kw_only=True)

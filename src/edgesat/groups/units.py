@@ -11,9 +11,9 @@ from typing import Any
 from edgesat.errors import InputError, ParameterError
 from edgesat.io.convert import as_data, as_units
 from edgesat.io.options import Column, ReadOptions, parse_options
-from edgesat.keywords import spell
 from edgesat.network import Data, Values
-from edgesat.text import listed
+from edgesat.support.keywords import spell
+from edgesat.support.text import listed
 
 # What systems and spreadsheets leave in a folder.
 _LITTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|icon\r", re.IGNORECASE)

@@ -27,7 +27,7 @@ from edgesat.history.result import ChangePoint, HeldOut, HistoryFit, Shift
 from edgesat.history.selection import Selection, select, select_soundly
 from edgesat.history.terms import CHOICE_MECHANISMS, TERMS
 from edgesat.network import Network
-from edgesat.parallel import Runner
+from edgesat.support.parallel import Runner
 
 MECHANISM_NAMES = ("preference", "fitness", "ageing", "inside", "closure", "copying", "teams")
 _DAY = 86_400

@@ -6,15 +6,16 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from edgesat.estimate import LEVEL, Answer, Estimate
+from edgesat.answers import Answer
 from edgesat.history.events import LEFT_BY_TEAMS, NEWCOMER, START, STRAY_SHARE, Events
 from edgesat.history.selection import FEW_UNSUMMED, Selection, Z
 from edgesat.history.terms import CHOICE_MECHANISMS
 from edgesat.models.composed.model import MECHANISMS
 from edgesat.network import IntArray
+from edgesat.support.estimate import LEVEL, Estimate
 
 FEWEST_CHOICES = 30
-SMALL = {mechanism.name: mechanism.small for mechanism in MECHANISMS}
+SMALL = {mechanism.name: mechanism.effect.small for mechanism in MECHANISMS}
 _TEAM_EDGES = 15
 _MOST_WITHIN_TIES = 0.2
 

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import special
 
-from edgesat.estimate import LEVEL, Estimate
 from edgesat.history.fitness import posterior
 from edgesat.history.likelihood import Fit, Likelihood
 from edgesat.history.result import Kernel, NodeFitness
@@ -11,6 +10,7 @@ from edgesat.history.selection import Z, measure
 from edgesat.history.terms import TERMS, Rule
 from edgesat.history.weights import EXPOSURE, HITS
 from edgesat.network import Network
+from edgesat.support.estimate import LEVEL, Estimate
 
 _CHOICES_PER_KNOT = 10
 _MOST_KNOTS = 9

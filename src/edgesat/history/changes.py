@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from edgesat.estimate import LEVEL
 from edgesat.history.events import COARSE, START, Events, Mask
 from edgesat.history.likelihood import Fit, Likelihood
 from edgesat.history.terms import TERMS
 from edgesat.network import FloatArray, IntArray
+from edgesat.support.estimate import LEVEL
 
 MOST_CHANGES = 4
 _FEWEST_EVENTS = 60

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from edgesat.history.replay import Replay
 from edgesat.history.teams import Teams, find_teams
 from edgesat.network import EdgeArray, FloatArray, IntArray, Network
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.parallel import stop_if_abandoned
 
 Mask = NDArray[np.bool_]
 

@@ -10,7 +10,6 @@ import numpy as np
 import scipy.sparse
 from scipy import optimize
 
-from edgesat.estimate import Estimate, central_range, estimate_among
 from edgesat.history.analysis import first_edges
 from edgesat.history.answers import FEWEST_CHOICES
 from edgesat.history.changes import counted_events, find_changes
@@ -24,8 +23,9 @@ from edgesat.history.terms import CHOICE_MECHANISMS, term
 from edgesat.history.weights import EXPOSURE, HITS
 from edgesat.measure.hump import measure_hump
 from edgesat.network import EdgeArray, FloatArray, IntArray, Network, pair_keys
-from edgesat.parallel import Runner
-from edgesat.seeds import derive_seed
+from edgesat.support.estimate import Estimate, central_range, estimate_among
+from edgesat.support.parallel import Runner
+from edgesat.support.seeds import derive_seed
 
 LISTED = 20
 _RECENT_SHARE, _FEWEST_RECENT = 0.1, 200

@@ -14,7 +14,7 @@ from edgesat.history.fitness import draw_fitness, posterior
 from edgesat.history.terms import Rule, term
 from edgesat.history.weights import birthdays, log_ages, log_kernel
 from edgesat.network import EdgeArray, FloatArray, IntArray
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.parallel import stop_if_abandoned
 
 _LARGEST_LOG = 200.0
 

@@ -13,7 +13,7 @@ from edgesat.history.partners import Partners
 from edgesat.history.terms import OF_A_WALK, TERMS, Rule, term
 from edgesat.history.weights import Credit, Weigher, Weights
 from edgesat.network import FloatArray
-from edgesat.parallel import Runner
+from edgesat.support.parallel import Runner
 
 _NUDGE = 1e-5
 _MOST_STEPS = 30

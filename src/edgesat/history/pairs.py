@@ -6,9 +6,9 @@ import numpy as np
 
 from edgesat.history.events import Events, Mask
 from edgesat.history.terms import Rule, shares
-from edgesat.jit import lean_kernel
 from edgesat.network import EdgeArray, FloatArray, IntArray
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.jit import lean_kernel
+from edgesat.support.parallel import stop_if_abandoned
 
 WIDEST_SEARCH = 20_000
 """A node with more two-step walks than this cannot copy, which keeps the time linear."""

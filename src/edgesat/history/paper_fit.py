@@ -10,10 +10,10 @@ from itertools import pairwise
 import numpy as np
 from scipy import optimize, special
 
-from edgesat.estimate import LEVEL, Estimate
 from edgesat.history.replay import Replay
 from edgesat.network import FloatArray
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.estimate import LEVEL, Estimate
+from edgesat.support.parallel import stop_if_abandoned
 
 _INTERVAL_DROP = float(special.chdtri(1, LEVEL)) / 2
 _HOPELESS_DROP = 50

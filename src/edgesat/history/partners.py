@@ -13,8 +13,8 @@ from scipy import special
 from edgesat.history.events import MOST_PARTNERS, Events, Mask
 from edgesat.history.templates import FORMS, survey
 from edgesat.history.terms import Rule, shares
-from edgesat.jit import lean_kernel, part
 from edgesat.network import FloatArray, IntArray
+from edgesat.support.jit import lean_kernel, part
 
 _ALWAYS_SUMMED, _MOST_SUMMED, _AFFORDABLE_STEPS = 4, 7, 70_000
 _SHARES = ("closure", "closure_first", "closure_any", *FORMS, "copying_afresh", "even")

@@ -10,9 +10,9 @@ import scipy.sparse
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
-from edgesat.jit import kernel
 from edgesat.network import EdgeArray, FloatArray, IntArray, Network
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.jit import kernel
+from edgesat.support.parallel import stop_if_abandoned
 
 _EDGES_PER_CALL = 1 << 16
 

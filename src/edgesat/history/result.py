@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from edgesat.display import shown
-from edgesat.estimate import Estimate, MechanismAnswer
+from edgesat.answers import MechanismAnswer
 from edgesat.history.paper_fit import PaperFit
+from edgesat.support.display import shown
+from edgesat.support.estimate import Estimate
 
 if TYPE_CHECKING:
     import polars as pl

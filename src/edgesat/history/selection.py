@@ -12,11 +12,11 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
-from edgesat.estimate import LEVEL, Estimate
 from edgesat.history.likelihood import Choices, Fit, Likelihood, Point, best_step, information
 from edgesat.history.terms import CHOICE_MECHANISMS, TERMS, Rule, share_of, shares
 from edgesat.history.weights import Credit
 from edgesat.network import FloatArray
+from edgesat.support.estimate import LEVEL, Estimate
 
 MECHANISM_COST, VARIANT_COST, MARGIN = 2.0, 3.0, 3.0
 Z = float(special.ndtri(1 - LEVEL / 2))

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from edgesat.network import IntArray, Network
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.parallel import stop_if_abandoned
 
 LARGEST_TEAM = 60
 _RECENT_EDGES = 8

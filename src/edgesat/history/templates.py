@@ -10,9 +10,9 @@ import numpy as np
 from scipy import special
 
 from edgesat.history.events import MOST_PARTNERS, Events
-from edgesat.jit import lean_kernel
 from edgesat.network import EdgeArray, FloatArray, IntArray
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.jit import lean_kernel
+from edgesat.support.parallel import stop_if_abandoned
 
 FORMS = ("copying", "copying_large", "copying_whole", "copying_own")
 """The template is any node, one with enough links, one duplicated whole, or a node's own links."""

@@ -18,9 +18,9 @@ from edgesat.history.fitness import (
     log_fitness_table,
 )
 from edgesat.history.terms import Rule
-from edgesat.jit import lean_kernel
 from edgesat.network import EdgeArray, FloatArray, IntArray
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.jit import lean_kernel
+from edgesat.support.parallel import stop_if_abandoned
 
 WEIGHT, BASE, FROM_SMALLER, HITS, EXPOSURE, OPEN_SEEN, FREE_SEEN, HIT_ROW = range(8)
 _NEXT_ROUND, _DRAWS, _RESCALE = 4, 5, 6

@@ -10,7 +10,7 @@ import msgspec
 from edgesat._version import __version__
 from edgesat.errors import OutputError
 from edgesat.io.output import PathLike, whole_file
-from edgesat.seeds import RNGLike, resolve_seed
+from edgesat.support.seeds import RNGLike, resolve_seed
 
 Piece = TypeVar("Piece")
 

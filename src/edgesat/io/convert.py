@@ -19,8 +19,8 @@ from edgesat.io.records import Records, distinct_names, matrix_records, to_netwo
 from edgesat.io.tables.cells import as_series
 from edgesat.io.tables.meaning import Units, interpret, interpret_units
 from edgesat.io.tables.table import Table, frame_table
-from edgesat.keywords import spell
 from edgesat.network import Data, Network, with_origin
+from edgesat.support.keywords import spell
 
 
 def as_data(data: object, **options: Unpack[ReadOptions]) -> Data:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from edgesat.errors import InputError, ParameterError
-from edgesat.keywords import spell
+from edgesat.support.keywords import spell
 
 Column = str | int
 Columns = str | int | Sequence[Column] | None

@@ -17,7 +17,7 @@ from typing import IO, TYPE_CHECKING
 
 from edgesat._version import __version__
 from edgesat.errors import OutputError
-from edgesat.keywords import spell
+from edgesat.support.keywords import spell
 
 if TYPE_CHECKING:
     import polars as pl

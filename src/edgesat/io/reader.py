@@ -22,8 +22,8 @@ from edgesat.io.tables.meaning import Units, interpret, interpret_units
 from edgesat.io.tables.rows import Rows, split_rows
 from edgesat.io.tables.table import Table
 from edgesat.io.unpack import check_size, decode, read_bounded, unpack
-from edgesat.memory import require_memory
 from edgesat.network import Data, with_origin
+from edgesat.support.memory import require_memory
 
 Source = PathLike | IO[Any]
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request
-from edgesat.keywords import spell
-from edgesat.memory import require_memory
 from edgesat.network import FloatArray, Network, Origin, pair_keys
-from edgesat.text import counted
+from edgesat.support.keywords import spell
+from edgesat.support.memory import require_memory
+from edgesat.support.text import counted
 
 MAX_NODES = 100_000_000
 _NEARLY_ALL = 0.9

@@ -17,9 +17,9 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from edgesat.errors import InputError
-from edgesat.keywords import spell
-from edgesat.memory import require_memory
-from edgesat.text import counted
+from edgesat.support.keywords import spell
+from edgesat.support.memory import require_memory
+from edgesat.support.text import counted
 
 MAX_BYTES = 2 << 30
 MAX_RATIO = 100

@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from edgesat.jit import Array, count_bits, kernel, part
+from edgesat.support.jit import Array, count_bits, kernel, part
 
 BANDS = (0.0, 0.1, 0.3, 0.55, 0.75, 0.9, 0.97, 1.0)
 """Quantiles of degree, between which the mean log degree is taken."""

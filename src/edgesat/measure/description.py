@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from edgesat.display import shown
 from edgesat.network import Data, IntArray, Network, Values
+from edgesat.support.display import shown
 
 
 @shown

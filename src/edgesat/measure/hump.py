@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgesat.checks import real_number, whole_number
-from edgesat.display import shown
 from edgesat.errors import ParameterError
 from edgesat.measure.log_bins import LogBins, PowerLaws, Sample, fit_power_laws
 from edgesat.network import FloatArray
+from edgesat.support.checks import real_number, whole_number
+from edgesat.support.display import shown
 
 Domain = Literal["I", "II", "III", "IV"]
 

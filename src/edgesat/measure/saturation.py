@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgesat.display import shown
 from edgesat.errors import InputError
 from edgesat.io.convert import as_network
 from edgesat.network import FloatArray, IntArray
+from edgesat.support.display import shown
 
 # np.bincount copies its input, so long edge lists are summed in blocks.
 _BLOCK = 1 << 21

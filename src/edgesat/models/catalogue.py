@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from edgesat.checks import newcomer_probability
 from edgesat.engine.model import Model
 from edgesat.errors import ParameterError
 from edgesat.models.composed.model import COMPOSED
@@ -18,6 +17,7 @@ from edgesat.models.random_graph import RANDOM
 from edgesat.models.saturation import BARABASI_ALBERT, SATURATION, Saturation
 from edgesat.models.word_web import WORD_WEB
 from edgesat.network import Network
+from edgesat.support.checks import newcomer_probability
 
 FAMILIES = {
     family.name: family

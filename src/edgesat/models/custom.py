@@ -13,15 +13,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from edgesat.checks import whole_number
 from edgesat.engine.model import Model
 from edgesat.engine.workspace import Growth
 from edgesat.errors import ParameterError
 from edgesat.io.convert import as_network
-from edgesat.models.family import Columns, Family, Knots, Prior, Size, Unknown
+from edgesat.mechanisms.prior import Knots, Prior, Unknown
+from edgesat.models.family import Columns, Family, Size
 from edgesat.network import EdgeArray, Network, pair_keys
-from edgesat.parallel import Progress
-from edgesat.text import counted, number
+from edgesat.support.checks import whole_number
+from edgesat.support.parallel import Progress
+from edgesat.support.text import counted, number
 
 _MOST_PARAMETERS = 20
 _GIVEN = ("n_nodes", "n_edges", "rng")

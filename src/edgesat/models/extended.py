@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from edgesat.checks import newcomer_probability
 from edgesat.engine._extended_kernels import (
     NODE,
     RULE,
@@ -32,10 +31,12 @@ from edgesat.engine.workspace import (
     lost_share,
     pair_count,
 )
-from edgesat.models.family import Columns, Family, Knots, Size, Unknown, grow_each
+from edgesat.mechanisms.prior import Knots, Unknown
+from edgesat.models.family import Columns, Family, Size, grow_each
 from edgesat.models.saturation import rough_inside_edges
 from edgesat.network import Network
-from edgesat.parallel import Progress, stop_if_abandoned
+from edgesat.support.checks import newcomer_probability
+from edgesat.support.parallel import Progress, stop_if_abandoned
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from edgesat.engine.model import Batch, Keys, Model
+from edgesat.mechanisms.mechanism import Mechanism
+from edgesat.mechanisms.prior import Unknown
 from edgesat.network import FloatArray
 
 Columns = dict[str, FloatArray]
@@ -18,59 +18,6 @@ class Size(NamedTuple):
 
     nodes: int
     edges: int
-
-
-class Prior(Protocol):
-    """Anything with a quantile function, such as a SciPy distribution."""
-
-    def ppf(self, quantiles: FloatArray, /) -> FloatArray: ...
-
-
-class Knots:
-    """A prior with equal mass between neighbouring knots, uniform there or on a log scale.
-
-    A repeated knot holds its mass on that one value.
-
-    >>> Knots(0, 0, 1).ppf(np.array([0.25, 0.75]))
-    array([0. , 0.5])
-    """
-
-    def __init__(self, *knots: float, log: bool = False) -> None:
-        self._knots, self._log = np.log(knots) if log else np.array(knots, float), log
-
-    def ppf(self, quantiles: FloatArray, /) -> FloatArray:
-        values = np.interp(quantiles, np.linspace(0, 1, len(self._knots)), self._knots)
-        return np.exp(values) if self._log else values
-
-
-@dataclass(frozen=True)
-class Unknown:
-    """A number that a fit must find.
-
-    It is switched on with the prior probability `chance`, provided that all it `needs` are on
-    and none in `unless` is. Otherwise it has the value `off`.
-    """
-
-    prior: Prior
-    chance: float = 1.0
-    off: float = 0.0
-    needs: tuple[str, ...] = ()
-    unless: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, kw_only=True)
-class Mechanism:
-    """One way in which links form. The unknown of its own name switches it on.
-
-    Its effect is measured in `unit`, and is negligible below `small`.
-    """
-
-    name: str
-    phrase: str
-    meaning: str
-    unit: str
-    small: float
-    unknowns: Mapping[str, Unknown]
 
 
 def _nothing_unknown(size: Size) -> dict[str, Unknown]:

@@ -10,7 +10,7 @@ from edgesat.engine.model import Model, meanings, parameter
 from edgesat.engine.workspace import Growth, Workspace, pair_count
 from edgesat.models.family import Family
 from edgesat.network import Network
-from edgesat.parallel import Progress
+from edgesat.support.parallel import Progress
 
 _NO_NODES = Network(n_nodes=0, edges=np.empty((0, 2), np.int32))
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from edgesat.checks import newcomer_probability
 from edgesat.engine import _crowded_kernels, _saturation_kernels
 from edgesat.engine._primitives import STATE, WORK_PER_CALL
 from edgesat.engine._saturation_kernels import LOOKAHEAD, empty_plan
@@ -22,7 +21,8 @@ from edgesat.engine.workspace import (
 )
 from edgesat.models.family import Family
 from edgesat.network import FloatArray, Network
-from edgesat.parallel import Progress
+from edgesat.support.checks import newcomer_probability
+from edgesat.support.parallel import Progress
 
 # With more attempts a newcomer than this many times n, listing the free pairs is faster.
 _CROWDED_ATTEMPTS = 16

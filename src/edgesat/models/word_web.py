@@ -7,7 +7,7 @@ from edgesat.engine.model import Model, check_start, complete_graph, meanings, p
 from edgesat.engine.workspace import Growth, LinkStore, Workspace, pair_count
 from edgesat.models.family import Family
 from edgesat.network import Network
-from edgesat.parallel import Progress
+from edgesat.support.parallel import Progress
 
 # The web's density is about c. From here on, listing the free pairs beats drawing again.
 _CROWDED_WEB = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from edgesat.display import shown
+from edgesat.support.display import shown
 
 Status = Literal["holds", "holds in part", "does not hold", "not tested"]
 Measured = float | str | Mapping[str, "Measured"] | None

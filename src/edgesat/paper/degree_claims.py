@@ -5,7 +5,7 @@ import math
 import networkx
 import numpy as np
 
-from edgesat.api.evidence import ensemble_hump
+from edgesat.api.shape import ensemble_hump
 from edgesat.io.convert import as_network
 from edgesat.measure.log_bins import LogBins
 from edgesat.models.saturation import Saturation

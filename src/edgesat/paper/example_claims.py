@@ -1,9 +1,9 @@
 """The paper's claims about its real-world examples."""
 
-from edgesat.api.evidence import assess_hump
-from edgesat.evidence.superposition import Superposition
+from edgesat.api.shape import assess_hump
 from edgesat.paper.claim import Claim, Measured, judge_claim
 from edgesat.paper.examples import INTERMEDIATE_COUPLING, STRONG_COUPLING, Examples
+from edgesat.shape.superposition import Superposition
 
 _UNTESTED = "The paper's own data are not available, so its claim about them is not tested."
 

@@ -7,11 +7,10 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
-from edgesat.evidence.superposition import Superposition
 from edgesat.network import Network
 from edgesat.paper.examples import INTERMEDIATE_COUPLING, Examples
 from edgesat.paper.plate import Plate, title_panel
-from edgesat.report.hump_plots import plot_superposition
+from edgesat.report.shape.hump_plots import plot_superposition
 from edgesat.report.style import (
     ACCENT,
     BAND,
@@ -23,7 +22,8 @@ from edgesat.report.style import (
     new_figure,
     plain_log_ticks,
 )
-from edgesat.text import number, p_value
+from edgesat.shape.superposition import Superposition
+from edgesat.support.text import number, p_value
 
 _MOST_NODES_IN_INSET = 150
 

@@ -6,17 +6,17 @@ from functools import cached_property
 import networkx
 import numpy as np
 
-from edgesat.api.evidence import fit_superposition
+from edgesat.api.shape import fit_superposition
 from edgesat.errors import InputError
-from edgesat.evidence.superposition import Superposition
-from edgesat.fitting.model_fit import ModelFit
-from edgesat.fitting.saturation_fit import fit_saturation
-from edgesat.fitting.target import Target, affordable
 from edgesat.io.convert import as_data
 from edgesat.io.examples import example
 from edgesat.network import Data, Degrees, IntArray, Network, Values
 from edgesat.paper.oscillators import Oscillators, simulate_oscillators
 from edgesat.paper.study import NODES, Study
+from edgesat.shape.superposition import Superposition
+from edgesat.snapshot.model_fit import ModelFit
+from edgesat.snapshot.saturation_fit import fit_saturation
+from edgesat.snapshot.target import Target, affordable
 
 INTERMEDIATE_COUPLING, STRONG_COUPLING = 1.5, 5.0
 

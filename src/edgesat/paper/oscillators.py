@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from edgesat.checks import real_number, whole_number
-from edgesat.display import shown
 from edgesat.errors import ParameterError
-from edgesat.jit import kernel
 from edgesat.network import FloatArray, IntArray, Origin, Values
-from edgesat.parallel import stop_if_abandoned
-from edgesat.progress import ProgressLike, running
-from edgesat.seeds import RNGLike, derive_seed, resolve_seed
+from edgesat.support.checks import real_number, whole_number
+from edgesat.support.display import shown
+from edgesat.support.jit import kernel
+from edgesat.support.parallel import stop_if_abandoned
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, derive_seed, resolve_seed
 
 _LONGEST_STEP = 0.05
 _RECORDS = 200

@@ -13,9 +13,9 @@ from edgesat.errors import ParameterError
 from edgesat.findings import Findings
 from edgesat.measure.hump import DOMAIN_NAMES, DOMAIN_THRESHOLDS, EXPONENT_THRESHOLDS
 from edgesat.paper.sweep import Sweep
+from edgesat.report.shape.tail_plots import part_of
 from edgesat.report.style import DATA, axes_or_new, literal, new_figure
-from edgesat.report.tail_plots import part_of
-from edgesat.text import number
+from edgesat.support.text import number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

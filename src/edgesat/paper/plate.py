@@ -7,9 +7,9 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from edgesat.display import shown
 from edgesat.measure.log_bins import LogBins
 from edgesat.network import FloatArray
+from edgesat.support.display import shown
 
 _BINS_PER_OCTAVE = 24
 _FEWEST_NODES_DRAWN = 10

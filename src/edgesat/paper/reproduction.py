@@ -12,7 +12,6 @@ import matplotlib
 import msgspec
 
 from edgesat._version import __version__
-from edgesat.display import shown
 from edgesat.io.convert import as_data
 from edgesat.io.output import UNASKED, PathLike, check_output, make_folder, write_each, write_result
 from edgesat.network import Data
@@ -26,10 +25,11 @@ from edgesat.paper.plate import Plate
 from edgesat.paper.study import Study
 from edgesat.paper.theory_claims import THEORY_CLAIMS
 from edgesat.paper.theory_figures import figure_6, figure_7, figure_continuity
-from edgesat.parallel import Runner
-from edgesat.progress import ProgressLike, running
 from edgesat.report.html import embed, render
-from edgesat.seeds import RNGLike, resolve_seed
+from edgesat.support.display import shown
+from edgesat.support.parallel import Runner
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, resolve_seed
 
 _STEMS = (*(f"fig{number}" for number in range(1, 8)), "continuity")
 _FILES = (

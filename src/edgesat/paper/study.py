@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from edgesat.api.evidence import ensemble_hump
+from edgesat.api.shape import ensemble_hump
 from edgesat.engine.ensemble import Ensemble, run_ensemble
 from edgesat.measure.hump import Hump, measure_hump
 from edgesat.models.saturation import Saturation
@@ -13,8 +13,8 @@ from edgesat.paper.theory.closure import solve_closure
 from edgesat.paper.theory.continuity import solve_continuity
 from edgesat.paper.theory.growth_record import GrowthRecord, record_growth
 from edgesat.paper.theory.rate_equation import Trajectories, solve_rate_equation
-from edgesat.parallel import Runner
-from edgesat.seeds import derive_seed
+from edgesat.support.parallel import Runner
+from edgesat.support.seeds import derive_seed
 
 NODES = 1000
 P, M = 1 / 24, 2

@@ -10,20 +10,20 @@ import msgspec
 import polars as pl
 
 from edgesat._version import __version__
-from edgesat.api.evidence import ensemble_hump
-from edgesat.checks import newcomer_probability, whole_number
-from edgesat.display import shown
+from edgesat.api.shape import ensemble_hump
 from edgesat.engine.ensemble import run_ensemble
 from edgesat.errors import InputError, ParameterError
 from edgesat.io.checkpoint import Checkpoint
 from edgesat.io.output import Kind, PathLike, write_result
 from edgesat.measure.hump import Hump
 from edgesat.models.saturation import Saturation
-from edgesat.parallel import Runner
-from edgesat.progress import ProgressLike, running
-from edgesat.seeds import RNGLike, derive_seed
-from edgesat.stored import load_stored
-from edgesat.text import counted
+from edgesat.support.checks import newcomer_probability, whole_number
+from edgesat.support.display import shown
+from edgesat.support.parallel import Runner
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, derive_seed
+from edgesat.support.stored import load_stored
+from edgesat.support.text import counted
 
 SWEEP_FORMAT = 1
 MOST_CELLS = 10_000

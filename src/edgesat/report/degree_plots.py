@@ -28,7 +28,7 @@ from edgesat.report.wording import direction
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from edgesat.fitting.model_fit import ModelFit
+    from edgesat.snapshot.model_fit import ModelFit
 
 _BINS_PER_DECADE = 8
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from edgesat.fitting.structure import CORE_SATURATION, MeasureCheck, StructureCheck
-from edgesat.report.history_plots import plot_history as plot_history
+from edgesat.report.history.plots import plot_history as plot_history
+from edgesat.report.shape.tail_plots import plot_tail as plot_tail
 from edgesat.report.style import (
     BAND,
     DATA,
@@ -18,8 +18,8 @@ from edgesat.report.style import (
     axes_or_new,
     plain_log_ticks,
 )
-from edgesat.report.tail_plots import plot_tail as plot_tail
-from edgesat.text import number
+from edgesat.snapshot.structure import CORE_SATURATION, MeasureCheck, StructureCheck
+from edgesat.support.text import number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

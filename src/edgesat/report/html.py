@@ -11,7 +11,7 @@ import jinja2
 
 from edgesat._version import __version__
 from edgesat.report.style import PANEL_INCHES, new_figure
-from edgesat.text import counted, interval, listed, number, p_value, printable
+from edgesat.support.text import counted, interval, listed, number, p_value, printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

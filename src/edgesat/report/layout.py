@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.spatial.distance import cdist
 
 from edgesat.network import FloatArray, IntArray
-from edgesat.parallel import serial_blas
+from edgesat.support.parallel import serial_blas
 
 _STEPS = 40
 _GAP = 1.5

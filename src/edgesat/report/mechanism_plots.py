@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from edgesat.answers import MechanismAnswer
 from edgesat.errors import ParameterError
-from edgesat.estimate import MechanismAnswer
 from edgesat.findings import Findings
+from edgesat.mechanisms.mechanism import Mechanism
 from edgesat.models.composed.model import MECHANISMS
-from edgesat.models.family import Mechanism
 from edgesat.report.degree_plots import HasFindings, findings_of
 from edgesat.report.mechanisms import effect_in_figures, effect_in_words
 from edgesat.report.style import DATA, MODEL, MUTED, axes_or_new
 from edgesat.report.wording import ANSWERS
-from edgesat.text import number, percent
+from edgesat.support.text import number, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,7 +34,7 @@ class Effect:
 
     @property
     def is_share(self) -> bool:
-        return self.mechanism.unit.startswith("share")
+        return self.mechanism.effect.unit.startswith("share")
 
     @property
     def size(self) -> float | None:
@@ -105,7 +105,7 @@ def plot_mechanisms(result: Findings | HasFindings, ax: Axes | None = None) -> A
 
 
 def _draw_effect(ax: Axes, at: int, row: Effect) -> None:
-    effect, small = row.answer.effect, row.mechanism.small
+    effect, small = row.answer.effect, row.mechanism.effect.small
     if effect is None:
         return
     least = min(1.15 * effect.low, 0)

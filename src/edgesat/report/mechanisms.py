@@ -1,22 +1,14 @@
 """Mechanisms, their effects and the reason for each answer, in plain words."""
 
-import math
 from collections.abc import Iterable
 
-from edgesat.estimate import Answer, Estimate, MechanismAnswer
-from edgesat.fitting.mechanisms import REAL_SHARE, Judgement, Mechanisms
-from edgesat.models.composed.model import MECHANISMS
-from edgesat.text import in_ten, interval, listed, number, p_value, percent
+from edgesat.answers import Answer, MechanismAnswer
+from edgesat.mechanisms.catalogue import catalogue
+from edgesat.snapshot.mechanisms import REAL_SHARE, Judgement, Mechanisms
+from edgesat.support.estimate import Estimate
+from edgesat.support.text import interval, listed, p_value
 
-PHRASES = {mechanism.name: mechanism.phrase for mechanism in MECHANISMS}
-_BY_NAME = {mechanism.name: mechanism for mechanism in MECHANISMS}
-_OF_LINKS = {
-    "inside": "links join two nodes that were already there",
-    "closure": "links are chosen to close a triangle",
-    "copying": "links are copied from a similar node",
-    "locality": "links are chosen within a hidden group or neighbourhood",
-    "teams": "links form within teams",
-}
+PHRASES = {name: each.phrase for name, each in catalogue().items()}
 
 
 def set_in_words(names: Iterable[str]) -> str:
@@ -29,22 +21,12 @@ def effect_in_words(name: str, effect: Estimate) -> str:
     >>> effect_in_words("closure", Estimate(estimate=0.61, low=0.5, high=0.7))
     'about 6 in 10 links are chosen to close a triangle'
     """
-    size = effect.estimate
-    if name == "preference":
-        return f"a node with twice the links attracts {number(2**size, 2)} times as many new ones"
-    if name == "fitness":
-        return f"attractiveness varies {number(math.exp(size), 2)}-fold (one standard deviation)"
-    if name == "ageing":
-        halving = math.log(2) / max(size, 1e-9)
-        if halving >= 1:
-            return f"the oldest nodes have lost {percent(-math.expm1(-size))} of their attraction"
-        return f"a node's attraction halves while {percent(halving)} of all nodes arrive"
-    return f"{in_ten(size)} {_OF_LINKS[name]}"
+    return catalogue()[name].effect.in_words(effect.estimate)
 
 
 def effect_in_figures(name: str, answer: MechanismAnswer) -> str:
     """The effect with its 95% interval; only the interval, where it leaves the size open."""
-    effect, write = answer.effect, percent if name in _OF_LINKS else lambda x: number(x, 2)
+    effect, write = answer.effect, catalogue()[name].effect.in_figures
     if effect is None or (effect.low == effect.high and not effect.determined):
         return ""
     if effect.low == effect.high:
@@ -59,13 +41,13 @@ def effect_in_figures(name: str, answer: MechanismAnswer) -> str:
 
 def answer_for(name: str, judgement: Judgement) -> MechanismAnswer:
     """Put a judgement's cause into a sentence."""
-    mechanism = _BY_NAME[name]
-    small = percent(mechanism.small) if name in _OF_LINKS else number(mechanism.small)
+    size = catalogue()[name].effect
+    small = size.in_figures(size.small)
     test = "" if judgement.p_value is None else f" (p-value {p_value(judgement.p_value)})"
     substitutes = set_in_words(judgement.substitutes)
     reason = {
         "rivals_fail": f"The likeliest sets without it are all rejected{test}.",
-        "negligible": f"A set without it fits{test}, and its {mechanism.unit} is below {small}.",
+        "negligible": f"A set without it fits{test}, and its {size.unit} is below {small}.",
         "nothing_fits": "None of the likeliest sets of mechanisms fits, so none can answer.",
         "substitute": f"It fits, but so does a set with {substitutes} in its place{test}.",
         "too_little": f"A set without it fits{test}, but the data allow a sizeable effect too.",

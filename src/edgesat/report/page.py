@@ -2,7 +2,7 @@
 
 from edgesat.findings import Findings
 from edgesat.models.composed.model import MECHANISMS
-from edgesat.report import history, mechanism_plots, network_plots, statistic_plots, wording
+from edgesat.report import mechanism_plots, network_plots, wording
 from edgesat.report.degree_plots import (
     chosen_fit,
     plot_distribution,
@@ -10,11 +10,13 @@ from edgesat.report.degree_plots import (
     plot_survival,
 )
 from edgesat.report.evidence_plots import plot_saturation, plot_structure, plot_tail
-from edgesat.report.history_plots import history_images
+from edgesat.report.history import text as history
+from edgesat.report.history.plots import history_images
 from edgesat.report.html import embed_plot, render
-from edgesat.report.hump_plots import plot_hump, plot_superposition
 from edgesat.report.mechanisms import set_in_words
 from edgesat.report.sequence import sequence_images
+from edgesat.report.shape.hump_plots import plot_hump, plot_superposition
+from edgesat.report.snapshot import statistic_plots
 from edgesat.report.style import DATA, MODEL
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from edgesat.estimate import LEVEL
-from edgesat.evidence.repeats import RepeatShare, RepeatsTest
-from edgesat.evidence.sequence import FEWEST_MOVABLE, SequenceTest
 from edgesat.report.html import embed_plot
 from edgesat.report.style import BAND, DATA, MODEL, add_legend, plain_log_ticks
-from edgesat.text import counted, number, p_value, percent
+from edgesat.sequences.repeats import RepeatShare, RepeatsTest
+from edgesat.sequences.shuffles import FEWEST_MOVABLE, SequenceTest
+from edgesat.support.estimate import LEVEL
+from edgesat.support.text import counted, number, p_value, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from edgesat.text import printable
+from edgesat.support.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from edgesat.findings import Findings
-from edgesat.keywords import spell
 from edgesat.models.composed.model import MECHANISMS
 from edgesat.report import wording
-from edgesat.report.history import terminal_lines
+from edgesat.report.history.text import terminal_lines
 from edgesat.report.mechanisms import effect_in_figures
-from edgesat.text import counted, interval, listed, number, p_value, printable
+from edgesat.support.keywords import spell
+from edgesat.support.text import counted, interval, listed, number, p_value, printable
 
 WIDTH = 100
 _LABEL_WIDTH = 11
@@ -32,7 +32,9 @@ def summarise(findings: Findings, *, width: int = WIDTH, details: bool = False) 
     opening = f"{data.source}: {'; '.join([wording.size(data), *dropped])}"
     blocks = [
         _wrap(opening, width),
-        _wrap(findings.verdict, width) + _labelled("Caution", " ".join(findings.cautions), width),
+        _wrap(findings.verdict, width)
+        + _labelled("Shape", findings.shape, width)
+        + _labelled("Caution", " ".join(findings.cautions), width),
         _mechanism_table(findings, details),
         *(
             [_reasons(findings, width), _model_table(findings)]
@@ -77,7 +79,7 @@ def _mechanism_table(findings: Findings, details: bool) -> list[str]:
             wording.ANSWERS[answer.needed],
             *([wording.ANSWERS[timed[name].needed] if name in timed else "–"] if timed else []),
             effect_in_figures(name, answer),
-            mechanism.unit,
+            mechanism.effect.unit,
         ]
         for mechanism in MECHANISMS
         for name, answer in [(mechanism.name, findings.mechanisms[mechanism.name])]

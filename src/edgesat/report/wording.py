@@ -1,10 +1,10 @@
 """The phrases that the terminal summary, the report and the comparison share."""
 
 from edgesat.findings import Findings
-from edgesat.fitting.model_fit import Miss
-from edgesat.fitting.structure import MOST_EDGES, StructureCheck
 from edgesat.measure.description import Description
-from edgesat.text import counted, interval, listed
+from edgesat.snapshot.model_fit import Miss
+from edgesat.snapshot.structure import MOST_EDGES, StructureCheck
+from edgesat.support.text import counted, interval, listed
 
 ANSWERS = {"yes": "yes", "no": "no", "unknown": "cannot tell"}
 

@@ -7,7 +7,7 @@ from edgesat.measure.saturation import pool_saturation, saturation_by_degree
 from edgesat.models.saturation import Saturation
 from edgesat.network import Network
 from edgesat.paper.theory.growth_record import record_growth
-from edgesat.parallel import Runner
+from edgesat.support.parallel import Runner
 
 
 def when_node_joined(network, t, m):

@@ -11,8 +11,8 @@ from edgesat.errors import InputError
 from edgesat.io.options import Request
 from edgesat.io.records import Records, number_labels
 from edgesat.io.tables.rows import Rows, filled_cells, numbered_lines
-from edgesat.keywords import spell
-from edgesat.memory import require_memory
+from edgesat.support.keywords import spell
+from edgesat.support.memory import require_memory
 
 _METIS_HEAD = re.compile(
     r"\s*(?:%.*\n\s*)*(\d{1,9})[ \t]+(\d+)(?:[ \t]+([01]{1,3})(?:[ \t]+(\d{1,3}))?)?[ \t]*\n"

@@ -10,7 +10,7 @@ from edgesat.errors import InputError
 from edgesat.io.formats.lists import node_number, number, whole_number
 from edgesat.io.options import Request
 from edgesat.io.records import Records, check_node_count, distinct_names
-from edgesat.memory import require_memory
+from edgesat.support.memory import require_memory
 
 _NOT_NETWORKS = ("partition", "vector", "permutation", "cluster", "hierarchy")
 _VERTEX = re.compile(r'(\S+)\s*(?:"([^"]*)"|(\S*))')

@@ -9,7 +9,7 @@ from edgesat.errors import InputError
 from edgesat.io.formats.lists import node_number, number
 from edgesat.io.options import Request
 from edgesat.io.records import Records, check_node_count, distinct_names, matrix_records
-from edgesat.memory import require_memory
+from edgesat.support.memory import require_memory
 
 _WORD = re.compile(r'"([^"\n]*)"|([^\s,]+)')
 _SECTION = re.compile(r"(?i)\b(?:(row|col(?:umn)?|matrix|level) +)?labels *(embedded *:?|:)")

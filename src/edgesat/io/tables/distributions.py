@@ -12,9 +12,9 @@ from edgesat.io.records import MAX_NODES, check_node_count
 from edgesat.io.tables import headings
 from edgesat.io.tables.cells import is_weighty, read_numbers
 from edgesat.io.tables.table import Evidence, Table
-from edgesat.keywords import spell
 from edgesat.network import Degrees, IntArray, Origin, Values
-from edgesat.text import counted
+from edgesat.support.keywords import spell
+from edgesat.support.text import counted
 
 _DEGREE = re.compile(r"(node)?degrees?|deg|k")
 _COUNT = re.compile(

@@ -13,7 +13,7 @@ from edgesat.io.records import check_node_count
 from edgesat.io.tables import headings
 from edgesat.io.tables.cells import as_weights, is_weighty
 from edgesat.io.tables.table import Evidence, Table, as_text, is_numeric
-from edgesat.keywords import spell
+from edgesat.support.keywords import spell
 
 _SAMPLE = 20_000
 

@@ -15,7 +15,7 @@ from edgesat.io.tables.cells import read_times, read_weights
 from edgesat.io.tables.edge_columns import konect_kind, settle
 from edgesat.io.tables.table import ABSENT, Table
 from edgesat.network import FloatArray
-from edgesat.text import counted
+from edgesat.support.text import counted
 
 _NO_IDS = [ABSENT, "NA", "NaN", "nan", "NULL", "None"]
 

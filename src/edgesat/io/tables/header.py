@@ -14,9 +14,9 @@ from edgesat.io.tables import headings
 from edgesat.io.tables.cells import MARKS
 from edgesat.io.tables.rows import Rows
 from edgesat.io.tables.table import MISSING, Table, is_numeric, require_cells
-from edgesat.keywords import spell
 from edgesat.network import IntArray
-from edgesat.text import counted
+from edgesat.support.keywords import spell
+from edgesat.support.text import counted
 
 MAX_COLUMNS = 30_000
 _TITLE_ROWS = 20

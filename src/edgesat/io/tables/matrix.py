@@ -14,9 +14,9 @@ from edgesat.io.records import Records, matrix_records
 from edgesat.io.tables import headings
 from edgesat.io.tables.cells import TWO_MARKS, as_weights
 from edgesat.io.tables.table import ABSENT, Evidence, Table, is_numeric
-from edgesat.keywords import spell
 from edgesat.network import FloatArray
-from edgesat.text import counted
+from edgesat.support.keywords import spell
+from edgesat.support.text import counted
 
 # Enough rows to tell a matrix from a long list, without reading all of the list.
 _GLANCE = 200

@@ -20,8 +20,8 @@ from edgesat.io.tables.header import find_table
 from edgesat.io.tables.rows import Rows, filled_cells
 from edgesat.io.tables.table import Evidence, Table, column_range
 from edgesat.io.tables.totals import without_totals
-from edgesat.keywords import spell
 from edgesat.network import Data
+from edgesat.support.keywords import spell
 
 Units = dict[tuple[str, ...], Data]
 

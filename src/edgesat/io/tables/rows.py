@@ -12,7 +12,7 @@ from edgesat.io.options import Request
 from edgesat.io.tables import dialect
 from edgesat.io.tables.dialect import ATTRIBUTES, QUOTED, REMARK
 from edgesat.io.tables.table import ABSENT, require_cells
-from edgesat.text import counted
+from edgesat.support.text import counted
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 # What Excel and databases write where a name is missing.

@@ -14,9 +14,9 @@ from edgesat.io.tables import headings
 from edgesat.io.tables.cells import read_times
 from edgesat.io.tables.rows import Rows, filled_cells, numbered_lines
 from edgesat.io.tables.table import ABSENT, Table, column_range, is_numeric, require_cells
-from edgesat.keywords import spell
 from edgesat.network import FloatArray
-from edgesat.text import counted
+from edgesat.support.keywords import spell
+from edgesat.support.text import counted
 
 _WORD = r"[\pL\pN][\pL\pN\pM]*(?:'[\pL\pM]+)*"
 _SENTENCE_END = re.compile(

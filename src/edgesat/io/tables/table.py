@@ -10,7 +10,7 @@ import polars as pl
 from edgesat.errors import InputError
 from edgesat.io.options import Column
 from edgesat.io.tables import headings
-from edgesat.memory import require_memory
+from edgesat.support.memory import require_memory
 
 # What stands for a cell that its file marks as missing, and that cannot be a name.
 ABSENT = "<NA>"

@@ -2,11 +2,11 @@
 
 import math
 
+from edgesat.engine._graph import Graph, entry, happens, uniform
 from edgesat.engine._primitives import draw_gamma
-from edgesat.jit import part
-from edgesat.models.composed._graph import Graph, entry, happens, uniform
-from edgesat.models.composed.teams import extra_members
-from edgesat.models.family import Knots, Unknown
+from edgesat.mechanisms.prior import Knots, Unknown
+from edgesat.mechanisms.teams import extra_members
+from edgesat.support.jit import part
 
 ARRIVALS = {
     "m_spread": Unknown(Knots(0.05, 0.6, 1, 1.7, 3.2, 10), chance=0.6, unless=("static",)),

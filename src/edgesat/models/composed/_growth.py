@@ -7,9 +7,7 @@ chance; and otherwise among all nodes, by weight.
 
 import math
 
-from edgesat.jit import Array, lean_kernel, part
-from edgesat.models.composed._arrivals import fewest_links, plan_arrivals
-from edgesat.models.composed._graph import (
+from edgesat.engine._graph import (
     NOBODY,
     Graph,
     add_edge,
@@ -23,15 +21,17 @@ from edgesat.models.composed._graph import (
     touch,
     uniform,
 )
-from edgesat.models.composed.ageing import log_youth
-from edgesat.models.composed.closure import close_triangle
-from edgesat.models.composed.copying import choose_template, copy_link
-from edgesat.models.composed.fitness import log_fitness
-from edgesat.models.composed.inside import PATIENCE, first_end, schedule, second_end
-from edgesat.models.composed.locality import draw_near, place_nodes
-from edgesat.models.composed.preference import renew_weight
+from edgesat.mechanisms.ageing import log_youth
+from edgesat.mechanisms.closure import close_triangle
+from edgesat.mechanisms.copying import choose_template, copy_link
+from edgesat.mechanisms.fitness import log_fitness
+from edgesat.mechanisms.inside import PATIENCE, first_end, schedule, second_end
+from edgesat.mechanisms.locality import draw_near, place_nodes
+from edgesat.mechanisms.preference import renew_weight
+from edgesat.mechanisms.teams import extra_members
+from edgesat.models.composed._arrivals import fewest_links, plan_arrivals
 from edgesat.models.composed.static import next_isolated
-from edgesat.models.composed.teams import extra_members
+from edgesat.support.jit import Array, lean_kernel, part
 
 _LARGEST_LOG_PULL = 300.0
 _INSISTS = -1

@@ -5,26 +5,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edgesat.engine._graph import NODE, RULE, RUN, workspace
 from edgesat.engine._primitives import WORK_PER_CALL
 from edgesat.engine.model import Batch, Keys, Model, meanings, parameter
 from edgesat.engine.workspace import Growth, choose_link_store, empty_links, pair_count
 from edgesat.errors import ParameterError
+from edgesat.mechanisms.catalogue import catalogue
+from edgesat.mechanisms.inside import share_at
+from edgesat.mechanisms.locality import GROUPS, PLANE, RING, reach_at
+from edgesat.mechanisms.prior import Unknown
 from edgesat.models.composed._arrivals import ARRIVALS
-from edgesat.models.composed._graph import NODE, RULE, RUN, workspace
 from edgesat.models.composed._growth import grow_composed
-from edgesat.models.composed.ageing import AGEING
-from edgesat.models.composed.closure import CLOSURE
-from edgesat.models.composed.copying import COPYING
-from edgesat.models.composed.fitness import FITNESS
-from edgesat.models.composed.inside import INSIDE, share_at
-from edgesat.models.composed.locality import GROUPS, LOCALITY, PLANE, RING, reach_at
-from edgesat.models.composed.preference import PREFERENCE
 from edgesat.models.composed.static import STATIC
-from edgesat.models.composed.teams import TEAMS
-from edgesat.models.family import Columns, Family, Size, Unknown
-from edgesat.parallel import Progress, stop_if_abandoned
+from edgesat.models.family import Columns, Family, Size
+from edgesat.support.parallel import Progress, stop_if_abandoned
 
-MECHANISMS = (PREFERENCE, FITNESS, AGEING, INSIDE, CLOSURE, COPYING, LOCALITY, TEAMS)
+MECHANISMS = tuple(each for each in catalogue().values() if each.unknowns)
+"""Those that a snapshot can show."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,9 +4,9 @@ With `turns`, the nodes choose in turn instead of being drawn, and on a ring the
 ahead. That is the model of Watts and Strogatz.
 """
 
-from edgesat.jit import part
-from edgesat.models.composed._graph import Graph, entry
-from edgesat.models.family import Knots, Unknown
+from edgesat.engine._graph import Graph, entry
+from edgesat.mechanisms.prior import Knots, Unknown
+from edgesat.support.jit import part
 
 STATIC = {
     "static": Unknown(Knots(1, 1), chance=0.3),

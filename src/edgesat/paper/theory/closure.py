@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from edgesat.display import shown
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray
 from edgesat.paper.theory.continuity import solve_continuity
 from edgesat.paper.theory.rate_equation import check_time, checked_parameters
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.display import shown
+from edgesat.support.parallel import stop_if_abandoned
 
 _COHORT_SHARE = 0.04  # A cohort holds this share of the nodes that came before it.
 _LARGEST_GROWTH = 0.15  # In log k, for any cohort in one step.

@@ -5,11 +5,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgesat.checks import newcomer_probability
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray
 from edgesat.paper.theory.rate_equation import SaturationFunction, checked_parameters, degree_rate
-from edgesat.parallel import stop_if_abandoned
+from edgesat.support.checks import newcomer_probability
+from edgesat.support.parallel import stop_if_abandoned
 
 _SLAB = 0.01  # F is held at its midpoint value while t grows by this share.
 _LARGEST_OUTFLOW = 0.25  # The share of a degree's nodes that may leave it in one step.

@@ -7,17 +7,17 @@ from functools import partial
 
 import numpy as np
 
-from edgesat.checks import newcomer_probability, whole_number
-from edgesat.display import shown
 from edgesat.engine.ensemble import measure_replicates
 from edgesat.errors import ParameterError
 from edgesat.measure.saturation import SaturationCurve, pool_saturation, saturation_by_degree
 from edgesat.models.saturation import Saturation
 from edgesat.network import FloatArray, IntArray, Network
 from edgesat.paper.theory.rate_equation import Trajectories, check_time, checked_times
-from edgesat.parallel import Runner
-from edgesat.progress import ProgressLike, running
-from edgesat.seeds import RNGLike, resolve_seed
+from edgesat.support.checks import newcomer_probability, whole_number
+from edgesat.support.display import shown
+from edgesat.support.parallel import Runner
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, resolve_seed
 
 _TRACED_TIMES = 100
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edgesat.checks import newcomer_probability, whole_number
-from edgesat.display import shown
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray
+from edgesat.support.checks import newcomer_probability, whole_number
+from edgesat.support.display import shown
 
 SaturationFunction = Callable[[FloatArray, float], FloatArray]
 """F(k,t), for an array of degrees at one time."""

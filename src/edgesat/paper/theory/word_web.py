@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edgesat.checks import real_number
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray
+from edgesat.support.checks import real_number
 
 
 def word_web_degree(s: ArrayLike, t: ArrayLike, *, c: float) -> FloatArray:

@@ -1,0 +1,184 @@
+"""One rule for answers, from snapshots and histories alike: evidence and a check go in."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edgesat.mechanisms.mechanism import Mechanism
+from edgesat.network import FloatArray
+from edgesat.support.estimate import Estimate
+from edgesat.support.text import listed, percent
+
+Answer = Literal["yes", "no", "unknown"]
+
+SURE = 0.95
+"""The chance from which evidence counts as strong."""
+
+_NEARLY_SURE = 0.85
+"""A mechanism this probable would make any group look needed, so it joins none."""
+
+_LARGEST_GROUP = 3
+_PROBABLE = 0.5
+
+
+_REASONS = {
+    "needed": "The evidence for it is strong{chance}.",
+    "negligible": "The evidence is strong that its {unit} is below {small}{chance}.",
+    "either": "At least one of {group} is needed, and the data cannot say which. {remedy}",
+    "likely": "The evidence leans towards it, but is not strong{chance}. {remedy}",
+    "open": "The data fit without it, but allow a sizeable effect too{chance}. {remedy}",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class MechanismAnswer:
+    """Whether a mechanism is `needed`, a sentence on why, and the size of its effect.
+
+    `probability` is the calibrated chance that it is at work, which only a snapshot gives.
+    """
+
+    needed: Answer
+    reason: str
+    effect: Estimate | None
+    probability: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Evidence:
+    """What some data say of `mechanisms`, before any check.
+
+    Attributes
+    ----------
+    sets, weights : ndarray
+        A row for each set of mechanisms, true where one is at work; and the rows' chances.
+    sizeable : mapping
+        For each mechanism, the chance that its effect is above its small size.
+    probability : mapping
+        Calibrated chances of being at work, where there are any. They stand for those of `sets`.
+    remedy : str
+        A sentence on what would decide an open question.
+    """
+
+    mechanisms: Sequence[Mechanism]
+    sets: NDArray[np.bool_]
+    weights: FloatArray
+    sizeable: Mapping[str, float]
+    effects: Mapping[str, Estimate | None]
+    probability: Mapping[str, float] = field(default_factory=dict)
+    remedy: str = ""
+    sure: float = SURE
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.mechanisms]
+
+    def chance(self, name: str) -> float:
+        return self.probability.get(name, self.chance_of_any([name]))
+
+    def chance_of_any(self, names: Sequence[str]) -> float:
+        return float(self.weights @ self._columns(names).any(axis=1))
+
+    def chance_of_all(self, names: Sequence[str]) -> float:
+        return float(self.weights @ self._columns(names).all(axis=1))
+
+    def _columns(self, names: Sequence[str]) -> NDArray[np.bool_]:
+        return self.sets[:, [self.names.index(name) for name in names]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answers:
+    """Each mechanism's answer, the groups of which one is needed, and the probable sets."""
+
+    mechanisms: dict[str, MechanismAnswer]
+    either: tuple[tuple[str, ...], ...]
+    explanations: tuple[tuple[str, ...], ...]
+
+
+def decide(evidence: Evidence, doubts: Mapping[str, str]) -> Answers:
+    """Answer for each mechanism.
+
+    `doubts` has, for each one that a failed check or a want of data leaves open, the reason.
+    """
+    either = _either(evidence, doubts)
+    answers = {each.name: _answer(evidence, each, either) for each in evidence.mechanisms}
+    for name in answers.keys() & doubts.keys():
+        effect = answers[name].effect
+        described = effect and replace(effect, determined=False)
+        answers[name] = MechanismAnswer(needed="unknown", reason=doubts[name], effect=described)
+    trusted = [name for name in answers if name not in doubts and answers[name].needed != "no"]
+    is_open = doubts.keys() >= answers.keys()
+    return Answers(
+        mechanisms=answers,
+        either=either,
+        explanations=() if is_open else _explanations(evidence, trusted),
+    )
+
+
+def _answer(
+    evidence: Evidence, mechanism: Mechanism, either: Sequence[Sequence[str]]
+) -> MechanismAnswer:
+    name, size = mechanism.name, mechanism.effect
+    chance, effect = evidence.chance(name), evidence.effects.get(name)
+    group = next((names for names in either if name in names), ())
+    needed: Answer = "unknown"
+    if 1 - evidence.sizeable[name] >= evidence.sure:
+        needed, ground, chance = "no", "negligible", 1 - evidence.sizeable[name]
+    elif chance >= evidence.sure:
+        needed, ground = "yes", "needed"
+    else:
+        ground = "either" if group else "likely" if chance > _PROBABLE else "open"
+        effect = effect and replace(effect, determined=False)
+    phrases = {each.name: each.phrase for each in evidence.mechanisms}
+    reason = _REASONS[ground].format(
+        chance=f" (probability {probability(chance)})" if name in evidence.probability else "",
+        unit=size.unit,
+        small=size.in_figures(size.small),
+        group=listed(phrases[each] for each in group),
+        remedy=evidence.remedy,
+    )
+    return MechanismAnswer(
+        needed=needed,
+        reason=reason.strip(),
+        effect=effect,
+        probability=evidence.probability.get(name),
+    )
+
+
+def probability(chance: float) -> str:
+    """Write a chance, and never as a certainty.
+
+    >>> probability(0.9993), probability(0.42), probability(0.0)
+    ('over 99%', '42%', 'under 1%')
+    """
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else percent(chance)
+
+
+def _either(evidence: Evidence, doubts: Mapping[str, str]) -> tuple[tuple[str, ...], ...]:
+    """The smallest groups that are surely needed, the surest first, with no member twice."""
+    members = [
+        name
+        for name in evidence.names
+        if name not in doubts
+        and evidence.chance(name) < _NEARLY_SURE
+        and evidence.sizeable[name] > 1 - evidence.sure
+    ]
+    found: list[tuple[str, ...]] = []
+    for size in range(2, _LARGEST_GROUP + 1):
+        for group in sorted(combinations(members, size), key=evidence.chance_of_any, reverse=True):
+            is_new = not any(set(group) & set(earlier) for earlier in found)
+            if is_new and evidence.chance_of_any(group) >= evidence.sure:
+                found.append(group)
+    return tuple(found)
+
+
+def _explanations(evidence: Evidence, trusted: Sequence[str]) -> tuple[tuple[str, ...], ...]:
+    """The largest set, taken in order of chance, that is probably all at work."""
+    named: list[str] = []
+    for name in sorted(trusted, key=evidence.chance, reverse=True):
+        if evidence.chance_of_all([*named, name]) >= _NEARLY_SURE:
+            named.append(name)
+    return (tuple(name for name in evidence.names if name in named),)

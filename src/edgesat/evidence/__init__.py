@@ -1,1 +1,0 @@
-"""The hump, the tail and superposition."""

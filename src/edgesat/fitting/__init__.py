@@ -1,1 +1,0 @@
-"""Fits and tests of one snapshot of a network."""

@@ -1,0 +1,1 @@
+"""The ways in which links form, a file for each."""

@@ -1,0 +1,36 @@
+"""Ageing: a node's weight falls exponentially with the arrivals since its own."""
+
+import math
+
+from edgesat.engine._graph import Graph
+from edgesat.mechanisms.mechanism import Effect, Mechanism
+from edgesat.mechanisms.prior import Knots, Unknown
+from edgesat.support.jit import part
+from edgesat.support.text import percent
+
+
+def _in_words(fall: float) -> str:
+    halving = math.log(2) / max(fall, 1e-9)
+    if halving >= 1:
+        return f"the oldest nodes have lost {percent(-math.expm1(-fall))} of their attraction"
+    return f"a node's attraction halves while {percent(halving)} of all nodes arrive"
+
+
+AGEING = Mechanism(
+    name="ageing",
+    rank=3,
+    phrase="ageing",
+    meaning="nodes attract fewer links as they grow old",
+    effect=Effect(
+        unit="fall in log attraction over the whole growth", small=1.0, in_words=_in_words
+    ),
+    unknowns={
+        "ageing": Unknown(Knots(0.4, 2, 5, 18, 250, log=True), chance=0.5, unless=("static",))
+    },
+)
+
+
+@part
+def log_youth(g: Graph, node: int) -> float:
+    """All weights fall at one rate, so each newcomer can start higher instead."""
+    return float(g.run.ageing * (node / len(g.node) - 0.5))

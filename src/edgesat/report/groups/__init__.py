@@ -1,0 +1,1 @@
+"""Words, plots and the page for a comparison of groups."""

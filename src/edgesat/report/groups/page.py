@@ -1,0 +1,132 @@
+"""A comparison of groups as a figure for a paper, and as a page."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from edgesat.groups.mechanisms import UNITS
+from edgesat.groups.results import Difference, GroupFindings
+from edgesat.report.groups import text as groups_text
+from edgesat.report.groups.survival import Curve, draw_curves, look
+from edgesat.report.html import embed, render
+from edgesat.report.style import DATA, MUTED, literal, new_figure
+from edgesat.support.text import listed, p_value
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_PANELS = 4
+_MOST_ROWS, _FEWEST_ROWS = 40, 5
+
+
+def plot_groups(found: GroupFindings, ax: Axes) -> None:
+    """Draw each group's survival function, in the band of the paper's model."""
+    curves = []
+    for name, group in found.groups.items():
+        fit = group.paper
+        band = [found.degrees, fit.mean, fit.low, fit.high] if fit else None
+        label = f"{name} (model rejected)" if fit and fit.rejected else name
+        curves.append(Curve(label, found.degrees, group.survival, band))
+    draw_curves(ax, curves, values=any(measure.kind == "values" for measure in found.measures))
+
+
+def plot_measure(found: GroupFindings, column: int, ax: Axes) -> None:
+    """Draw each unit as a point, beside its group's mean and 95% interval."""
+    from matplotlib.ticker import PercentFormatter
+
+    measure, by_animal = found.measures[column], dict[str | None, dict[int, list[float]]]()
+    for place, (name, group) in enumerate(found.groups.items()):
+        values = np.array([unit.values[column] for unit in group.units], dtype=float)
+        # Steps of the golden ratio spread neighbouring values apart, without randomness.
+        ranks = np.argsort(np.argsort(values))
+        x = place - 0.12 + 0.26 * ((0.5 + 0.618 * ranks) % 1 - 0.5)
+        ax.plot(x, values, linestyle="none", markersize=3, alpha=0.8, mew=0, **look(place))
+        mean = measure.means[name]
+        margin = mean.high - mean.estimate
+        ax.errorbar(place + 0.18, mean.estimate, margin, fmt="_", color=DATA, linewidth=1.2)
+        for unit, point in zip(group.units, np.column_stack([x, values]).tolist(), strict=True):
+            by_animal.setdefault(unit.animal, {}).setdefault(place, []).append(point)
+    for animal, points in by_animal.items() if found.paired_animals else ():
+        if animal is not None:
+            centres = np.array([np.mean(each, axis=0) for each in points.values()])
+            ax.plot(*centres.T, color=MUTED, linewidth=0.4, alpha=0.6, zorder=1)
+
+    names = [
+        textwrap.fill(literal(name), 14, max_lines=2, placeholder="…") for name in found.groups
+    ]
+    if sum(min(len(name), 14) + 1 for name in names) > 20:
+        ax.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
+    else:
+        ax.set_xticks(range(len(names)), names)
+    ax.set_xlim(-0.55, len(names) - 0.5)
+    if measure.kind in ("act", "transition"):
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    own = (d for d in found.differences if (d.kind, d.name) == (measure.kind, measure.name))
+    chance = next((each.p_value for each in own), None)
+    title = textwrap.fill(literal(measure.label), 21, max_lines=3, placeholder="…")
+    ax.set_title(title + (f"\np-value {p_value(chance)}" if chance else ""), fontsize="small")
+
+
+def draw_comparison(found: GroupFindings) -> Figure:
+    """Draw the survival functions beside p and the clearest differences, a page wide."""
+    columns = _featured(found)
+    figure = new_figure(2, 3)
+    figure.set_size_inches(8.2, 4.4)
+    grid, (main, *panels) = figure.add_gridspec(2, 3, width_ratios=(2.3, 1, 1)), figure.axes
+    main.set_subplotspec(grid[:, 0])
+    plot_groups(found, main)
+    for place, (ax, column) in enumerate(zip(panels, columns, strict=False)):
+        ax.set_subplotspec(grid[place // 2, 1 + place % 2])
+        plot_measure(found, column, ax)
+        if place + 2 < len(columns) and ax.get_xticklabels()[0].get_rotation():
+            ax.tick_params(labelbottom=False)
+    for ax in panels[len(columns) :]:
+        ax.remove()
+    for letter, ax in zip("abcde", figure.axes, strict=False):
+        ax.annotate(letter, (0, 1), (-30, 6), "axes fraction", "offset points", fontweight="bold")
+    return figure
+
+
+def _featured(found: GroupFindings) -> list[int]:
+    columns = {(each.kind, each.name): column for column, each in enumerate(found.measures)}
+    clearest = groups_text.leading(found.differences, _PANELS, 1)
+    keys = [(each.kind, each.name) for each in (*clearest, *found.differences)]
+    keys.sort(key=lambda key: key != ("paper", "p"))
+    return [columns[key] for key in dict.fromkeys(keys) if key in columns][:_PANELS]
+
+
+def render_groups(found: GroupFindings) -> str:
+    """Return a report that opens with the verdict and the figure, and needs no other file."""
+    sections = []
+    for kind, title in groups_text.KINDS.items():
+        own = [each for each in found.differences if each.kind == kind]
+        fewest = len(own) if kind in ("paper", "mechanism", "values") else _FEWEST_ROWS
+        shown = groups_text.leading(own, _MOST_ROWS, min(fewest, _MOST_ROWS))
+        rows = [(each.differs, _cells(each, several=len(found.groups) > 2)) for each in shown]
+        if own:
+            sections.append({"kind": kind, "title": title, "rows": rows, "count": len(own)})
+    units = [
+        (unit.name, name, unit.animal, unit.length, unit.nodes, unit.edges)
+        for name, group in found.groups.items()
+        for unit in group.units
+    ]
+    return render(
+        "groups.html",
+        found=found,
+        text=groups_text,
+        image=embed(draw_comparison(found)),
+        sections=sections,
+        group_rows=[(False, groups_text.group_cells(*each)) for each in found.groups.items()],
+        unit_rows=[(False, ["–" if cell is None else cell for cell in unit]) for unit in units],
+    )
+
+
+def _cells(each: Difference, *, several: bool) -> list[str]:
+    held = f" (at equal {listed(each.at_equal)})" if each.at_equal else ""
+    held += f" ({UNITS[each.name]})" if each.kind == "mechanism" else ""
+    pair = [f"{each.first}, {each.second}"] if several else []
+    return [each.label + held, *pair, *groups_text.difference_cells(each)]

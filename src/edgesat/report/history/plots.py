@@ -1,0 +1,116 @@
+"""Plots of a history and of a forecast."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from edgesat.errors import ParameterError
+from edgesat.history.forecast import Outlook
+from edgesat.history.result import HistoryFit
+from edgesat.report.html import embed_plot
+from edgesat.report.shape.tail_plots import part_of
+from edgesat.report.style import (
+    ACCENT,
+    BAND,
+    DATA,
+    MODEL,
+    MUTED,
+    add_legend,
+    axes_or_new,
+    plain_log_ticks,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def history_images(history: HistoryFit) -> dict[str, str]:
+    """The images that ``report_history.html`` shows, to add to its ``images``."""
+    images = {}
+    if history.kernel:
+        images["history_kernel"] = embed_plot(plot_kernel, history)
+    if history.p:
+        images["history"] = embed_plot(plot_history, history)
+    return images
+
+
+def plot_kernel(history: object, ax: Axes | None = None) -> Axes:
+    """Draw the attachment kernel A(k) with its 95% band: alone, and beside the other mechanisms."""
+    history = part_of(history, "history", HistoryFit, "fit_history")
+    if (alone := history.kernel) is None:
+        raise ParameterError("this history has too few choices, or degrees, for a kernel")
+    ax = axes_or_new(ax)
+    curves = [
+        (alone, DATA, "degree alone"),
+        (history.adjusted_kernel, MODEL, "other mechanisms allowed for"),
+    ]
+    shown: list[float] = []
+    for kernel, color, label in curves:
+        if kernel:
+            ax.fill_between(
+                kernel.degrees, kernel.low, kernel.high, color=color, alpha=0.18, linewidth=0
+            )
+            ax.plot(kernel.degrees, kernel.estimate, "o-", color=color, markersize=4, label=label)
+            shown += kernel.estimate
+    ends = np.array(alone.degrees)[[0, -1]]
+    ax.plot(ends, ends / alone.reference, ":", color=MUTED, label="in proportion to degree")
+    ax.set(
+        xscale="log",
+        yscale="log",
+        xlabel="degree k",
+        ylabel=f"attraction A(k), relative to k = {alone.reference}",
+    )
+    ax.set_ylim(min(shown) / 2.5, max(shown) * 2.5)
+    plain_log_ticks(ax)
+    add_legend(ax)
+    return ax
+
+
+def plot_history(history: object, ax: Axes | None = None) -> Axes:
+    """Draw the paper's p in each stretch and over all, with 95% intervals and change points."""
+    history = part_of(history, "history", HistoryFit, "fit_history")
+    if history.p is None or history.m is None:
+        raise ParameterError("no newcomer follows the start of this history, so it has no p")
+    ax, p = axes_or_new(ax), history.p
+    ax.axhspan(p.low, p.high, color=BAND, linewidth=0)
+    ax.axhline(p.estimate, color=MODEL, label=f"whole history, m = {history.m.estimate:.0f}")
+    if history.windows:
+        rows = [
+            (w.first_edge, w.last_edge, w.p.estimate, w.p.low, w.p.high) for w in history.windows
+        ]
+        first, last, estimate, low, high = np.array(rows).T
+        ax.hlines(estimate, first, last, color=DATA, linewidth=2, label="each stretch")
+        ax.vlines((first + last) / 2, low, high, color=DATA, linewidth=1)
+    elif history.edges:
+        ax.set_xlim(right=sum(history.edges.values()))
+    else:
+        ax.set_xticks([])
+    for index, point in enumerate(history.change_points):
+        ax.axvline(
+            point.edge, color=ACCENT, linestyle="--", label=None if index else "change point"
+        )
+    ax.set(xlabel="edges formed", ylabel="p (descriptive)" if history.descriptive else "p")
+    ax.set_xlim(left=0)
+    ax.set_ylim(0, min(1.3 * ax.get_ylim()[1], 1.02))
+    add_legend(ax)
+    return ax
+
+
+def plot_outlook(outlook: Outlook, ax: Axes | None = None) -> Axes:
+    """Draw a forecast of the degrees with its 95% band; for a back-test, also what happened."""
+    ax, curve = axes_or_new(ax), outlook.survival
+    is_test = curve.actual is not None
+    ax.fill_between(curve.degrees, curve.low, curve.high, color=BAND, linewidth=0)
+    ax.plot(curve.degrees, curve.now, ":", color=MUTED, label="before" if is_test else "now")
+    ax.plot(curve.degrees, curve.estimate, color=MODEL, label="forecast")
+    if curve.actual is not None:
+        ax.plot(curve.degrees, curve.actual, "o", color=DATA, markersize=3.5, label="what happened")
+    which = "Back-test: the last" if is_test else "The next"
+    ax.set(xscale="log", yscale="log", xlabel="degree k", ylabel="nodes of degree k or more")
+    ax.set_title(f"{which} {outlook.edges:,} edges", fontsize="medium")
+    ax.set_ylim(bottom=0.7)
+    plain_log_ticks(ax)
+    add_legend(ax)
+    return ax

@@ -1,0 +1,1 @@
+"""Words and plots for humps, tails and superpositions."""

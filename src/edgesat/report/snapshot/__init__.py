@@ -1,0 +1,1 @@
+"""Words and plots for the fit of a finished network."""

@@ -1,0 +1,1 @@
+"""What the order of symbols, and the repeats of a pair, show."""

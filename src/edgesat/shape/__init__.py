@@ -1,0 +1,1 @@
+"""The shape of a distribution: its hump, its tail, and sums of prototypes."""

@@ -1,0 +1,1 @@
+"""What any part may use: checks, seeds, text, progress, workers and compilation."""

@@ -1,0 +1,92 @@
+"""How results show themselves at a prompt and in a notebook."""
+
+import dataclasses
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from html import escape
+from typing import Any, TypeVar
+
+import numpy as np
+
+from edgesat.support.estimate import Estimate
+from edgesat.support.text import counted, interval, number, printable
+
+Result = TypeVar("Result")
+
+_LONGEST_REPR = 600
+_LONGEST_CELL = 200
+_MOST_ITEMS = 6
+
+
+def shown(cls: type[Result]) -> type[Result]:
+    """Give a dataclass a short repr, and a view in notebooks. It goes above ``@dataclass``.
+
+    Both lead with the attribute `headline`, or else `summary`, where that is text. The view
+    then lists the fields, or the pairs of a label and a value that a method `_rows` gives.
+    Fields that are None or declared with ``repr=False`` are left out.
+
+    >>> @shown
+    ... @dataclasses.dataclass
+    ... class Tree:
+    ...     height: float
+    ...     degrees: np.ndarray
+    >>> Tree(2 / 3, np.ones(500))
+    <Tree: height=0.6667, degrees=array of shape (500,)>
+    """
+    for name, method in (("__repr__", _as_text), ("_repr_html_", _as_html)):
+        setattr(cls, name, method)
+    return cls
+
+
+def _as_text(result: Any) -> str:
+    text = _headline(result) or ", ".join(f"{name}={cell}" for name, cell in _cells(result))
+    return f"<{type(result).__name__}: {_shortened(text, _LONGEST_REPR)}>"
+
+
+def _as_html(result: Any) -> str:
+    left = 'style="text-align:left"'
+    rows = "".join(
+        f"<tr><th {left}>{escape(name)}</th><td {left}>{escape(cell)}</td></tr>"
+        for name, cell in _cells(result)
+    )
+    lead = f"<b>{type(result).__name__}</b> {escape(_headline(result))}"
+    # The classes stop notebooks from typesetting what stands between two dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p>{lead}</p><table>{rows}</table></div>'
+
+
+def _headline(result: Any) -> str:
+    offered = (getattr(result, name, None) for name in ("headline", "summary"))
+    return next((text for text in offered if isinstance(text, str)), "")
+
+
+def _cells(result: Any) -> Iterator[tuple[str, str]]:
+    if hasattr(result, "_rows"):
+        rows = result._rows()
+    else:
+        rows = [(f.name, getattr(result, f.name)) for f in dataclasses.fields(result) if f.repr]
+    headline = _headline(result)
+    for name, value in rows:
+        if value is not None and not (isinstance(value, str) and value == headline):
+            yield name, _shortened(_brief(value), _LONGEST_CELL)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Estimate):
+        return interval(value)
+    if isinstance(value, float | np.floating):
+        return number(float(value), 4)
+    if getattr(value, "shape", ()):
+        return f"array of shape {value.shape}"
+    if isinstance(value, Mapping | Sequence):
+        if len(value) > _MOST_ITEMS:
+            return counted(len(value), "item")
+        return f"({', '.join(map(_brief, value))})"
+    if dataclasses.is_dataclass(value):
+        return _headline(value) or type(value).__name__
+    return str(value)
+
+
+def _shortened(text: str, width: int) -> str:
+    return textwrap.shorten(printable(" ".join(text.split())), width, placeholder=" …")
