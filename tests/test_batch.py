@@ -67,9 +67,16 @@ def test_only_what_changed_is_fitted_again(tmp_path, fitted):
     assert fit_many(paths, **options).rows[1].findings.data.nodes == 32
     assert fitted[2:] == ["net1.csv"]
 
-    for change in ({"replicates": 100}, {"models": "random"}, {"rng": 1}, {"columns": "2,1"}):
+    changes = {
+        "replicates": 100,
+        "models": "random",
+        "rng": 1,
+        "columns": "2,1",
+        "all_events": True,
+    }
+    for name, value in changes.items():
         fitted.clear()
-        fit_many(paths[:1], **options | change)
+        fit_many(paths[:1], **options | {name: value})
         assert fitted == ["net0.csv"]
 
 

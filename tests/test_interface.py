@@ -153,7 +153,7 @@ def test_plots_take_their_own_result_or_a_whole_fit_and_a_style(plot, verb, key)
 
 
 def test_evidence_saved_by_the_first_release_opens_whole():
-    saved = json.loads((Path(__file__).parent / "evidence" / "saved_evidence_1.json").read_text())
+    saved = json.loads((Path(__file__).parent / "shape" / "saved_evidence_1.json").read_text())
     kinds = {"hump": es.HumpTest, "tail": es.TailFit, "superposition": es.Superposition}
     for key, kind in kinds.items():
         again = json.loads(msgspec.json.encode(msgspec.convert(saved[key], kind)))

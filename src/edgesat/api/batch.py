@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 import os
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
@@ -107,6 +107,8 @@ def fit_many(
     inputs: Iterable[object] | Mapping[str, object],
     *,
     models: ModelsLike = None,
+    without: Sequence[str] | None = None,
+    all_events: bool = False,
     replicates: int | None = None,
     rng: RNGLike = None,
     workers: int | None = None,
@@ -124,7 +126,7 @@ def fit_many(
         Files are read in this process, so a cluster's workers need no shared disk.
     **reading
         The keywords of `read`; they apply to every input.
-    models, replicates, rng, workers, executor, progress
+    models, without, all_events, replicates, rng, workers, executor, progress
         As for `fit`.
     checkpoint : path, optional
         A folder in which each finished fit is saved. A later call takes from it the fits of
@@ -142,21 +144,23 @@ def fit_many(
     names = [family.name for family in families]
     # Nothing shows whether a generator has changed since a piece was saved.
     checkpoint = checkpoint if set(names) <= set(FAMILIES) else None
-    store = Checkpoint(checkpoint, {"models": names, "replicates": replicates}, rng=rng)
+    options: dict[str, Any] = {"replicates": replicates, "all_events": all_events}
+    options |= {"without": without} if without else {}
+    store = Checkpoint(checkpoint, {"models": names, **options}, rng=rng)
+    find = partial(analyse, families=families, seed=store.seed, **options)
     with running(workers, executor, progress) as runner:
-        rows = _fit_all(named, reading, families, replicates, store, runner)
+        rows = _fit_all(named, reading, find, store, runner)
     return Comparison(rows=rows, seed=store.seed, families=tuple(families))
 
 
 def _fit_all(
     named: list[tuple[str, object]],
     reading: ReadOptions,
-    families: list[Family],
-    replicates: int,
+    find: Callable[..., Findings],
     store: Checkpoint,
     runner: Runner,
 ) -> tuple[Row, ...]:
-    fit_job = partial(_fit_job, models=families, replicates=replicates, seed=store.seed)
+    fit_job = partial(_fit_job, find=find)
     rows: dict[int, Row] = {}
     fitted = 0
 
@@ -205,9 +209,9 @@ class _Job:
     data: Data
 
 
-def _fit_job(job: _Job, *, models: list[Family], replicates: int, seed: int, runner: Runner) -> Row:
+def _fit_job(job: _Job, *, find: Callable[..., Findings], runner: Runner) -> Row:
     try:
-        findings = analyse(job.data, models, replicates=replicates, seed=seed, runner=runner)
+        findings = find(job.data, runner=runner)
     except _OWN_FAULTS as error:
         return _failed(job.name, error)
     return Row(name=job.name, findings=findings)

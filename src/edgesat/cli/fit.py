@@ -54,6 +54,12 @@ def fit(
             "composed, which names the mechanisms. All by default.",
         ),
     ] = None,
+    without: Annotated[
+        str | None, option("--without", "A,B", "Fit with these mechanisms ruled out.")
+    ] = None,
+    all_events: Annotated[
+        bool, typer.Option("--all-events", help="For timed data, score a pair's repeats too.")
+    ] = False,
     plugin: Annotated[
         list[Path] | None, option("--plugin", "FILE.py", "Run this file, and fit its models too.")
     ] = None,
@@ -123,7 +129,10 @@ def fit(
         "models": with_plugins(models, plugin or []),
         "replicates": api.check_replicates(replicates),
         "rng": None if seed is None else resolve_seed(seed),
+        "all_events": all_events,
     }
+    if without is not None:
+        settings["without"] = [name.strip() for name in without.split(",")]
     if len(files) > 1:
         paths = list(map(os.path.realpath, files))
         with checkpoint_folder(checkpoint, "fit", paths, reading, settings) as folder:
