@@ -1,12 +1,18 @@
 """The one way in which kernels are compiled."""
 
 import hashlib
-from collections.abc import Callable
-from functools import cache, partial
+import pickle
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import Enum
+from functools import cache
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core import caching, serialize
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -31,7 +37,7 @@ def lean_kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """Compile a small helper into the kernels that call it."""
-    return cast(Function, numba.njit(function, inline="always", error_model="numpy"))
+    return _jit(function, inline="always")
 
 
 def part(function: Function) -> Function:
@@ -39,8 +45,9 @@ def part(function: Function) -> Function:
 
     It is typed once and then inlined by LLVM, which is far quicker to compile than `inlined`.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(function, _nrt=False, error_model="numpy", **options))
+    return _jit(
+        function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True
+    )
 
 
 def _count_bits(context: Any, word: Any) -> Any:
@@ -53,28 +60,93 @@ def _count_bits(context: Any, word: Any) -> Any:
 count_bits = intrinsic(_count_bits)
 
 
+def _jit(function: Function, **options: object) -> Function:
+    _digest(function.__code__.co_filename)  # Now, since the file may be edited while we run.
+    return cast(Function, numba.njit(function, error_model="numpy", **options))
+
+
 def _compile(function: Function, **options: bool) -> Function:
-    # Numba's cache misses edits to a callee in another file, so its name says what they held.
-    digests = sorted(map(_digest, _source_files(function)))
-    function.__qualname__ += "_" + hashlib.sha256(b"".join(digests)).hexdigest()[:8]
-    options |= {"nogil": True, "no_cfunc_wrapper": True}
-    compile_with = partial(numba.njit, function, error_model="numpy", **options)
-    try:
-        return cast(Function, compile_with(cache=True))
-    except RuntimeError:  # A read-only install with no writable cache folder.
-        return cast(Function, compile_with())
+    compiled: Any = _jit(function, nogil=True, no_cfunc_wrapper=True, **options)
+    with suppress(RuntimeError):  # A read-only install with no writable cache folder.
+        compiled._cache = _Cache(function)
+    return cast(Function, compiled)
 
 
-def _source_files(function: Callable[..., Any]) -> set[str]:
-    found = [function]
-    for caller in found:
-        for name in caller.__code__.co_names:
-            named = caller.__globals__.get(name)
-            if isinstance(named, numba.core.dispatcher.Dispatcher) and named.py_func not in found:
-                found.append(named.py_func)
-    return {each.__code__.co_filename for each in found}
+class _Sealed(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Compiled code, sealed with a digest of itself and of all that it was compiled from.
+
+    Numba itself misses damage, and edits to a callee or a constant in another file.
+    """
+
+    def __init__(self, function: FunctionType) -> None:
+        super().__init__(function)
+        self.function = function
+
+    def seal(self, code: bytes) -> bytes:
+        return hashlib.sha256(b"".join([code, *_ingredients(self.function, set())])).digest()
+
+    def reduce(self, result: Any) -> tuple[bytes, bytes]:
+        code = serialize.dumps(super().reduce(result))
+        return self.seal(code), code
+
+    def rebuild(self, context: Any, stored: tuple[bytes, bytes]) -> Any:
+        seal, code = stored
+        return super().rebuild(context, pickle.loads(code)) if seal == self.seal(code) else None
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache whose failures cost only a compilation."""
+
+    _impl_class = _Sealed
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # A damaged pickle can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, result)
+
+
+def _ingredients(value: Any, seen: set[object]) -> Iterator[bytes]:
+    """The source files and constants that go into code which uses `value`."""
+    value = getattr(value, "py_func", value)
+    if isinstance(value, np.ndarray):
+        yield repr((value.dtype, value.shape)).encode() + value.tobytes()
+    elif isinstance(value, int | float | str | np.generic):
+        yield repr(value).encode()
+    elif isinstance(value, tuple):
+        for each in value:
+            yield from _ingredients(each, seen)
+    elif isinstance(value, type):
+        yield repr(
+            list(value) if issubclass(value, Enum) else getattr(value, "_fields", "")
+        ).encode()
+    elif isinstance(value, FunctionType) and value not in seen:
+        seen.add(value)
+        yield _digest(value.__code__.co_filename) + value.__code__.co_code
+        names = list(_names(value.__code__))
+        used = [value.__globals__.get(name) for name in names]
+        used += [cell.cell_contents for cell in value.__closure__ or ()]
+        ours = (value.__module__.partition(".")[0], "edgesat")
+        modules = [m for m in used if isinstance(m, ModuleType) and m.__name__.startswith(ours)]
+        used += [vars(module).get(name) for module in modules for name in names]
+        yield from _ingredients((*used, value.__defaults__), seen)
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names(inner)
 
 
 @cache
 def _digest(file: str) -> bytes:
-    return hashlib.sha256(Path(file).read_bytes()).digest()
+    with suppress(OSError):  # Generated code has no file.
+        return hashlib.sha256(Path(file).read_bytes()).digest()
+    return b""
