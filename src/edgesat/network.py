@@ -113,6 +113,10 @@ class Network:
         vars(self).update(n_nodes=int(self.n_nodes), edges=_simple_edges(self.edges, self.n_nodes))
         if self.names is not None and len(self.names) != self.n_nodes:
             raise InputError(f"there are {len(self.names)} names for {self.n_nodes} nodes")
+        for name, values in self.attributes.items():
+            if len(values) != self.n_nodes:
+                raise InputError(f"{name} has {len(values)} values for {self.n_nodes} nodes")
+        vars(self)["attributes"] = {name: _as_attribute(x) for name, x in self.attributes.items()}
         if self.times is not None:
             vars(self)["times"] = times = np.asarray(self.times, dtype=np.float64)
             if times.shape != (self.n_edges,) or not (np.diff(times) >= 0).all():
@@ -134,6 +138,11 @@ class Network:
         """Whether direction was kept, in `arcs`."""
         return self.arcs is not None
 
+    @property
+    def links(self) -> EdgeArray:
+        """The arcs where direction was kept, and else the edges."""
+        return self.edges if self.arcs is None else self.arcs
+
     @cached_property
     def degrees(self) -> IntArray:
         """Each node's degree."""
@@ -144,22 +153,30 @@ class Network:
         return degrees
 
     def to_networkx(self) -> networkx.Graph[Any]:
-        """Convert to a NetworkX graph, whose nodes are the names where there are any."""
+        """Convert to a NetworkX graph, with any direction and attributes. Nodes are the names."""
         import networkx
 
         labels: Sequence[Any] = range(self.n_nodes) if self.names is None else self.names
-        graph: networkx.Graph[Any] = networkx.Graph()
+        graph: networkx.Graph[Any] = networkx.DiGraph() if self.directed else networkx.Graph()
         graph.add_nodes_from(labels)
-        graph.add_edges_from((labels[i], labels[j]) for i, j in self.edges.tolist())
+        for name, values in self.attributes.items():
+            for node, value in stated(values):
+                graph.nodes[labels[node]][name] = value
+        graph.add_edges_from((labels[i], labels[j]) for i, j in self.links.tolist())
         return graph
 
     def to_igraph(self) -> igraph.Graph:
-        """Convert to an igraph graph, with any names in the vertex attribute ``name``."""
+        """Convert to an igraph graph, with any direction and attributes.
+
+        Names go to the vertex attribute ``name``, and an attribute of that name to ``name_``.
+        """
         import igraph
 
-        graph = igraph.Graph(n=self.n_nodes, edges=self.edges.tolist())
+        graph = igraph.Graph(n=self.n_nodes, edges=self.links.tolist(), directed=self.directed)
         if self.names is not None:
             graph.vs["name"] = list(self.names)
+        for name, values in self.attributes.items():
+            graph.vs["name_" if name == "name" else name] = values.tolist()
         return graph
 
     def to_scipy(self) -> scipy.sparse.csr_array[np.int64]:
@@ -217,6 +234,27 @@ def pair_keys(edges: NDArray[Any]) -> IntArray:
     keys <<= 32
     keys |= np.maximum(edges[:, 0], edges[:, 1])
     return keys
+
+
+def arc_keys(arcs: NDArray[Any]) -> IntArray:
+    """One number for each sender and receiver."""
+    keys: IntArray = arcs[:, 0].astype(np.int64) << 32 | arcs[:, 1]
+    return keys
+
+
+def first_rows(keys: IntArray) -> IntArray:
+    """Where each key first appears, in order."""
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
+def stated(values: NDArray[Any]) -> list[tuple[int, float | str]]:
+    """Each node that has a value of an attribute, with that value."""
+    return [(node, x) for node, x in enumerate(values.tolist()) if x is not None and x == x]
+
+
+def _as_attribute(values: Any) -> NDArray[Any]:
+    array = np.asarray(values)
+    return array.astype(float if array.dtype.kind in "iuf" else object, copy=False)
 
 
 def _simple_edges(pairs: Any, n_nodes: int) -> EdgeArray:

@@ -94,7 +94,7 @@ def test_tables_as_programs_and_people_write_them(load, text, expected):
         ("# nothing\n", "only comments"),
         (",,\n,,\n", "empty"),
         ("1\n2\n3\n", "--format degrees"),
-        ('{"nodes": [], "links": []}', "JSON"),
+        ('{"type": "FeatureCollection"}', "JSON"),
         ("<!DOCTYPE html>\n<html><body>Not found</body></html>", "neither GraphML nor GEXF"),
         ("a b\nb \0c\n", "line 2 has a zero byte"),
     ],

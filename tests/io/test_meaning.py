@@ -16,7 +16,7 @@ import pytest
 
 from edgesat.errors import InputError
 from edgesat.io.convert import as_data, as_units
-from edgesat.io.reader import read, read_units
+from edgesat.io.reader import read
 from tests.io.graphs import keywords, pairs, spelled
 
 PATH = "a-b b-c"
@@ -51,7 +51,7 @@ def graphml(edges, default=""):
         ("from,to,r\na,b,0.9\nb,c,0.5\na,c,-0.7\n", "--min-weight 0", 3, PATH),
         (",a,b,c\na,1,.9,.1\nb,.9,1,.5\nc,.1,.5,1\n", "--min-weight 0.5", 3, PATH),
         (",a,b,c\na,0,1,0\nb,9,0,1\nc,0,9,0\n", "--min-weight 5", 3, PATH),
-        (GML.format("", "value 0"), "", 3, "1-2"),
+        (GML.format("", "value 0"), "", 3, "1-2 2-3"),
         (GML.format("weight 1", "weight NAN"), "", 3, "1-2"),
         (GML.format("weight 3", "weight 1"), "--min-weight 2", 3, "1-2"),
         (graphml('<edge source="a" target="b"/><edge source="b" target="c"><data key="w">0</data></edge>'), "", 3, "a-b"),
@@ -164,7 +164,7 @@ def test_following_each_piece_of_advice_gives_its_meaning(load, text, flags, mea
         (COMPLETE, "", "nearly every pair .* --min-weight"),
         ("1 .9 .1\n.9 1 .5\n.1 .5 1\n", "", "nearly every pair"),
         ("from,to,r\na,b,0.9\nb,c,-0.7\n", "", "negative.* --min-weight"),
-        (",a,b,c\na,0,1,-99\nb,1,0,0\nc,-99,0,0\n", "", "negative"),
+        (",a,b,c\na,0,1,-99\nb,1,0,0\nc,-99,0,0\n", "", "--missing -99"),
         ("a,b\nb,c\n", "--min-weight 1", "no weights"),
         ("from,to,weight\na,b,1\nb,c,2\nc,d,n.d.\n", "", "line 4: 'n.d.' is not a weight"),
         ("from;to;weight\na;b;1,234\nb;c;5\n", "--min-weight 2", "decimal mark or thousands"),
@@ -288,7 +288,7 @@ def test_a_file_of_an_archive_is_named_after_it(tmp_path):
 
 def test_a_long_table_is_split_into_units_and_its_meaning_is_found_once():
     text = "diet,cage,bird1,bird2,day\nx,1,a,b,01/02/2024\ny,1,a,c,13/01/2024\nx,1,b,c,02/01/2024\n"
-    units = read_units(io.StringIO(text), ["diet", "cage"], time="day")
+    units = as_units(io.StringIO(text), ["diet", "cage"], time="day")
     assert {key: pairs(unit) for key, unit in units.items()} == {
         ("x", "1"): [("b", "c"), ("a", "b")],
         ("y", "1"): [("a", "c")],
@@ -302,4 +302,4 @@ def test_a_long_table_is_split_into_units_and_its_meaning_is_found_once():
 
 def test_an_error_names_the_column_that_is_missing():
     with pytest.raises(InputError, match="no column 'fly'; its columns are 1=kind, 2=act"):
-        read_units(io.StringIO("kind,act\nwild,tap\nwild,sing\nmutant,tap\n"), ["kind", "fly"])
+        as_units(io.StringIO("kind,act\nwild,tap\nwild,sing\nmutant,tap\n"), ["kind", "fly"])

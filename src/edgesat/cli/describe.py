@@ -9,7 +9,7 @@ import typer
 from edgesat.cli.options import JsonOption, reads_data
 from edgesat.io.options import ReadOptions
 from edgesat.support.progress import note
-from edgesat.support.text import printable
+from edgesat.support.text import counted, printable
 
 
 @reads_data
@@ -32,6 +32,7 @@ def describe(
     counts = {
         "Values" if found.kind == "values" else "Nodes": found.nodes,
         "Edges": found.edges,
+        "Directed links": found.arcs,
         "Largest degree": found.max_degree,
         "Largest value": found.largest_value,
         "Isolated nodes": found.isolated,
@@ -43,3 +44,9 @@ def describe(
     for label, count in counts.items():
         if count is not None:
             print(f"  {label:<15}{count:>12,.12g}")
+    if found.attributes:
+        print("Attributes of the nodes")
+    width = max([14, *map(len, found.attributes)])
+    for name, each in found.attributes.items():
+        tally = f"{counted(each.distinct, 'distinct value')}, {counted(each.blanks, 'blank')}"
+        print(f"  {printable(name):<{width}} {each.kind}, {tally}")

@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,6 +35,9 @@ def as_flag(name: str, value: object, prefix: str = "") -> str:
     return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
 
 
+# An input of whichever command is running, which no output may replace.
+_node_table: ContextVar[str | None] = ContextVar("node_table", default=None)
+
 _READING_OPTIONS = {
     "format": (
         str,
@@ -43,9 +47,13 @@ _READING_OPTIONS = {
     ),
     "columns": (str, "A,B", "The columns to read: headers, positions from 1, or a range like 4-."),
     "time": (str, "C", "The column of time stamps: a header, or a position from 1."),
+    "directed": (bool, "", "Keep the direction of each link, from its first end to its second."),
+    "node_table": (str, "FILE", "A table with a row for each node: its id and its attributes."),
     "min_weight": (float, "X", "Keep only the edges of at least this weight."),
     "two_mode": (bool, "", "The two ends of an edge are different kinds of node."),
     "project": (str, "C", "Link the nodes of this column that share a partner in the other."),
+    "split": (str, "SEP", "What stands between the names in a cell that lists several."),
+    "missing": (str, "9,10", "Codes that stand for no answer: no partner, no edge, or a blank."),
     "encoding": (str, "NAME", "The text's encoding, such as cp1252 or shift_jis."),
 }
 
@@ -69,7 +77,11 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def gather(**given: Any) -> None:
         reading = {name: given.pop(name) for name in _READING_OPTIONS}
-        command(reading=reading, **given)
+        previous = _node_table.set(reading["node_table"])
+        try:
+            command(reading=reading, **given)
+        finally:
+            _node_table.reset(previous)
 
     vars(gather)["__signature__"] = inspect.Signature(parameters)
     gather.__annotations__ = {each.name: each.annotation for each in parameters}
@@ -103,6 +115,7 @@ def check_outputs(
     outputs: Iterable[tuple[Path | None, Kind]], inputs: Sequence[str] = (), force: bool = False
 ) -> None:
     """Refuse, before any work, outputs that cannot or must not be written, or share one name."""
+    inputs = [*inputs, *filter(None, [_node_table.get()])]
     files = ["/dev/stdin" if name == "-" else name for name in inputs]  # It may be redirected.
     seen = set()
     for output, kind in outputs:

@@ -180,6 +180,8 @@ def whole_file(path: PathLike) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, draft)
             yield draft
+            with draft.open("rb+") as written:  # Or a crash could leave an empty file in place.
+                os.fsync(written.fileno())
             draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
@@ -195,7 +197,9 @@ def discard_drafts() -> None:
 
 def split_part(source: PathLike) -> tuple[PathLike, str | None]:
     """Split ``book.xlsx#Edges`` or ``data.zip#edges.csv`` into the file and its part."""
-    parts = re.fullmatch(r"(?i)(.*?\.(?:xls[xm]|zip|tar|t?gz|bz2|xz))#(.+)", os.fspath(source))
+    parts = re.fullmatch(
+        r"(?i)(.*?\.(?:xls[xm]|mat|npz|zip|tar|t?gz|bz2|xz))#(.+)", os.fspath(source)
+    )
     return (parts[1], parts[2]) if parts and not os.path.lexists(source) else (source, None)
 
 
@@ -225,7 +229,9 @@ def _table_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
         return buffer.getvalue()
     text = frame.select(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String))
     safe = frame.with_columns(shield_formulas(column) for column in text)
-    return safe.write_csv(separator="\t" if suffix in (".tsv", ".txt") else ",").encode()
+    table = safe.write_csv(separator="\t" if suffix in (".tsv", ".txt") else ",")
+    # Without a byte-order mark, Excel takes UTF-8 for a legacy code page.
+    return table.encode("ascii" if table.isascii() else "utf-8-sig")
 
 
 def _is_of_kind(file: Path, kind: Kind) -> bool:

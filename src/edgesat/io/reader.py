@@ -1,28 +1,35 @@
-"""Read a file: find its format, and hand it to the reader for that format."""
+"""From a file or an object in memory to data: find the format, and hand it to its reader."""
 
 import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import IO, Any, Unpack
+from typing import IO, Any, NamedTuple, Unpack
+
+import numpy as np
 
 from edgesat.errors import InputError
-from edgesat.io.formats import libraries, lists
+from edgesat.io.formats import arrays, libraries, lists
 from edgesat.io.formats.pajek import read_pajek
 from edgesat.io.formats.ucinet import read_dl
 from edgesat.io.formats.xml_graphs import read_xml_graph
-from edgesat.io.options import SEPARATORS, Column, ReadOptions, Request, parse_options
+from edgesat.io.options import SEPARATORS, Column, ReadOptions, Request, about, parse_options
 from edgesat.io.output import PathLike, split_part
-from edgesat.io.records import Records, to_network
+from edgesat.io.records import Records, matrix_records, to_network
 from edgesat.io.tables import binary, sequences
-from edgesat.io.tables.meaning import Units, interpret, interpret_units
+from edgesat.io.tables.frames import as_table, is_instance
+from edgesat.io.tables.header import find_table
+from edgesat.io.tables.meaning import interpret
+from edgesat.io.tables.nodes import with_nodes
 from edgesat.io.tables.rows import Rows, split_rows
 from edgesat.io.tables.table import Table
 from edgesat.io.unpack import check_size, decode, read_bounded, unpack
-from edgesat.network import Data, with_origin
+from edgesat.network import Data, Network, with_origin
+from edgesat.support.keywords import spell
 from edgesat.support.memory import require_memory
 
 Source = PathLike | IO[Any]
@@ -33,6 +40,7 @@ _SUFFIXES |= {".graph": "metis", ".metis": "metis"}
 _READERS: dict[str, Callable[[str, Request], Records]] = {
     "gml": libraries.read_gml,
     "lgl": libraries.read_lgl,
+    "json": libraries.read_node_link,
     "mtx": libraries.read_matrix_market,
     "pajek": read_pajek,
     "dl": read_dl,
@@ -50,7 +58,7 @@ _SIGNATURES = {
     "dl": r"\A\s*dl[\s,]+(n[rcm]?[\s=]+\d|format\b)",
     # A node heads a list of its partners, one of which heads a list of its own.
     "lgl": r"\A(?=# \S+\n)(?:.*\n){1,50}?(\S+)(?: \S+)?\n(?:.*\n){0,500}?# \1\n",
-    "JSON": r'\A\s*\[?\s*\{\s*"[^"\n]*"\s*:',
+    "json": r'\A\s*\[?\s*\{\s*"[^"\n]*"\s*:',
     "DOT": r"\A\s*(/\*.*\*/\s*)?(strict\s+)?(di)?graph\b[^\n{,]*\s*\{\s",
     "GDF": r"\Anodedef>",
 }
@@ -75,12 +83,20 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Data:
         After the two ends of an edge may come its weight, or ``none``.
     time : str or int, optional
         The column or edge attribute, of numbers or dates, that puts the edges in order.
+    directed : bool
+        Keep which end of each link is the sender, in ``arcs``.
+    node_table : path or data frame, optional
+        A row for each node, with its id and its attributes. It may add isolated nodes.
     min_weight : float, optional
         Keep only the links of at least this weight.
     two_mode : bool
         The two columns, or the rows and columns, are different kinds of node.
     project : str or int, optional
         Of two kinds of node, keep this one, and link those that share a partner.
+    split : str, optional
+        What stands between the names in a cell that lists several, such as ``";"``.
+    missing : str or sequence, optional
+        Codes that stand for no answer, such as ``"9,10"``.
     encoding : str, optional
         The text's encoding, where it is neither Unicode nor Western European.
 
@@ -99,49 +115,140 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Data:
     >>> read(io.StringIO("from,to\\na,b\\nb,c\\nb,a\\n")).degrees
     array([1, 2, 1])
     """
-    request = parse_options(**options)
-    with _opened(source, request) as (found, stamp):
-        if isinstance(found, Records):
-            return stamp(to_network(found, request))
-        return stamp(interpret(found, request))
+    return load(source, parse_options(**options))[()]
 
 
-def read_units(source: Source, by: list[Column], **options: Unpack[ReadOptions]) -> Units:
-    """Read one long table as a data set for each combination of values in the columns `by`."""
-    request = parse_options(**options)
-    with _opened(source, request) as (found, stamp):
-        if isinstance(found, Records):
+class _Opened(NamedTuple):
+    """What a source holds, what its origin is to say, and any table of nodes packed with it."""
+
+    found: Records | Rows | Table | Data
+    origin: dict[str, Any]
+    packing: str = ""
+    notes: Sequence[str] = ()
+    nodes: Rows | None = None
+
+
+def load(source: Any, request: Request, by: Sequence[Column] = ()) -> dict[tuple[str, ...], Data]:
+    """Read a data set for each combination of values in the columns `by`: without any, one."""
+    with about(_name(source)):
+        opened = _open(source, request)
+        if isinstance(opened.found, Rows | Table):
+            parts = interpret(opened.found, request, by)
+        elif by:
             raise InputError("it is not a table, so it has no columns to be split by")
-        return {key: stamp(data) for key, data in interpret_units(found, by, request).items()}
-
-
-@contextmanager
-def _opened(
-    source: Source, request: Request
-) -> Iterator[tuple[Records | Rows | Table, Callable[[Data], Data]]]:
-    """Give what a file holds, and a way to mark data as from it. Errors get the file's name."""
-    source, part = split_part(source) if isinstance(source, str | os.PathLike) else (source, None)
-    name = _name(source)
-    try:
-        raw = _load(source, request)
-        checksum = hashlib.sha256(raw).hexdigest()
-        content, inner_name, sheet = unpack(raw, name, part, _SUFFIXES)
-        packing = "" if content is raw else f" (unpacked: {inner_name})"
-        found, notes = _parse(content, inner_name, sheet, request)
-
-        def stamp(data: Data) -> Data:
-            reading, all_notes = data.origin.reading + packing, (*notes, *data.origin.notes)
-            return with_origin(
-                data, source=name, reading=reading, checksum=checksum, notes=all_notes
+        else:
+            parts = {(): opened.found}
+    table = None if request.node_table is None else _open_nodes(request)
+    units = {}
+    for key, part in parts.items():
+        with about(", ".join(filter(None, (_name(source), *key)))):
+            data = to_network(part, request) if isinstance(part, Records) else part
+            if not isinstance(data, Network):
+                request.refuse("degrees or values", "node_table")
+        for name, nodes in (("nodes.csv", opened.nodes), (_name(request.node_table), table)):
+            if nodes is not None and isinstance(data, Network):
+                with about(name or "the node table"):
+                    if isinstance(nodes, Rows):
+                        nodes = find_table(nodes, nodes={*(data.names or ["0", "1"])})
+                    # A projection has left some nodes out. A unit's isolated nodes are unknown.
+                    data = with_nodes(
+                        data, nodes, request, None if by else getattr(part, "names", None) or ()
+                    )
+        if opened.origin:
+            reading, notes = (
+                data.origin.reading + opened.packing,
+                (*opened.notes, *data.origin.notes),
             )
+            data = with_origin(data, reading=reading, notes=notes, **opened.origin)
+        units[key] = data
+    return units
 
-        yield found, stamp
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error.__cause__
+
+def _open(source: Any, request: Request) -> _Opened:
+    if not (name := _name(source)):
+        return _open_object(source, request)
+    source, part = split_part(source) if isinstance(source, str | os.PathLike) else (source, None)
+    raw = _load(source, request)
+    content, inner_name, sheet = unpack(raw, name, part, _SUFFIXES)
+    found, notes = _parse(content, inner_name, sheet, request)
+    nodes = None
+    if part is None and content is not raw and PurePath(inner_name).name == "edges.csv":
+        with suppress(InputError):  # The archive need not hold one.
+            text = decode(unpack(raw, name, "nodes.csv", ())[0], request.encoding)[0]
+            nodes = split_rows(text, None, Request())
+    origin = {"source": name, "checksum": hashlib.sha256(raw).hexdigest()}
+    return _Opened(
+        found, origin, "" if content is raw else f" (unpacked: {inner_name})", notes, nodes
+    )
 
 
-def _name(source: Source) -> str:
-    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "")
+def _open_nodes(request: Request) -> Rows | Table:
+    if not (name := _name(request.node_table)):
+        with about("the node table"):
+            return as_table(request.node_table, indexed=True)
+    with about(name):
+        opened = _open(request.node_table, Request(format="nodes", encoding=request.encoding))
+        if not isinstance(table := opened.found, Rows | Table):
+            raise InputError("a node table must be text, an Excel file or Parquet")
+    return replace(table, notes=(*opened.notes, *table.notes))
+
+
+def _open_object(data: Any, request: Request) -> _Opened:
+    if isinstance(data, Data):
+        kept = {"format", "node_table", *["directed"] * getattr(data, "directed", False)}
+        request.refuse("data that are already read", *(set(vars(request)) - kept))
+        if isinstance(data, Network) and not data.n_nodes:
+            raise InputError("the graph has no nodes")
+        found: Records | Data = data
+        source = ""
+    elif is_instance(data, "networkx", "Graph"):
+        found, source = (
+            libraries.networkx_records(data, request),
+            str(data.name) or "a NetworkX graph",
+        )
+    elif is_instance(data, "igraph", "Graph"):
+        found, source = (
+            libraries.igraph_records(data, "igraph graph", request, ["name"]),
+            "an igraph graph",
+        )
+    elif (sparse := is_instance(data, "scipy.sparse", "sparray", "spmatrix")) or _is_matrix(
+        data, request
+    ):
+        request.refuse("a matrix", "columns", "time", "split")
+        if data.ndim != 2:
+            raise InputError(f"a sparse matrix needs two dimensions, got shape {data.shape}")
+        if sparse:
+            data = data.tocoo(copy=True)
+            data.sum_duplicates()
+        found = matrix_records(data, f"{'sparse ' * sparse}adjacency matrix", request, sparse)
+        source = "a sparse matrix" if sparse else "an array"
+    else:
+        table = as_table(data)
+        if len(table.columns) == 1 and (cells := table.columns[0]).dtype.is_numeric():
+            table = replace(table, layout="degrees" if (cells % 1 == 0).all() else "values")
+        return _Opened(table, {})
+    if request.format not in (None, "edges", "matrix"):
+        raise InputError(f"{spell('format')} applies only to files, tables and arrays")
+    return _Opened(found, {"source": source} if source else {})
+
+
+def _is_matrix(array: object, request: Request) -> bool:
+    """Whether an array is surely one, so that it need not be made into a table first."""
+    if not (isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "biuf"):
+        return False
+    plain = request.format is None and not request.columns and request.time is None
+    return request.format == "matrix" or (plain and array.shape[0] == array.shape[1] > 5)
+
+
+def _name(source: Any) -> str:
+    """A file's name without its folder, or nothing for data in memory."""
+    if not (isinstance(source, str | os.PathLike) or callable(getattr(source, "read", None))):
+        return ""
+    path = (
+        split_part(source)[0]
+        if isinstance(source, str | os.PathLike)
+        else getattr(source, "name", "")
+    )
     if str(path) in ("-", "<stdin>"):
         return "standard input"
     name = PurePath(path).name if isinstance(path, str | os.PathLike) else ""
@@ -167,8 +274,14 @@ def _load(source: Source, request: Request) -> bytes:
 
 def _parse(
     content: bytes, name: str, sheet: str | None, request: Request
-) -> tuple[Records | Rows | Table, list[str]]:
-    if content.startswith(b"PK\x03\x04"):
+) -> tuple[Records | Rows | Table | Data, list[str]]:
+    zipped = content.startswith(b"PK\x03\x04")
+    if content.startswith((arrays.NUMPY, *arrays.MATLAB)) or (
+        zipped and b"xl/workbook" not in content
+    ):
+        array, notes = arrays.read_array(content, name, sheet)
+        return _open_object(array, request).found, notes
+    if zipped:
         return binary.read_sheet(content, name, sheet, request), []
     if content.startswith(b"PAR1\x15") or (content[:4] == content[-4:] == b"PAR1"):
         return binary.read_parquet(content), []
@@ -191,7 +304,9 @@ def _parse_text(text: str, name: str, request: Request) -> Records | Rows:
     if format in ("graphml", "gexf"):
         return read_xml_graph(text.lstrip(), request)
     if format in _READERS:
-        request.refuse(f"{format} input", "columns", *(() if format == "gml" else ("time",)))
+        request.refuse(
+            f"{format} input", "columns", "split", *["time"] * (format not in ("gml", "json"))
+        )
         return _READERS[format](text, request)
     rows = split_rows(text, SEPARATORS.get(format or ""), request)
     by_name = format == "adjlist" and request.format is None

@@ -1,16 +1,16 @@
 """Links as any source lists them, and the one way in which they become a simple graph."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from edgesat.errors import InputError
-from edgesat.io.options import Request
-from edgesat.network import FloatArray, Network, Origin, pair_keys
+from edgesat.io.options import NOTHING, Request
+from edgesat.network import FloatArray, Network, Origin, arc_keys, first_rows, pair_keys
 from edgesat.support.keywords import spell
 from edgesat.support.memory import require_memory
 from edgesat.support.text import counted
@@ -19,7 +19,8 @@ MAX_NODES = 100_000_000
 _NEARLY_ALL = 0.9
 # Fewer nodes than this are often all linked, whatever their weights mean.
 _FEW_NODES = 6
-_MISSING_CODES = (-99, -999, -9999)
+# What surveys write for an answer that is missing. In SIENA, 10 is a tie that cannot exist.
+_CODES = (9, 10, 88, 98, 99, 999, 9999, -1, -9, -99, -999, -9999)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -32,8 +33,10 @@ class Records:
         Where the source has two kinds of node, those of the first kind.
     modes : two tuples of str
         For each kind, the words by which a caller may name it.
-    sparse_matrix : bool
-        Whether the records are a sparse matrix's stored entries, whose signs mean nothing.
+    directed : bool, ndarray of bool or None
+        What the source declares, of all records or of each.
+    zero_is_edge : bool
+        Whether the weights are ratings or counts, which describe an edge but do not decide it.
     """
 
     n_nodes: int
@@ -42,11 +45,14 @@ class Records:
     names: Sequence[str] | None = None
     weights: FloatArray | None = None
     times: FloatArray | None = None
+    time_zero: int = 0
+    attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     sequences: tuple[NDArray[np.int32], ...] | None = None
-    directed: bool = False
+    directed: bool | NDArray[np.bool_] | None = None
     first_mode: NDArray[np.bool_] | None = None
     modes: tuple[tuple[str, ...], ...] = (("rows", "1"), ("columns", "2"))
-    sparse_matrix: bool = False
+    layout: Literal["list", "dense", "sparse"] = "list"
+    zero_is_edge: bool = False
     notes: tuple[str, ...] = ()
 
     def take(self, rows: NDArray[Any], *notes: str) -> "Records":
@@ -66,12 +72,27 @@ def to_network(records: Records, request: Request) -> Network:
     if not records.n_nodes:
         raise InputError("it holds no nodes")
     records = replace(records, ends=np.asarray(records.ends, dtype=np.int32).reshape(-1, 2))
-    records = _weigh(_settle_modes(records, request), request.min_weight)
+    records = _weigh(_settle_modes(_direct(records, request), request), request)
     if request.project is not None:
+        request.refuse("a projection, whose links have no direction", "directed")
         records = _project(records, str(request.project))
     if records.times is not None and (np.diff(records.times) < 0).any():
         records = records.take(np.argsort(records.times, kind="stable"))
-    return _simplify(records)
+    return _simplify(records, request.directed)
+
+
+def _direct(records: Records, request: Request) -> Records:
+    """Where direction is kept, an undirected link among directed ones runs both ways."""
+    if records.directed is None or not len(records.ends):
+        return records
+    one_way = np.broadcast_to(records.directed, len(records.ends))
+    if not one_way.any():
+        request.refuse("data that declare their edges undirected", "directed")
+    elif request.directed and not one_way.all():
+        rows = np.repeat(np.arange(len(one_way)), 2 - one_way)
+        records, back = records.take(rows), np.diff(rows, prepend=-1) == 0
+        records.ends[back] = records.ends[back, ::-1]
+    return replace(records, directed=bool(one_way.any()))
 
 
 def check_node_count(n_nodes: int) -> None:
@@ -81,7 +102,9 @@ def check_node_count(n_nodes: int) -> None:
     require_memory(24 * n_nodes, f"its {n_nodes:,} nodes", InputError)
 
 
-def matrix_records(matrix: Any, reading: str, two_mode: bool = False, **fields: Any) -> Records:
+def matrix_records(
+    matrix: Any, reading: str, request: Request, sparse: bool = False, **fields: Any
+) -> Records:
     """The entries of a dense or sparse matrix. One that is not square has two modes."""
     import scipy.sparse
 
@@ -90,18 +113,21 @@ def matrix_records(matrix: Any, reading: str, two_mode: bool = False, **fields: 
     stored = scipy.sparse.coo_array(matrix, dtype=np.result_type(matrix.dtype, float))
     ends = np.column_stack(stored.coords).astype(np.int64)
     weights = np.abs(stored.data) if stored.dtype.kind == "c" else stored.data
+    fields["layout"] = "sparse" if sparse else "dense"
     found = Records(n_nodes=height, ends=ends, weights=weights, reading=reading, **fields)
-    if two_mode or height != width:
+    if request.has_modes or height != width:
         first_mode = np.arange(height + width) < height
         ends[:, 1] += height
         return replace(found, n_nodes=height + width, first_mode=first_mode)
+    if request.directed:
+        return found
     # A cheap digest of each entry: its place, mixed with its value to seven digits.
     values = weights.astype(np.float32).view(np.uint32) * np.int64(0x1E3779B97F4A7C15)
     forward, backward = (np.sort((ends[:, i] << 32 | ends[:, 1 - i]) ^ values) for i in (0, 1))
     if np.array_equal(forward, backward):
         return found.take(ends[:, 0] >= ends[:, 1])
     sides = np.sign(ends[:, 0] - ends[:, 1])[np.nan_to_num(weights) != 0]
-    return replace(found, directed=1 in sides and -1 in sides)
+    return replace(found, directed=(1 in sides and -1 in sides) or None)
 
 
 def number_labels(*columns: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
@@ -127,13 +153,10 @@ def number_labels(*columns: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
     return numbers[keys].reshape(-1, len(columns)), names
 
 
-def distinct_names(*candidates: Sequence[object]) -> list[str] | None:
-    """Return the first list of labels that names every node and tells them all apart."""
-    for labels in candidates:
-        names = [str(label) for label in labels if label is not None and label != ""]
-        if len(set(names)) == len(labels):
-            return names
-    return None
+def distinct_names(labels: Sequence[object]) -> list[str] | None:
+    """The labels as text, if they name every node and tell them all apart."""
+    names = [str(label) for label in labels if label is not None and label != ""]
+    return names if len(set(names)) == len(labels) else None
 
 
 def _small_integers(labels: pl.Series) -> NDArray[np.uint32] | None:
@@ -161,24 +184,47 @@ def _settle_modes(records: Records, request: Request) -> Records:
     return replace(records, first_mode=first)
 
 
-def _weigh(records: Records, least: float | None) -> Records:
+def _weigh(records: Records, request: Request) -> Records:
     if (weights := records.weights) is None:
-        if least is not None:
-            raise InputError(f"it has no weights for {spell('min_weight')} to apply to")
+        request.refuse("data that have no weights", "min_weight")
         return records
-    present, notes = np.nan_to_num(weights) != 0, []
+    coded = np.isin(weights, pl.Series(request.missing, dtype=pl.String).cast(float, strict=False))
+    present = (records.zero_is_edge | (np.nan_to_num(weights) != 0)) & ~coded
+    least, notes = request.min_weight, []
     if absent := int((~present).sum()):
         notes.append(f"A zero or missing weight was taken as no edge {counted(absent, 'time')}.")
     if least is None:
-        _require_no_threshold(records.take(present) if absent else records, weights[present])
+        stated = records.take(present) if absent else records
+        if not request.missing:
+            _require_no_codes(stated, weights[present], records.layout != "list" or absent > 0)
+        _require_no_threshold(stated, weights[present])
     else:
-        light, present = present & (weights < least), present & (weights >= least)
+        light, present = present & ~(weights >= least), present & (weights >= least)
         notes.append(f"Left out {counted(int(light.sum()), 'link')} of weight below {least:g}.")
     if (weights[present] != 1).any():
         negative = int((weights[present] < 0).sum())
         signs = f", of which {negative:,} negative" if negative else ""
         notes.append(f"Weights ignored on {counted(int(present.sum()), 'link')}{signs}.")
     return records.take(present, *notes)
+
+
+def _require_no_codes(records: Records, weights: FloatArray, has_zeros: bool) -> None:
+    """Stop where a survey's code for a missing answer would pass for a weight."""
+    if not (coded := np.isin(weights, _CODES)).any():
+        return
+    codes, others = np.unique(weights[coded]), weights[~coded & (weights != 11)]  # A fixed tie.
+    small = len(others) > 0 and set(pl.Series(others).unique()) <= set(range(1, 8))
+    whole_row = np.bincount(records.ends[coded].ravel()).max() >= records.n_nodes - 1 > 3
+    stands_out = (others == 1).all() or abs(codes).max() > 10
+    if ((weights < 0) == (weights < -9)).all() and codes[0] < -9 and coded[weights < 0].all():
+        codes = codes[codes < 0]
+    elif not (has_zeros and small and (whole_row or (stands_out and -1 not in codes))):
+        return
+    given = ",".join(f"{code:g}" for code in codes)
+    raise InputError(
+        f"the entries {given} may be codes for what is missing; give {spell('missing', given)} "
+        f"if they are no edges, or {spell('missing', NOTHING)} if they are weights"
+    )
 
 
 def _require_no_threshold(records: Records, weights: FloatArray) -> None:
@@ -196,10 +242,10 @@ def _require_no_threshold(records: Records, weights: FloatArray) -> None:
     ):
         doubt = "nearly every pair of nodes has a weight"
     elif not len(negative) or (
-        abs(between).max() > 1 and (records.sparse_matrix or between.max() < 0)
+        abs(between).max() > 1 and (records.layout == "sparse" or between.max() < 0)
     ):
         return
-    elif (negative != np.round(negative)).any() or np.isin(negative, _MISSING_CODES).mean() == 1:
+    elif (negative != np.round(negative)).any():
         doubt = "some weights are negative, and may or may not be edges"
     else:
         return
@@ -232,12 +278,14 @@ def _project(records: Records, wanted: str) -> Records:
         ends=links.select("node", "node_right").to_numpy().astype(np.int32, order="C"),
         names=records.names and [records.names[node] for node in np.flatnonzero(kept).tolist()],
         times=None if records.times is None else times,
+        time_zero=records.time_zero,
+        attributes={name: values[kept] for name, values in records.attributes.items()},
         reading=f"{records.reading}, projected onto {records.modes[chosen[1]][0]}",
         notes=records.notes,
     )
 
 
-def _simplify(records: Records) -> Network:
+def _simplify(records: Records, directed: bool) -> Network:
     """Drop loops and keep the first of each repeated link, whatever its direction."""
     loops = np.equal(*records.ends.T)
     links = records.take(~loops) if loops.any() else records
@@ -256,11 +304,14 @@ def _simplify(records: Records) -> Network:
         weights = np.bincount(owners, weights, len(ends))[keep].astype(float)
 
     notes, names = list(records.notes), records.names
-    if records.directed and len(loops):
-        notes.append(f"Direction ignored on {counted(len(loops), 'link')}.")
+    arcs = ends[first_rows(arc_keys(ends))] if directed else None
     mutual = len(np.unique(firsts[ends[suspects, 0] != ends[firsts, 0]]))
-    if mutual and records.sequences is None:
+    if not directed and records.directed and len(loops):
+        notes.append(f"Direction ignored on {counted(len(loops), 'link')}.")
+    if not directed and mutual and records.sequences is None:
         notes.append(f"{counted(mutual, 'pair')} of nodes linked both ways became one edge each.")
+    if len(notes) > len(records.notes) and records.directed is not False:
+        notes.append(f"To keep direction, give {spell('directed', True)}.")
     if (first := records.first_mode) is not None:
         kinds = [words[0] for words in records.modes]
         notes.append(
@@ -281,10 +332,13 @@ def _simplify(records: Records) -> Network:
         contact_times=links.times,
         sequences=links.sequences,
         two_mode=first is not None,
+        arcs=arcs,
+        attributes=records.attributes,
+        time_zero=records.time_zero,
         origin=Origin(
             reading=records.reading,
             loops_dropped=int(loops.sum()),
-            repeats_merged=int((~keep).sum()),
+            repeats_merged=int((~keep).sum()) if arcs is None else len(ends) - len(arcs),
             notes=tuple(notes),
         ),
     )

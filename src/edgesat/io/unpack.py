@@ -17,6 +17,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from edgesat.errors import InputError
+from edgesat.io.formats.arrays import MATLAB, SPARSE
 from edgesat.support.keywords import spell
 from edgesat.support.memory import require_memory
 from edgesat.support.text import counted
@@ -32,6 +33,7 @@ _COMPRESSIONS: dict[bytes, Any] = {
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
+_TWO_TABLES = {"edges.csv", "nodes.csv"}  # As Netzschleuder packs a network.
 _FOREIGN = re.compile(rb"[\x80-\xff]{4}")
 _BYSTANDER = re.compile(
     r"(?i)(^|/)(__MACOSX/|\.[^./]|readme|licen[cs]e|(meta|ent)\.(?![ct]sv|txt))|\.(html?|md|pdf)$"
@@ -75,7 +77,7 @@ def unpack(
                 stream, name = opener(io.BytesIO(content)), re.sub(r"(?i)\.(gz|bz2|xz)$", "", name)
             elif content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                 archive = zipfile.ZipFile(io.BytesIO(content))
-                if "xl/workbook.xml" in archive.namelist():
+                if {"xl/workbook.xml", SPARSE} & set(archive.namelist()):
                     return content, name, part
                 name = _choose(archive.namelist(), outer, part, graph_suffixes)
                 stream, part = archive.open(name), None
@@ -83,10 +85,10 @@ def unpack(
                 tar = tarfile.TarFile(fileobj=io.BytesIO(content))
                 name = _choose([m.name for m in tar if m.isfile()], outer, part, graph_suffixes)
                 stream, part = tar.extractfile(name), None
-            elif part is not None:
+            elif part is not None and not content.startswith(MATLAB):
                 raise InputError(f"it is no archive or workbook, so it has no part {part!r}")
             else:
-                return content, name, None
+                return content, name, part
             # No declared size can be trusted, so it is measured before anything is kept.
             while stream.read(_BLOCK):
                 check_size(stream.tell(), len(content))
@@ -147,6 +149,8 @@ def _choose(names: list[str], archive: str, part: str | None, suffixes: Collecti
     graphs = [path for path in map(PurePosixPath, names) if path.suffix.lower() in suffixes]
     about = {str(path.with_suffix(".txt")) for path in graphs}
     files = [n for n in names if n[-1:] != "/" and n not in about and not _BYSTANDER.search(n)]
+    if part is None and {PurePosixPath(n).name for n in files} - {"gprops.csv"} == _TWO_TABLES:
+        part = "edges.csv"
     found = files if part is None else [n for n in names if f"/{n}".endswith(f"/{part}")]
     if part in found or len(found) == 1:
         return part if part in found else found[0]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
@@ -16,7 +16,7 @@ import polars as pl
 
 from edgesat.errors import OutputError, ParameterError
 from edgesat.io.output import Kind, PathLike, glance, shield_formulas, write_result
-from edgesat.network import Network
+from edgesat.network import Network, arc_keys, first_rows, pair_keys, stated
 
 FORMATS = ("csv", "tsv", "parquet", "graphml", "gml", "mtx")
 ISOLATED_KEY = "edgesat.isolated_nodes"
@@ -24,12 +24,14 @@ ISOLATED_KEY = "edgesat.isolated_nodes"
 # Edges are converted a block at a time, which bounds memory and lets Ctrl-C land.
 _BLOCK = 1 << 20
 
+_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"  # XML cannot hold them.
 _HEADER = re.compile(rb"source[,\t]target([,\t]time)?\n(?=\d+[,\t]\d+)")
 _OPENING = re.compile(
     rb'<\?xml [^\n]*\n<graphml xmlns="[^"]*">\n(<key id="name" for="node" attr.name="name" '
-    rb'attr.type="string"/>\n<graph |<graph edgedefault="undirected">\n<node id="0"/>)'
-    rb"|graph \[\n  directed 0\n  node \[ id 0 label"
-    rb"|%%MatrixMarket matrix coordinate pattern symmetric\n% (edgesat|node 1 )"
+    rb'attr.type="string"/>\n<(graph |key id="a0" )'
+    rb'|<graph edgedefault="undirected">\n<node id="0"/>)'
+    rb"|graph \[\n  directed [01]\n  node \[ id 0 label"
+    rb"|%%MatrixMarket matrix coordinate pattern (symmetric|general)\n% (edgesat|node 1 )"
 )
 
 
@@ -82,6 +84,8 @@ def write(
     force: bool = False,
 ) -> None:
     """Save a network, whole or not at all, with its edges in their order.
+
+    A directed one is saved as its arcs. GraphML and GML keep the nodes' attributes.
 
     Parameters
     ----------
@@ -145,7 +149,7 @@ def _check_names(names: pl.Series | None, format: str, path: PathLike) -> None:
     unfit = {
         "csv": r"^$|^\s|\s$|[\x00\r\n\ufeff]",
         "gml": r"^$|[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffe\uffff]",
-        "graphml": r"^$|[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]",
+        "graphml": f"^$|{_CONTROLS}",
     }.get(format.replace("tsv", "csv"))
     if names is not None and unfit and len(lost := names.filter(names.str.contains(unfit))):
         raise OutputError(
@@ -153,14 +157,31 @@ def _check_names(names: pl.Series | None, format: str, path: PathLike) -> None:
         )
 
 
+def _link_times(network: Network) -> Any:
+    """When each link first appeared, as the stamps that were read."""
+    times = network.times
+    if times is not None and network.arcs is not None:
+        if network.contacts is not None and network.contact_times is not None:
+            times = network.contact_times[first_rows(arc_keys(network.contacts))]
+        else:
+            order = np.argsort(keys := pair_keys(network.edges))
+            times = times[order[np.searchsorted(keys, pair_keys(network.arcs), sorter=order)]]
+    if times is None or not network.time_zero:
+        return times
+    whole, part = np.divmod(times, 1)
+    stamps = pl.Series(whole.astype(np.int64) + network.time_zero)
+    return (
+        stamps.cast(pl.String) + pl.Series([f"{x:.9f}"[1:] for x in part]) if part.any() else stamps
+    )
+
+
 def _edge_blocks(network: Network, names: pl.Series | None) -> Iterator[pl.DataFrame]:
-    for first in range(0, max(network.n_edges, 1), _BLOCK):
-        block = network.edges[first : first + _BLOCK]
-        ends = [pl.Series(block[:, end]) for end in (0, 1)]
+    links, times = network.links, _link_times(network)
+    for first in range(0, max(len(links), 1), _BLOCK):
+        ends = [pl.Series(links[first : first + _BLOCK, end]) for end in (0, 1)]
         source, target = ends if names is None else map(names.gather, ends)
         frame = pl.DataFrame({"source": source, "target": target})
-        times = None if network.times is None else network.times[first : first + _BLOCK]
-        yield frame if times is None else frame.with_columns(time=times)
+        yield frame if times is None else frame.with_columns(time=times[first : first + _BLOCK])
 
 
 def _write_delimited(
@@ -205,37 +226,66 @@ def _labels(network: Network) -> Iterator[str]:
     return map(str, range(network.n_nodes) if network.names is None else network.names)
 
 
+def _attributes(network: Network, unfit: str) -> dict[str, dict[int, float | str]]:
+    """Each attribute's values by node, under a name that the format neither uses nor forbids."""
+    found: dict[str, dict[int, float | str]] = {}
+    for name, values in network.attributes.items():
+        key = re.sub(unfit, "_", name)
+        while key in (*found, "id", "label", "name"):
+            key += "_"
+        found[key] = dict(stated(values))
+    return found
+
+
 def _graphml(network: Network) -> Iterator[str]:
     ids = pl.Series(map(quoteattr, _labels(network)), dtype=pl.String)
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     # igraph takes names from this key, and NetworkX and Gephi from the ids.
     yield '<key id="name" for="node" attr.name="name" attr.type="string"/>\n'
-    yield '<graph edgedefault="undirected">\n'
-    for node, name in zip(ids, _labels(network), strict=True):
-        data = f'<data key="name">{escape(name, {chr(13): "&#13;"})}</data>'
-        yield (
-            f"<node id={node}/>\n" if network.names is None else f"<node id={node}>{data}</node>\n"
+    columns: dict[str, Any] = {
+        "name": dict(enumerate(() if network.names is None else network.names))
+    }
+    for i, (name, values) in enumerate(_attributes(network, _CONTROLS).items()):
+        kind = "double" if all(isinstance(x, float) for x in values.values()) else "string"
+        yield f'<key id="a{i}" for="node" attr.name={quoteattr(name)} attr.type="{kind}"/>\n'
+        columns[f"a{i}"] = values
+    yield f'<graph edgedefault="{"directed" if network.directed else "undirected"}">\n'
+    for i, node in enumerate(ids):
+        texts = {key: re.sub(_CONTROLS, " ", str(x[i])) for key, x in columns.items() if i in x}
+        data = "".join(
+            f'<data key="{k}">{escape(x, {chr(13): "&#13;"})}</data>' for k, x in texts.items()
         )
+        yield f"<node id={node}>{data}</node>\n" if data else f"<node id={node}/>\n"
     yield from _lines("<edge source={} target={}/>\n", network, ids)
     yield "</graph>\n</graphml>\n"
 
 
 def _gml(network: Network) -> Iterator[str]:
-    yield "graph [\n  directed 0\n"
-    for node, name in enumerate(_labels(network)):
-        label = re.sub(r'[^ -~]|[&"]', lambda match: f"&#{ord(match[0])};", name)
-        yield f'  node [ id {node} label "{label}" ]\n'
+    def spelled(value: float | str) -> str:
+        if isinstance(value, float):
+            return np.format_float_positional(value, trim="0")
+        return '"' + re.sub(r'[^ -~]|[&"]', lambda match: f"&#{ord(match[0])};", str(value)) + '"'
+
+    found = _attributes(network, r"[^A-Za-z0-9]")
+    columns = {re.sub(r"^(?=[_\d])", "X", key): values for key, values in found.items()}
+    yield f"graph [\n  directed {network.directed:d}\n"
+    for i, name in enumerate(_labels(network)):
+        data = "".join(f" {key} {spelled(x[i])}" for key, x in columns.items() if i in x)
+        yield f"  node [ id {i} label {spelled(name)}{data} ]\n"
     yield from _lines("  edge [ source {} target {} ]\n", network)
     yield "]\n"
 
 
 def _matrix_market(network: Network) -> Iterator[str]:
-    yield "%%MatrixMarket matrix coordinate pattern symmetric\n% edgesat\n"
+    symmetry = "general" if network.directed else "symmetric"
+    yield f"%%MatrixMarket matrix coordinate pattern {symmetry}\n% edgesat\n"
     names = () if network.names is None else network.names
     yield from (f"% node {node} {json.dumps(name)}\n" for node, name in enumerate(names, 1))
-    yield f"{network.n_nodes} {network.n_nodes} {network.n_edges}\n"
+    yield f"{network.n_nodes} {network.n_nodes} {len(network.links)}\n"
     for block in _edge_blocks(network, None):
         ends = pl.col("source", "target") + 1
-        lower = block.select(row=pl.max_horizontal(ends), column=pl.min_horizontal(ends))
-        yield lower.write_csv(separator=" ", include_header=False)
+        lower = pl.max_horizontal(ends).alias("row"), pl.min_horizontal(ends)
+        yield block.select(ends if network.directed else lower).write_csv(
+            separator=" ", include_header=False
+        )

@@ -1,12 +1,21 @@
 """What was read: the counts that `edgesat describe` prints."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
-from edgesat.network import Data, IntArray, Network, Values
+from edgesat.network import Data, IntArray, Network, Values, stated
 from edgesat.support.display import shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttributeCounts:
+    """How an attribute was read, how many values it takes, and how many nodes have none."""
+
+    kind: Literal["number", "category"]
+    distinct: int
+    blanks: int
 
 
 @shown
@@ -24,6 +33,10 @@ class Description:
         None for values.
     components : int or None
         Each isolated node counts as one. None where the edges are not known.
+    arcs : int or None
+        Where direction was kept, the distinct pairs of a sender and a receiver.
+    attributes : dict
+        For each attribute of the nodes, its ``kind``, its ``distinct`` values and its ``blanks``.
     largest_value : float or None
         For values only.
     reading : str
@@ -40,6 +53,8 @@ class Description:
     max_degree: int | None = None
     isolated: int | None = None
     components: int | None = None
+    arcs: int | None = None
+    attributes: dict[str, AttributeCounts] = field(default_factory=dict)
     largest_value: float | None = None
     loops_dropped: int = 0
     repeats_merged: int = 0
@@ -67,7 +82,13 @@ def describe(data: Data) -> Description:
         isolated=int(data.n_nodes - np.count_nonzero(data.degrees)),
     )
     if isinstance(data, Network):
-        return replace(common, kind="network", components=_count_components(data))
+        return replace(
+            common,
+            kind="network",
+            components=_count_components(data),
+            arcs=None if data.arcs is None else len(data.arcs),
+            attributes={name: _count_values(values) for name, values in data.attributes.items()},
+        )
     obstacle = why_not_graphical(data.degrees)
     if obstacle is None:
         return replace(common, kind="degrees")
@@ -96,6 +117,15 @@ def why_not_graphical(degrees: IntArray) -> str | None:
     if np.any(total - smallest[n - k] > room):
         return "the hubs need more partners than there are"
     return None
+
+
+def _count_values(values: np.ndarray) -> AttributeCounts:
+    known = [value for _, value in stated(values)]
+    return AttributeCounts(
+        kind="category" if values.dtype == object else "number",
+        distinct=len(set(known)),
+        blanks=len(values) - len(known),
+    )
 
 
 def _count_components(network: Network) -> int:

@@ -1,5 +1,6 @@
 """What the attributes of a graph's nodes and edges mean, whichever format carried them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,9 +9,8 @@ import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request
-from edgesat.io.records import Records
-from edgesat.io.tables import headings
-from edgesat.io.tables.cells import as_series, is_weighty, read_times, read_weights
+from edgesat.io.records import Records, distinct_names
+from edgesat.io.tables import cells, headings
 from edgesat.io.tables.table import frame_table
 
 Attributes = Mapping[str, Sequence[Any]]
@@ -18,45 +18,66 @@ Attributes = Mapping[str, Sequence[Any]]
 _SIDES = {"0": True, "0.0": True, "false": True, "1": False, "1.0": False, "true": False}
 
 
-def graph_records(
-    reading: str, nodes: Attributes, ends: Any, edges: Attributes, request: Request, **fields: Any
-) -> Records:
-    """Find weights, times and two modes among attributes, which are None where they are absent.
+def as_columns(items: Sequence[Mapping[Any, Any]]) -> dict[str, list[Any]]:
+    """From a mapping for each node or edge, a list for each key, with None where it is absent."""
+    keys = dict.fromkeys(key for item in items for key in item)
+    return {str(key): [item.get(key) for item in items] for key in keys}
 
-    `nodes` must have at least one. An edge that states no weight has a weight of 1.
+
+def name_keys(ids: Sequence[str]) -> tuple[str, ...]:
+    """Where to look for names. Ids are the names, unless they only count, as igraph's do."""
+    return ("label", "name", "") if all(re.fullmatch(r"n?\d+", node) for node in ids) else ("",)
+
+
+def graph_records(
+    reading: str,
+    nodes: Attributes,
+    labels: Sequence[str],
+    ends: Any,
+    edges: Attributes,
+    request: Request,
+    **fields: Any,
+) -> Records:
+    """Find names, weights, times and two modes among attributes, which are None where absent.
+
+    The nodes' ids stand under the key "". Their names are under the first of `labels` that
+    tells them apart. An edge that states no weight has a weight of 1.
     """
-    request.refuse(f"{reading} input", "columns")
-    ends = np.reshape(ends, (-1, 2))
-    n_nodes, keys, weights, times = len(next(iter(nodes.values()))), list(edges), None, None
-    wanted = {str(request.time): None, **{keys[i]: 1 for i in headings.weight_columns(keys)[:1]}}
-    columns = {
-        key: as_series([wanted[key] if cell is None else cell for cell in cells])
-        if key in wanted and len(ends)
-        else pl.repeat(None, len(ends), dtype=pl.String, eager=True)
-        for key, cells in edges.items()
-    }
-    table = frame_table(pl.DataFrame(columns), reading, unit="edge")
-    if request.time is not None:
-        if str(request.time) not in edges:
-            raise InputError(
-                f"its edges have no {request.time!r}, only: {', '.join(keys) or 'ends'}"
-            )
-        times = read_times(table, keys.index(str(request.time)))
-        reading += f", ordered by {request.time}"
-    for column in headings.weight_columns(keys)[:1]:
-        if is_weighty(table.columns[column]):
-            weights = read_weights(table, column, exact=request.min_weight is not None)
-    # NetworkX marks two modes with "bipartite", and igraph with "type".
-    marks = nodes.get("bipartite") or nodes.get("type") or [None]
-    sides = (
-        [_SIDES.get(str(mark).strip().lower()) for mark in marks] if marks[0] is not None else []
+    request.refuse(f"{reading} input", "columns", "split")
+    named = ((key, distinct_names(nodes[key])) for key in labels if key in nodes)
+    label, names = next((each for each in named if each[1]), ("", None))
+    attributes, notes = cells.read_attributes(
+        {
+            key: cells.as_series(values)
+            for key, values in nodes.items()
+            if key not in ("", label)
+            and values != names
+            and not {dict, list, set} & set(map(type, values))
+        },
+        request.missing,
     )
+    for key in [list(edges)[i] for i in headings.weight_columns(list(edges))[:1]]:
+        column = cells.as_series([1 if cell is None else cell for cell in edges[key]])
+        table = frame_table(column.to_frame(key), reading, "edge").without(request.missing)
+        if key != request.time and cells.is_weighty(column):
+            fields["weights"] = cells.read_weights(table, 0, exact=request.min_weight is not None)
+            fields["zero_is_edge"] = not headings.WEIGHT.fullmatch(headings.plain(key))
+    if (time := request.time) is not None:
+        if str(time) not in edges:
+            raise InputError(f"its edges have no {time!r}, only: {', '.join(edges) or 'ends'}")
+        stamps = pl.DataFrame({str(time): cells.as_series(edges[str(time)])})
+        fields["times"], fields["time_zero"] = cells.read_times(frame_table(stamps, "", "edge"), 0)
+        reading += f", ordered by {time}"
+    # NetworkX marks two modes with "bipartite", and igraph with "type".
+    marks = nodes.get("bipartite") or nodes.get("type") or ()
+    sides = [_SIDES.get(str(mark).strip().lower()) for mark in marks]
     return Records(
-        n_nodes=n_nodes,
+        n_nodes=len(nodes[""]),
         ends=ends,
         reading=reading,
-        weights=weights,
-        times=times,
+        names=names,
+        attributes=attributes,
         first_mode=np.array(sides) if set(sides) == {True, False} else None,
+        notes=(*fields.pop("notes", ()), *notes),
         **fields,
     )

@@ -1,4 +1,4 @@
-"""The formats that a library reads well: GML and LGL by igraph, Matrix Market by SciPy."""
+"""What a library holds or reads well: graphs, GML, LGL, node-link JSON and Matrix Market."""
 
 import html
 import io
@@ -14,32 +14,74 @@ from typing import Any
 import numpy as np
 
 from edgesat.errors import InputError
-from edgesat.io.formats.attributes import graph_records
+from edgesat.io.formats.attributes import as_columns, graph_records, name_keys
 from edgesat.io.options import Request
 from edgesat.io.records import Records, distinct_names, matrix_records
 
 MAX_NESTING = 100
+_TEXT_ID = "edgesatid"
+
+
+def networkx_records(graph: Any, request: Request) -> Records:
+    """Take a NetworkX graph of any class."""
+    numbers, edges = {node: i for i, node in enumerate(graph)}, list(graph.edges(data=True))
+    names = distinct_names(list(numbers)) or list(map(repr, numbers))
+    return graph_records(
+        "NetworkX graph",
+        as_columns(list(graph.nodes.values())) | {"": names},
+        [""],
+        [(numbers[source], numbers[target]) for source, target, _ in edges],
+        as_columns([attributes for _, _, attributes in edges]),
+        request,
+        directed=graph.is_directed(),
+    )
 
 
 def igraph_records(graph: Any, reading: str, request: Request, labels: Sequence[str]) -> Records:
     """Take an igraph graph, whose nodes are named by the first fit attribute among `labels`."""
-    nodes = {key: graph.vs[key] for key in graph.vs.attributes()}
-    edges = {key: graph.es[key] for key in graph.es.attributes()}
-    if reading == "GML":  # There igraph gives NaN for a number that is absent, and floats for ids.
-        edges = {key: [None if x != x else x for x in cells] for key, cells in edges.items()}
-        nodes = {
-            key: list(map(_gml_value, cells))
-            for key, cells in nodes.items()
-            if key in (*labels, "bipartite", "type")
-        }
+    nodes, edges = ({key: each[key] for key in each.attributes()} for each in (graph.vs, graph.es))
+    nodes[""] = range(graph.vcount())
+    if reading == "GML":  # There igraph gives NaN or "" for what is absent, and floats for ids.
+        edges = {k: [None if x != x or x == "" else x for x in xs] for k, xs in edges.items()}
+        nodes = {key: list(map(_gml_value, cells)) for key, cells in nodes.items()}
+        ids = nodes.pop("id", nodes[""])
+        nodes[""] = nodes.pop(_TEXT_ID, ids)
+    ends, directed = graph.get_edgelist(), graph.is_directed()
+    return graph_records(reading, nodes, labels, ends, edges, request, directed=directed)
+
+
+def read_node_link(text: str, request: Request) -> Records:
+    """Read the lists of nodes and links that NetworkX, D3, Graphology and Cytoscape.js write."""
+    try:
+        graph = json.loads(text)
+        graph = {"links": graph} if isinstance(graph, list) else graph.get("elements", graph)
+        nodes, links = (
+            as_columns([item.get("data") or item.pop("attributes", {}) | item for item in items])
+            for items in (graph.get("nodes", ()), graph["links" if "links" in graph else "edges"])
+        )
+        ends = [*links.pop("source"), *links.pop("target")] if links else []
+        directed = graph.get("directed")
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"the JSON is malformed or cut short: {error}") from error
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise InputError("it is JSON, but has no links with a source and a target") from None
+    key = next((key for key in ("id", "key", "name") if key in nodes), "")
+    ids = nodes.pop(key, None) or list(range(len(graph.get("nodes", ()))))
+    ids = ids or list({str(end): end for end in ends if end is not None}.values())
+    numbers = {str(node): i for i, node in enumerate(ids)}
+    if len(numbers) < len(ids):
+        raise InputError(f"two nodes have the same {key}")
+    if not any(isinstance(node, int) for node in ids):  # D3 may give an end by its place.
+        ends = [
+            ids[x] if isinstance(x, int) and 0 <= x < len(ids) and str(x) not in numbers else x
+            for x in ends
+        ]
+    if strays := [end for end in ends if str(end) not in numbers]:
+        raise InputError(f"an edge ends at {strays[0]!r}, which is not among the nodes")
+    pairs = np.reshape([numbers[str(end)] for end in ends], (2, -1)).T
+    labels = name_keys(list(numbers))
     return graph_records(
-        reading,
-        {"": range(graph.vcount()), **nodes},
-        graph.get_edgelist(),
-        edges,
-        request,
-        names=distinct_names(*(nodes[key] for key in labels if key in nodes)),
-        directed=graph.is_directed(),
+        "node-link JSON", nodes | {"": ids}, labels, pairs, links, request, directed=directed
     )
 
 
@@ -55,9 +97,27 @@ def read_gml(text: str, request: Request) -> Records:
     # Gephi omits the quotes around its name. A weight of NaN could not be told from none.
     text = re.sub(r'Creator [^"\n\[\]]*\n', "\n", text, count=1)
     text = re.sub(r" (?:NAN|NaN|nan)\n", " 0\n", text)
+    if request.time is not None:  # As numbers, igraph would round long stamps.
+        text = re.sub(rf"(\s{re.escape(str(request.time))}\s+)(\d{{16,}})\b", r'\1"\2"', text)
+    if re.search(r'node\s*\[[^\[\]]*?\bid\s+["A-Za-z]', text):
+        text = _with_numbers_as_ids(text)
     # igraph decodes only some entities, so all are kept from it and decoded later.
     graph = _read_with_igraph(text.replace("&", "&amp;"), "GML", "Read_GML")
-    return igraph_records(graph, "GML", request, ("label", "name", "id"))
+    return igraph_records(graph, "GML", request, ("label", "name", ""))
+
+
+def _with_numbers_as_ids(text: str) -> str:
+    """igraph refuses ids that are text, so they move to an attribute."""
+    numbers: dict[str, int] = {}
+
+    def renumber(match: re.Match[str]) -> str:
+        if not (key := match[1]):
+            return match[0]
+        name = match[2].strip('"')
+        own = f' {_TEXT_ID} "{name}"' if key == "id" else ""
+        return f"{key} {numbers.setdefault(name, len(numbers))}{own}"
+
+    return re.sub(r'"[^"]*"|\b(id|source|target)\s+("[^"]*"|[^\s\[\]]+)', renumber, text)
 
 
 def read_lgl(text: str, request: Request) -> Records:
@@ -81,7 +141,7 @@ def read_matrix_market(text: str, request: Request) -> Records:
     except (ValueError, OverflowError) as error:
         raise InputError(f"the Matrix Market data is malformed or cut short: {error}") from error
     reading = f"Matrix Market, {height}×{width}, {symmetry}"
-    found = matrix_records(matrix, reading, request.has_modes, sparse_matrix=layout != "array")
+    found = matrix_records(matrix, reading, request, sparse=layout != "array")
     with suppress(ValueError):  # `write` leaves names in comments.
         names = [json.loads(name) for name in re.findall(r'(?m)^% node \d+ (".*")$', text)]
         if len(names) == found.n_nodes:

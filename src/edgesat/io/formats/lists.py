@@ -75,7 +75,12 @@ def read_metis(text: str, _: Request) -> Records:
         raise InputError(f"as METIS, it must list each of {head[2]} edges at both ends; {advice}")
     names = [str(node + 1) for node in range(n_nodes)]
     return Records(
-        n_nodes=n_nodes, ends=links[:, :2], weights=links[:, 2], names=names, reading="METIS"
+        n_nodes=n_nodes,
+        ends=links[:, :2],
+        weights=links[:, 2],
+        names=names,
+        reading="METIS",
+        directed=False,
     )
 
 

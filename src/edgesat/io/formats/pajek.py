@@ -40,19 +40,18 @@ def read_pajek(text: str, _: Request) -> Records:
     if not relations:
         line = vertices.rows[-1][0] if vertices.rows else vertices.line
         raise InputError(f"it ends at line {line} with no *Edges or *Arcs; it may be cut short")
-    links = np.fromiter(
-        (link for section in relations for link in _links(section, n_nodes, first_mode)),
-        dtype=(float, 3),
+    parts = [np.fromiter(_links(each, n_nodes, first_mode), (float, 3)) for each in relations]
+    links, complete = np.concatenate(parts), len(labels) == n_nodes
+    arcs = np.repeat(
+        [not each.keyword.startswith("edges") for each in relations], list(map(len, parts))
     )
-    complete = len(labels) == n_nodes
-    arcs = any(section.rows and not section.keyword.startswith("edges") for section in relations)
     return Records(
         n_nodes=n_nodes,
         ends=links[:, :2],
         weights=links[:, 2],
         names=distinct_names([labels[i] for i in range(n_nodes)]) if complete else None,
         reading="Pajek",
-        directed=arcs and not first_mode,
+        directed=None if first_mode else arcs,
         first_mode=np.arange(n_nodes) < first_mode if first_mode else None,
     )
 

@@ -50,7 +50,8 @@ def read_dl(text: str, request: Request) -> Records:
             i, j = np.indices(shape, sparse=True)
             keep = {"u": j - i, "l": i - j}.get(format[0], abs(i - j)) >= offset
         matrix = _from_matrix(rows, keep, shape, sizes.get("nm", 1), labels, embedded)
-        found = matrix_records(matrix, "", two_mode)
+        found = matrix_records(matrix, "", replace(request, two_mode=two_mode))
+        found = found if format[0] == "f" else replace(found, directed=False)
     else:
         raise InputError(f"the DL format {format} is not read; save it as a fullmatrix")
     names = labels[0] + labels[1] if found.first_mode is not None else labels[0] or labels[1]

@@ -1,8 +1,9 @@
 """Read numbers, weights and times as people write them, and stop where they are ambiguous."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,8 +13,10 @@ from dateutil import parser
 from numpy.typing import NDArray
 
 from edgesat.errors import InputError
-from edgesat.io.tables.table import MISSING, Table
+from edgesat.io.tables.table import MISSING, Table, as_text
 from edgesat.network import FloatArray
+from edgesat.support.keywords import spell
+from edgesat.support.text import counted
 
 MARKS = dict.fromkeys(["true", "t", "yes", "y", "x", "×", "+", "*", "•", "✓", "✔"], "1")
 MARKS |= dict.fromkeys(["false", "f", "no", "n"], "0")
@@ -22,15 +25,28 @@ _CLOCK = r"(?<a>\d+):(?<b>[0-5]\d)(?::(?<c>[0-6]\d))?(?<part>[.,]\d+)?"
 _ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"CET": 1, "CEST": 2, "BST": 1, "UT": 0}
 TWO_MARKS = "may have a decimal mark or thousands; write it like 1.234 or 1234"
+# Dates that pass for numbers. The groups' names sort as years, months and days do.
+_YYYY, _MM, _DD = r"(?P<a>(?:19|20)\d\d)", r"(?P<b>0?[1-9]|1[0-2])", r"(?P<c>[0-2]?\d|3[01])"
+_DATES_AS_NUMBERS = (
+    rf"{_MM}\.?{_YYYY}",
+    rf"{_YYYY}\.{_MM}",
+    rf"{_DD}\.(?P<b>0[1-9]|1[0-2])",
+    _DD + _MM + _YYYY,
+    _MM + _DD + _YYYY,
+)
 _YEAR = 365.25 * 86400
 
 
-def as_series(cells: Sequence[Any] | NDArray[Any]) -> pl.Series:
+def as_series(cells: Sequence[Any] | NDArray[Any] | pl.Series) -> pl.Series:
     """Python's values as whole numbers, numbers or else text. None and NaN are missing."""
-    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
+    if isinstance(cells, pl.Series) or (
+        isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf"
+    ):
         return pl.Series(cells)
-    if set(map(type, cells)) == {str}:
+    if (kinds := set(map(type, cells)) - {type(None)}) == {str}:
         return pl.Series(list(cells), dtype=pl.String)
+    if kinds == {bool}:
+        return pl.Series(list(cells), dtype=pl.Boolean)
     present = [None if isinstance(cell, float) and cell != cell else cell for cell in cells]
     for kind, dtype in ((int | np.integer, pl.Int64), (int | float | np.number, pl.Float64)):
         if all(cell is None or (isinstance(cell, kind) and abs(cell) < 2**53) for cell in present):
@@ -48,6 +64,45 @@ def read_numbers(table: Table, column: int, *, whole: bool = False) -> FloatArra
     if whole:
         _require(table, cells, numbers == np.round(numbers), "is not a whole number")
     return numbers
+
+
+def read_attributes(
+    columns: Mapping[str, pl.Series], missing: Sequence[str]
+) -> tuple[dict[str, NDArray[Any]], list[str]]:
+    """Each column as numbers, if one reading covers its cells, or else as categories; and notes."""
+    attributes, notes = {}, []
+    for name, cells in columns.items():
+        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+            continue
+        text = as_text(cells).str.strip_chars()
+        text = text.str.to_titlecase() if cells.dtype == pl.Boolean else text
+        coded = (text.is_in(missing) | text.str.strip_suffix(".0").is_in(missing)) & (text != "")
+        lower = text.str.to_lowercase()
+        blank = coded | lower.is_in(MISSING) | text.str.contains(r"^#[A-Z/0]+[!?]$|^\\N$")
+        if blank.all():
+            continue
+        if coded.any():
+            notes.append(f"In {name}, {counted(int(coded.sum()), 'code')} became blank.")
+        readings = _number_readings(filled := text.filter(~blank), False)
+        best = max(readings, key=lambda values: int(np.isfinite(values).sum()))
+        sound = [values for values in readings if np.isfinite(values).all()]
+        odd = filled.filter(~np.isfinite(best) if not sound else sound[0] != sound[-1])
+        if not len(odd) and cells.dtype not in (pl.Categorical, pl.Enum):
+            attributes[name] = np.full(len(text), np.nan)
+            attributes[name][~blank.to_numpy()] = best
+            continue
+        # Among words, "none" is an answer like any other.
+        attributes[name] = text.set(blank & (coded | (lower != "none")), None).to_numpy()
+        if sound and len(odd):
+            notes.append(f"{name} is a category, since {odd[0]!r} {TWO_MARKS}.")
+        elif 0 < 2 * len(odd) < len(filled):
+            advice = f"if it marks a blank, give {spell('missing', odd[0][:40])}"
+            notes.append(f"{name} is a category, since {odd[0][:40]!r} is no number; {advice}.")
+        elif lower.filter(~blank).n_unique() < filled.n_unique():
+            notes.append(
+                f"Some categories of {name} differ only in letter case, and are kept apart."
+            )
+    return attributes, notes
 
 
 def as_weights(*columns: pl.Series) -> tuple[FloatArray, NDArray[np.bool_], NDArray[np.bool_]]:
@@ -88,16 +143,56 @@ def read_weights(table: Table, column: int, *, exact: bool) -> FloatArray:
     return weights
 
 
-def read_times(table: Table, column: int) -> FloatArray:
-    """Read a column of numbers, of clock times in seconds, or of dates as seconds since 1970."""
+def read_times(table: Table, column: int) -> tuple[FloatArray, int]:
+    """Read numbers, clock times in seconds, or dates as seconds since 1970.
+
+    Also returns the stamp from which they count, which is 0 unless floats would merge some.
+    """
     cells = table.columns[column]
     if cells.dtype == pl.Duration and not cells.null_count():
-        return (cells.dt.total_microseconds() / 1e6).to_numpy()
-    if cells.dtype in (pl.Date, pl.Datetime, pl.Time):
+        return cells.dt.total_seconds(fractional=True).to_numpy(), 0
+    if cells.dtype in (pl.Date, pl.Datetime, pl.Time, pl.Categorical):
         cells = cells.cast(pl.String)
-    dated = r":|\w[-/ ]\w+[-/ ,]|\..+\.|^\d{4}[-/]|\dT\d|[^\W\d]{3}"
-    if cells.dtype != pl.String or not re.search(dated, cells[0] or ""):
-        return read_numbers(table, column)
+    if cells.dtype == pl.String and re.match(r"<?[\[(]", cells[0] or ""):
+        cells = cells.str.extract(r"[\[(]\s*([^,;\])]*)")  # Gephi lists its intervals in order.
+    dated = r":|\w[-/ ]\w+[-/ ,]|\..+\.|^\d{4}[-/]|^\d\d?[-/]\d{4}|\dT\d|[^\W\d]{3}"
+    if cells.dtype == pl.String and re.search(dated, cells[0] or ""):
+        return _read_dates(table, cells)
+    times = read_numbers(replace(table, columns=[cells] * (column + 1)), column)
+    for pattern in _DATES_AS_NUMBERS:
+        if re.fullmatch(pattern, str(cells[0])):
+            fields = cells.cast(pl.String).str.extract_groups(f"^{pattern}$").struct.unnest()
+            dates = fields.select(sorted(fields.columns)).cast(pl.Int32).to_struct().rank("dense")
+            if not fields.null_count().item(0, 0) and not dates.equals(
+                pl.Series(times).rank("dense")
+            ):
+                raise InputError(
+                    f"{table.place(0)}: {cells[0]} may be a date or a number, and the order "
+                    "depends on it; write dates like 2024-12-31 or 2024-12"
+                )
+    # Floats hold 15 digits, and stamps in nanoseconds have 19.
+    if times.max(initial=0) > 1e9 and not cells.dtype.is_float() and len(str(cells[0])) > 15:
+        parts = cells.cast(pl.String).str.split_exact(".", 1).struct.unnest()
+        whole = parts.to_series(0).cast(pl.Int64, strict=False)
+        part = ("0." + parts.to_series(1).fill_null("")).cast(pl.Float64, strict=False)
+        if not (whole.has_nulls() or part.has_nulls() or "e" in str(cells[0]).lower()):
+            return _kept_apart(cells, whole.to_numpy(), part.to_numpy())
+    return times, 0
+
+
+def _kept_apart(cells: pl.Series, whole: NDArray[Any], part: FloatArray) -> tuple[FloatArray, int]:
+    """Add whole stamps and their fractions, counting from the first if that alone is exact."""
+    distinct = pl.DataFrame({"whole": whole, "part": part}).n_unique()
+    for zero in (0, int(whole.min())):
+        if pl.Series(times := (whole - zero) + part).n_unique() == distinct:
+            return times, zero
+    raise InputError(
+        f"its time stamps, such as {cells[0]}, are too fine for so long a span: some that "
+        "differ would count as equal; round them to microseconds"
+    )
+
+
+def _read_dates(table: Table, cells: pl.Series) -> tuple[FloatArray, int]:
     cells = cells.fill_null("").str.replace(r"^(\d\d/\w+/\d{4}):", "$1 ")  # As web servers log.
     clock = (
         cells.str.extract_groups(_CLOCK)
@@ -105,7 +200,7 @@ def read_times(table: Table, column: int) -> FloatArray:
         .select(pl.all().str.replace(",", ".").cast(pl.Float64, strict=False))
     )
     a, b, c, part = (clock[name].fill_null(0).to_numpy() for name in clock.columns)
-    seconds = 3600 * a + 60 * b + c + part
+    seconds = 3600 * a + 60 * b + c
     half = cells.str.extract(r"(?i)\d ?([ap])\.?m\b").str.to_lowercase()
     halved = half.is_not_null().to_numpy()
     seconds -= 12 * 3600 * ((a == 12) & halved)
@@ -113,11 +208,12 @@ def read_times(table: Table, column: int) -> FloatArray:
         _require(table, cells, undated, "is not a time")
         seconds += 12 * 3600 * half.eq_missing("p").to_numpy()
         short = clock["c"].is_null().to_numpy() & ~halved
-        return _clock_times(
-            table, cells, short, seconds, np.where(short, 60 * a + b + part, seconds)
-        )
+        minutes = np.where(short, 60 * a + b, seconds) + part
+        return _clock_times(table, cells, short, seconds + part, minutes), 0
     # The clock is taken out, so that the slow parser sees each day only once or twice.
-    days = cells.str.replace(_CLOCK, "01:00").str.replace(r"(GMT|UTC)([-+]\d+)( \(.*\))?$", "$2")
+    days = cells.str.replace(_CLOCK, "01:00").str.replace("−", "-")
+    # It would read UTC+5 as POSIX does, with the sign reversed.
+    days = days.str.replace(r"(?i)\(?(?:GMT|UTC?) ?([-+][\d:]+)\)?( \(.*\))?", "$1")
     seconds -= 3600 * clock["a"].is_not_null().to_numpy()
     _require(table, cells, a <= 24, "is not a time of day")
     distinct = days.unique(maintain_order=True)
@@ -135,7 +231,7 @@ def read_times(table: Table, column: int) -> FloatArray:
     if np.ptp(times) > 50 * _YEAR:
         full = cells.str.contains(r"(^|[^-+\d])\d{4}|\d[-/]\d\d?[-/]\d{4}").to_numpy()
         _require(table, cells, full, "may be in either century; write years in full")
-    return times
+    return _kept_apart(cells, times.astype(np.int64), part) if part.any() else (times, 0)
 
 
 def _require(table: Table, cells: pl.Series, sound: NDArray[np.bool_], problem: str) -> None:

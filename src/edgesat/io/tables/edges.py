@@ -32,7 +32,7 @@ def read_edges(table: Table, request: Request) -> Records:
     sources, targets = table.labels(first, "node"), table.labels(second, "node")
     exact = request.min_weight is not None
     weights = None if weight is None else read_weights(table, weight, exact=exact)
-    times = None if clock is None else read_times(table, clock)
+    times, zero = (None, 0) if clock is None else read_times(table, clock)
     if times is not None:
         order = np.argsort(times, kind="stable")
         sources, targets, times = sources.gather(order), targets.gather(order), times[order]
@@ -63,8 +63,9 @@ def read_edges(table: Table, request: Request) -> Records:
         names=names.to_list(),
         weights=weights,
         times=times,
+        time_zero=zero,
         reading=reading,
-        directed=konect_kind(table) == "asym",
+        directed={"asym": True, "sym": False}.get(konect_kind(table) or ""),
         first_mode=first_mode,
         modes=((titles[0], str(first + 1)), (titles[1], str(second + 1))),
         notes=tuple(notes),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -23,10 +23,11 @@ _TITLE_ROWS = 20
 _SAMPLE = 1000
 
 
-def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
+def find_table(rows: Rows, wanted: Sequence[Column] = (), nodes: Collection[str] = ()) -> Table:
     """Set aside any title, find the header, and check that the rows agree in length.
 
-    A row that holds the `wanted` column names is the header.
+    A row that holds the `wanted` column names is the header. In a table of `nodes`, so is
+    the first full row, unless it names one of them.
     """
     spaced = rows.kind.startswith("space") and not rows.padded  # Then no cell can be empty.
     frame = rows.frame if spaced else _without_empty_rows(rows.frame)
@@ -37,14 +38,16 @@ def find_table(rows: Rows, wanted: Sequence[Column] = ()) -> Table:
     used = max(max((i for i, cell in enumerate(row, 1) if cell), default=1) for row in top)
     top = [row[:used] for row in top]  # Separators may trail.
     names = {headings.plain(name) for name in map(str, wanted) if not name.strip().isdigit()}
-    start, headed = _find_start(top, names, frame["cells"])
+    start, headed = (
+        _find_node_start(top, nodes) if nodes else _find_start(top, names, frame["cells"])
+    )
     header = top[start] if headed else None
     notes = list(rows.notes)
     if start:
         notes.append(f"Skipped {counted(start, 'title ' + rows.unit)} above the table.")
     elif not headed and len(rows.commented_header) == len(top[0]):
         commented = list(rows.commented_header)
-        if _names_columns(commented, names) or all(map(headings.is_heading, commented)):
+        if nodes or _names_columns(commented, names) or all(map(headings.is_heading, commented)):
             header = commented
     frame, lengths = frame[start + headed :], lengths[start + headed :]
     if frame.is_empty():
@@ -138,6 +141,25 @@ def _find_start(top: list[list[str]], names: set[str], cells: pl.Series) -> tupl
         if filled[start] == usual or not (phrase or (numbered and text)):
             return start, False
     return 0, False
+
+
+def _find_node_start(top: list[list[str]], nodes: Collection[str]) -> tuple[int, bool]:
+    """The header is the row above the first node with the most words that are no values."""
+    first = next((i for i, row in enumerate(top) if any(x in nodes for x in row)), len(top))
+    uses = Counter(chain(*top))
+    words = [
+        sum(uses[x] == 1 and not _is_entry(x) for x in row)
+        + (not row[0])
+        + (len(row) == len(top[-1])) / 2
+        for row in top[: min(first, _TITLE_ROWS)]
+        if not is_numeric(row[0])
+    ]
+    # Years may head columns, and be the ids of nodes too.
+    return (
+        (words.index(max(words)), True)
+        if words
+        else (0, headings.is_heading(top[0][0]) > (top[0][0] in nodes))
+    )
 
 
 def _heads_grid(row: list[str], body: list[list[str]]) -> bool:

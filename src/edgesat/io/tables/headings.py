@@ -35,9 +35,11 @@ _NODE_WORDS = """
 _ROLE_WORDS = {word for pair in _ROLES + _MODES for word in pair}
 _NODE = re.compile(f"({'|'.join(_NODE_WORDS.split())})*")
 _PREFERRED_STEMS = ("", "node", "protein", "biogrididinteractor")
+WEIGHT = re.compile(r"(edge)?weights?.{0,3}|gewicht|poids|peso")
 # Best first: STRING has many scores, and means the combined one.
 _WEIGHTS = [
-    re.compile(r"(edge)?weights?.{0,3}|gewicht|poids|peso|combinedscore"),
+    WEIGHT,
+    re.compile("combinedscore"),
     re.compile(
         r".*(weight|score|count)s?|values?|strength|rating|synapses|freq(uency)?|[nrw]|rho|sri|hwi"
         r"|cor(r|relation)?|similarity|association|(n|num|numberof)?(visits|interactions|contacts)"

@@ -124,7 +124,8 @@ def read_matrix(table: Table, request: Request) -> Records:
         stored = entries[i, j], (i, places[j])
         entries = scipy.sparse.coo_array(stored, shape=(len(names), len(names)))
     notes = tuple(dict.fromkeys(grid.table.notes))
-    found = matrix_records(entries, reading, two_mode, names=names or None, notes=notes)
+    request = replace(request, two_mode=two_mode)
+    found = matrix_records(entries, reading, request, names=names or None, notes=notes)
     corner = (grid.table.header or [""])[0]
     return replace(found, modes=(("rows", "1", corner), ("columns", "2")))
 

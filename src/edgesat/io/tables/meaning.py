@@ -12,8 +12,8 @@ import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.formats.lists import read_adjacency_list
-from edgesat.io.options import SEPARATORS, Column, Request
-from edgesat.io.records import Records, to_network
+from edgesat.io.options import SEPARATORS, Column, Request, about
+from edgesat.io.records import Records
 from edgesat.io.tables import distributions, edge_columns, edges, matrix, sequences
 from edgesat.io.tables.cells import read_times
 from edgesat.io.tables.header import find_table
@@ -23,7 +23,7 @@ from edgesat.io.tables.totals import without_totals
 from edgesat.network import Data
 from edgesat.support.keywords import spell
 
-Units = dict[tuple[str, ...], Data]
+Units = dict[tuple[str, ...], Records | Data]
 
 
 class _Layout(NamedTuple):
@@ -42,42 +42,40 @@ _LAYOUTS = {
 }
 
 
-def interpret(found: Rows | Table, request: Request) -> Data:
-    """Read a table as what the request says that it holds, or as what it shows itself to be."""
-    if isinstance(found, Rows):
+def interpret(found: Rows | Table, request: Request, by: Sequence[Column] = ()) -> Units:
+    """Read a table as what the request says that it holds, or as what it shows itself to be.
+
+    Rows are split into units by the columns `by`, once all of them have shown what they mean.
+    """
+    if isinstance(found, Rows) and not by:
         spans = [column_range(column) for column in request.columns]
         if request.format == "sequence" and request.time is None and all(spans) and len(spans) < 2:
-            return to_network(sequences.read_bouts(found, *spans), request)
+            return {(): sequences.read_bouts(found, *spans)}
         if request.format == "adjlist":
-            return to_network(read_adjacency_list(found, request), request)
-    table = _as_table(found, request)
-    layout = _choose(table, request)
-    return _read(without_totals(table, layout), layout, request)
-
-
-def interpret_units(found: Rows | Table, by: Sequence[Column], request: Request) -> Units:
-    """Split a table by the columns `by`. What it means is decided once, from all of its rows."""
+            return {(): read_adjacency_list(found, request)}
     table = _as_table(found, request, by)
-    keys = tuple(map(table.find, by))
-    table = replace(table, taken=keys)
+    table = replace(table, taken=(keys := tuple(map(table.find, by))))
     layout = _choose(table, request)
+    noun, read, _ = _LAYOUTS[layout]
+    if layout in ("degrees", "histogram", "values"):
+        request.refuse(noun, "time", "min_weight", "two_mode", "project", "directed", "split")
+    table = without_totals(table, layout)
+    if not by:
+        return {(): read(table, request)}
     if layout == "matrix":
         raise InputError("a matrix cannot be split by columns; give a file for each unit")
-    table = without_totals(table, layout)
     if layout == "edges":
         table, request = edge_columns.settle(table, request)
     if request.time is not None:
         columns, clock = list(table.columns), table.find(request.time)
-        columns[clock] = pl.Series(read_times(table, clock))
+        columns[clock] = pl.Series(read_times(table, clock)[0])
         table = replace(table, columns=columns)
     labels = pl.DataFrame({str(i): table.labels(key, "name") for i, key in enumerate(keys)})
     groups = labels.cast(pl.String).with_row_index().group_by(labels.columns, maintain_order=True)
     units = {}
     for *key, rows in groups.all().iter_rows():
-        try:
-            units[tuple(key)] = _read(table.take(rows), layout, request)
-        except InputError as error:
-            raise InputError(f"in {', '.join(key)}: {error}") from error
+        with about(f"in {', '.join(key)}"):
+            units[tuple(key)] = read(table.take(rows), request)
     return units
 
 
@@ -103,6 +101,8 @@ def _choose(table: Table, request: Request) -> str:
         return request.format
     if request.format not in (None, *SEPARATORS, "xlsx", "parquet"):
         raise InputError(f"this table cannot be read as {request.format}")
+    if table.layout and not request.columns:
+        return table.layout
     if request.columns or request.time is not None or not len(table.lines):
         return "edges"
     offered = {name: layout.evidence(table, request) for name, layout in _LAYOUTS.items()}
@@ -114,11 +114,3 @@ def _choose(table: Table, request: Request) -> str:
         raise InputError(f"it could be {readings}; give {options}")
     # With no evidence at all, the reader of edges says what it misses.
     return next(iter(best), "edges")
-
-
-def _read(table: Table, layout: str, request: Request) -> Data:
-    noun, read, _ = _LAYOUTS[layout]
-    if layout in ("degrees", "histogram", "values"):
-        request.refuse(noun, "time", "min_weight", "two_mode", "project")
-    found = read(table, request)
-    return to_network(found, request) if isinstance(found, Records) else found

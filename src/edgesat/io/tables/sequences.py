@@ -85,13 +85,13 @@ def read_symbol_column(table: Table, request: Request) -> Records:
         reading += f", bouts by column {' and '.join(map(table.title, keys))}"
     if not keys and len(bouts):
         table = replace(table, notes=(*table.notes, *_subject_notes(table, symbol)))
-    times, time = None, request.time
+    times, zero, time = None, 0, request.time
     if time is not None:
-        times = read_times(table, table.find(time))
+        times, zero = read_times(table, table.find(time))
         order = np.argsort(times, kind="stable")
         symbols, bouts, times = symbols.gather(order), bouts.gather(order), times[order]
         reading += f", ordered by column {table.title(table.find(time))}"
-    return _transitions(symbols, bouts, reading, table.notes, times)
+    return replace(_transitions(symbols, bouts, reading, table.notes, times), time_zero=zero)
 
 
 def _has_header(rows: pl.Series, span: slice) -> bool:

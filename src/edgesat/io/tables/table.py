@@ -42,6 +42,8 @@ class Table:
         Nodes that the file declares apart from its rows.
     taken : tuple of int
         Columns that are spoken for, such as those that split the table into units.
+    layout : str or None
+        What the source itself declares the table to hold.
     """
 
     columns: list[pl.Series]
@@ -54,6 +56,7 @@ class Table:
     uneven: str | None = None
     nodes: tuple[str, ...] = ()
     taken: tuple[int, ...] = ()
+    layout: str | None = None
     notes: tuple[str, ...] = ()
 
     @property
@@ -134,6 +137,13 @@ class Table:
         mask = isinstance(rows, pl.Series) and rows.dtype == pl.Boolean
         lines, *columns = (c.filter(rows) if mask else c[rows] for c in [self.lines, *self.columns])
         return replace(self, columns=columns, lines=lines, notes=(*self.notes, *notes))
+
+    def without(self, codes: Sequence[str]) -> "Table":
+        """The table with these words marked as absent. Numbers may be ids too, and are left."""
+        if not (words := [code for code in codes if not is_numeric(code)]):
+            return self
+        marked = [c.replace(words, ABSENT) if c.dtype == pl.String else c for c in self.columns]
+        return replace(self, columns=marked)
 
     def with_header(self) -> "Table":
         """The table with its first row taken as the header."""
