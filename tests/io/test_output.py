@@ -105,3 +105,16 @@ def test_one_failed_write_costs_no_other(tmp_path):
     with pytest.raises(OutputError, match=r"no/a.*no/c"):
         write_each(*(partial(write_result, path, "text", UNASKED) for path in paths))
     assert paths[1].read_text() == "text"
+
+
+def test_a_result_reaches_the_disk_before_it_takes_its_name(tmp_path, monkeypatch):
+    synced = []
+    monkeypatch.setattr("os.fsync", lambda _: synced.append((tmp_path / "t.csv").exists()))
+    write_result(tmp_path / "t.csv", "text", UNASKED)
+    assert synced == [False]
+
+
+def test_a_table_with_accents_begins_with_the_mark_that_excel_needs(tmp_path):
+    for name, start in (("Zoë", b"\xef\xbb\xbfname"), ("Zoe", b"name")):
+        write_result(tmp_path / "t.csv", pl.DataFrame({"name": [name]}), table_kind("t", "name"))
+        assert (tmp_path / "t.csv").read_bytes().startswith(start)

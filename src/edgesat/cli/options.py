@@ -6,9 +6,10 @@ import inspect
 import os
 import shlex
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, Any
@@ -131,7 +132,8 @@ def check_outputs(
 def open_runner(workers: int | None = None, scheduler: str | None = None) -> Iterator[Runner]:
     """Give a runner on local threads or on a cluster, which shows its progress.
 
-    Print results after leaving the block, once the progress display is gone.
+    Print results after leaving the block, once the progress display is gone. Within it, what a
+    plugin prints goes to standard error.
     """
     with ExitStack() as stack:
         executor = None
@@ -140,6 +142,7 @@ def open_runner(workers: int | None = None, scheduler: str | None = None) -> Ite
 
             executor = stack.enter_context(connect(scheduler, notify=note))
         progress = stack.enter_context(show_progress())
+        stack.enter_context(redirect_stdout(sys.stderr))
         yield Runner(workers=workers, executor=executor, progress=progress)
 
 

@@ -1,7 +1,9 @@
 """Models from a user's own Python file."""
 
 import runpy
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from edgesat.engine.model import Model
@@ -23,8 +25,12 @@ def with_plugins(models: str | None, plugins: Sequence[Path]) -> list[str | Mode
 
 
 def _models_in(plugin: Path) -> list[Model]:
+    path = plugin.expanduser().resolve()
+    # Last, so that a file beside the plugin cannot stand in for a library that we import later.
+    sys.path.append(str(path.parent))
     try:
-        variables = runpy.run_path(str(plugin.expanduser()))
+        with redirect_stdout(sys.stderr):
+            variables = runpy.run_path(str(path))
     except (Exception, SystemExit) as error:
         raise ParameterError(f"{plugin} failed to run: {type(error).__name__}: {error}") from error
     values = [

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from edgesat.support.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import LayoutEngine
 
 # After Okabe and Ito's palette, which colour-blind readers can tell apart.
 DATA = "#1c2430"
@@ -28,7 +31,7 @@ def axes_or_new(ax: Axes | None, inches: tuple[float, float] = PANEL_INCHES) -> 
         return ax
     import matplotlib.pyplot as plt
 
-    return _styled(plt.figure(figsize=inches, layout="constrained").add_subplot())
+    return _styled(plt.figure(figsize=inches, layout=_layout()).add_subplot())
 
 
 def new_figure(
@@ -40,7 +43,7 @@ def new_figure(
     """
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(panel[0] * columns, panel[1] * rows), layout="constrained")
+    figure = Figure(figsize=(panel[0] * columns, panel[1] * rows), layout=_layout())
     for ax in figure.subplots(rows, columns, squeeze=False).flat:
         _styled(ax)
     return figure
@@ -64,8 +67,46 @@ def plain_log_ticks(ax: Axes) -> None:
 
 
 def literal(text: str) -> str:
-    """Keep users' text from being read as mathtext."""
-    return printable(text).replace("$", r"\$")
+    """Keep users' text from being read as mathtext, and spell out what no font here can draw."""
+    drawable = (x if x.isascii() or _font_for(x) else ascii(x)[1:-1] for x in printable(text))
+    return "".join(drawable).replace("$", r"\$")
+
+
+@cache
+def _font_for(character: str) -> str | None:
+    """The family of an installed font that has a character, as the usual one lacks Chinese."""
+    from matplotlib import font_manager
+
+    fonts = [f for f in font_manager.fontManager.ttflist if (f.style, f.weight) == ("normal", 400)]
+    for font in sorted(
+        fonts, key=lambda f: (f.name != "DejaVu Sans", "Sans" not in f.name, f.name)
+    ):
+        # The Last Resort font has a box for every character.
+        with suppress(OSError, RuntimeError):  # It may have been removed since it was listed.
+            has = font_manager.get_font(font.fname).get_char_index(ord(character))
+            if has and not font.name.startswith(("Last", ".Last")):
+                return font.name
+    return None
+
+
+def _layout() -> LayoutEngine:
+    """Constrained layout, which first gives each text the further fonts that it needs."""
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+    from matplotlib.text import Text
+
+    class WithFonts(ConstrainedLayoutEngine):
+        def execute(self, fig: Figure) -> Any:
+            for text in fig.findobj(Text):
+                needed = [_font_for(x) for x in text.get_text() if not x.isascii()]
+                text.set_fontfamily(
+                    [*dict.fromkeys([*text.get_fontfamily(), *filter(None, needed)])]
+                )
+            return super().execute(fig)
+
+        def __reduce__(self) -> tuple[Any, ...]:  # So that figures can still be pickled.
+            return _layout, ()
+
+    return WithFonts()
 
 
 def _styled(ax: Axes) -> Axes:

@@ -22,11 +22,13 @@ def load_stored(
     key: str,
     noun: str,
     migrations: Sequence[Migration] = (),
+    check: Callable[[Stored], object] = lambda _: None,
 ) -> Stored:
     """Read a `kind`, whose format is numbered under `key`. Reading never runs stored code.
 
     The first of the `migrations` leads from format 1 to 2, and the last to today's.
-    Messages call the content a `noun`, such as "saved fit".
+    Messages call the content a `noun`, such as "saved fit". `check` uses the result, and so
+    fails where its parts have the right types but do not fit together.
     """
     if not isinstance(path, str | os.PathLike):
         raise ParameterError(f"the path of a {noun} is needed, got {type(path).__name__}")
@@ -46,8 +48,16 @@ def load_stored(
     try:
         for migrate in migrations[found - 1 :]:
             fields = migrate(fields)
-        return msgspec.convert(fields | {key: newest}, kind, str_keys=True)
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        check(stored := msgspec.convert(fields | {key: newest}, kind, str_keys=True))
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        AssertionError,
+    ) as error:
         # A migration meets a damaged file before the types have been checked.
         fault = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is not a {noun}: {fault}") from error
+    return stored
