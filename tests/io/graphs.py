@@ -1,7 +1,7 @@
 """Networks in forms that are easy to compare."""
 
-import re
 import shlex
+from itertools import pairwise
 
 
 def names_of(network):
@@ -21,5 +21,9 @@ def spelled(network):
 
 def keywords(flags):
     """The command's options as the keywords of `read`."""
-    found = re.findall(r"--([a-z-]+)(?: ('[^']*'|[^-\s]\S*))?", flags)
-    return {name.replace("-", "_"): shlex.split(x)[0] if x else True for name, x in found}
+    words = [*shlex.split(flags), "--"]
+    return {
+        word[2:].replace("-", "_"): after.startswith("--") or after
+        for word, after in pairwise(words)
+        if word.startswith("--")
+    }

@@ -95,7 +95,7 @@ def test_options_apply_to_data_in_memory():
         ([1, -2], "row 2 has a negative degree"),
         ([1, float("nan")], "row 2"),
         (["a", "b"], "sequence"),
-        (np.array([[1, 2, 9], [2, 3, 4], [3, 1, 6]]), "edge list .* or a matrix"),
+        (np.array([[1, 2, 9], [2, 3, 4], [3, 1, 6]]), "edge list or a matrix"),
         (pd.DataFrame({"from": ["a", None], "to": ["b", "c"]}), "row 2 has no node"),
         (pl.DataFrame({"from": [], "to": []}), "empty"),
     ],

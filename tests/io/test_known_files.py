@@ -3,9 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from edgesat.cli.options import as_flag
 from edgesat.errors import InputError
 from edgesat.io.reader import read
 from edgesat.measure.description import describe
+from edgesat.support.keywords import spelled_by
 from tests.io.graphs import keywords, pairs
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -16,6 +18,21 @@ MESSAGES = {
     "empty.csv": "the file is empty",
     "correlations.csv": "nearly every pair .* threshold with min_weight=",
     "two_digit_years.csv": "line 2: .* the year first",
+    "month_and_year.csv": "line 2: 11.2021 may be a date or a number",
+}
+# For each file that could be read in two ways, the advice that gives its expected result.
+ADVICE = {
+    "sep_line.csv": "--split nothing",
+    "nominations.csv": "--format adjlist --columns 1,2,3,4",
+    "dyads_two_relations.csv": "--columns 1,2,3,4",
+    "siena_codes.dat": "--missing 9,10",
+    "pafit_isolates.txt": "--missing -1",
+    "targets_in_cell.csv": "--split ';'",
+    "authors_scopus.csv": "--split ';'",
+    "proximity_na.csv": "--missing NA",
+    "hidden_sheet.xlsx": "--columns Wer,Wen",
+    "column_named_degree.csv": "--format edges",
+    "separator_in_note.csv": "--format csv",
 }
 
 
@@ -36,6 +53,10 @@ def test_each_kind_of_table_gives_its_expected_result(row):
         with pytest.raises(InputError, match=MESSAGES[row["file"]]):
             read(path, **options)
         return
+    if row["file"] in ADVICE and row["or_error"]:
+        with spelled_by(as_flag), pytest.raises(InputError, match=ADVICE[row["file"]]):
+            read(path, **options)
+        options |= keywords(ADVICE[row["file"]])
     data = read(path, **options)
     assert (data.n_nodes, data.n_edges) == (int(row["nodes"]), int(row["edges"]))
     key, _, value = row["also"].partition("=")

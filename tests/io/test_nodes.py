@@ -88,7 +88,7 @@ def test_an_archive_of_edges_and_nodes(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id,sex\nAnn,F\nBo,M\n", "1 node of the network is missing from column id .'Zoë'"),
+        ("id,sex\nAnn,F\nBo,M\n", "column id is missing 1 node of the network .'Zoë'"),
         (CLEAN + "Bo,M,4\n", "line 6 repeats the id 'Bo'"),
         (CLEAN.replace("Bo", "BO"), "'Bo' matches the id 'BO' only after a change of letter case"),
         (CLEAN + ",M,4\n", "line 6 has no id"),
@@ -108,7 +108,7 @@ def test_numbers_as_ids():
     assert values(joined("id,rank\n3,1\n1,2\n2,3\n", igraph.Graph([(0, 1), (1, 2)]))) == expected
     with pytest.raises(InputError, match=r"'1' matches the id '001' only after .* padding"):
         joined("id,sex\n001,F\n002,M\n003,F\n", path)
-    with pytest.raises(InputError, match="missing from column id"):
+    with pytest.raises(InputError, match="column id is missing 1 node"):
         joined("id,rank\n1,3\n2,1\n4,2\n", path)
     with pytest.raises(InputError, match="could each hold"):
         joined(",rank\n1,3\n2,1\n3,2\n", path)
@@ -129,7 +129,8 @@ def test_codes_that_pandas_calls_categories_stay_so():
 
 def test_nodes_of_another_kind_or_unit_are_not_added():
     network = joined(CLEAN + "club,,\n", [("Ann", "club"), ("Bo", "club")], project=1)
-    assert network.names == ["Ann", "Bo", "Zoë", "Di"]
+    assert network.names == ["Ann", "Bo"]
+    assert "3 further nodes left out" in network.origin.notes[-1]
     rows = pl.DataFrame({"cage": [1, 2], "from": ["Ann", "Bo"], "to": ["Bo", "Zoë"]})
     units = as_units(rows, ["cage"], node_table=io.StringIO(CLEAN))
     assert [unit.attributes["sex"].tolist() for unit in units.values()] == [["F", "M"], ["M", "F"]]

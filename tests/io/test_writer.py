@@ -43,7 +43,8 @@ def networks(draw):
 def test_writing_then_reading_changes_nothing(tmp_path_factory, suffix, network):
     path = tmp_path_factory.getbasetemp() / f"net.{suffix}"
     write(network, path, drop_isolated=True, force=True)
-    again = read(path)
+    as_written = {"missing": "nothing"} | ({} if suffix in FORMATS[3:] else {"split": "nothing"})
+    again = read(path, **as_written)
     assert pairs(again) == pairs(network)
     kept = np.array(names_of(network))[(network.degrees > 0) | ("sv" not in suffix)]
     assert sorted(names_of(again)) == sorted(kept)

@@ -54,7 +54,6 @@ class Request:
     split: str | None = None
     missing: tuple[str, ...] = ()
     encoding: str | None = None
-    settled: bool = False
 
     @property
     def has_modes(self) -> bool:

@@ -1,6 +1,7 @@
 """From a file or an object in memory to data: find the format, and hand it to its reader."""
 
 import hashlib
+import io
 import os
 import re
 import sys
@@ -8,31 +9,28 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import IO, Any, NamedTuple, Unpack
-
-import numpy as np
+from typing import IO, Any, Unpack, cast
 
 from edgesat.errors import InputError
 from edgesat.io.formats import arrays, libraries, lists
+from edgesat.io.formats.objects import as_table, from_object
 from edgesat.io.formats.pajek import read_pajek
 from edgesat.io.formats.ucinet import read_dl
 from edgesat.io.formats.xml_graphs import read_xml_graph
 from edgesat.io.options import SEPARATORS, Column, ReadOptions, Request, about, parse_options
 from edgesat.io.output import PathLike, split_part
-from edgesat.io.records import Records, matrix_records, to_network
+from edgesat.io.records import Records
 from edgesat.io.tables import binary, sequences
-from edgesat.io.tables.frames import as_table, is_instance
-from edgesat.io.tables.header import find_table
-from edgesat.io.tables.meaning import interpret
+from edgesat.io.tables.meaning import Units, interpret
 from edgesat.io.tables.nodes import with_nodes
 from edgesat.io.tables.rows import Rows, split_rows
 from edgesat.io.tables.table import Table
 from edgesat.io.unpack import check_size, decode, read_bounded, unpack
 from edgesat.network import Data, Network, with_origin
-from edgesat.support.keywords import spell
 from edgesat.support.memory import require_memory
 
 Source = PathLike | IO[Any]
+Found = Records | Rows | Table
 
 _SUFFIXES = {f".{name}": name for name in ("gml", "graphml", "gexf", "mtx", "sif", "lgl", "dl")}
 _SUFFIXES |= {".net": "pajek", ".paj": "pajek", ".adjlist": "adjlist"}
@@ -42,6 +40,7 @@ _READERS: dict[str, Callable[[str, Request], Records]] = {
     "lgl": libraries.read_lgl,
     "json": libraries.read_node_link,
     "mtx": libraries.read_matrix_market,
+    **dict.fromkeys(("graphml", "gexf"), read_xml_graph),
     "pajek": read_pajek,
     "dl": read_dl,
     "metis": lists.read_metis,
@@ -49,9 +48,8 @@ _READERS: dict[str, Callable[[str, Request], Records]] = {
     "characters": sequences.read_characters,
     "text": sequences.read_text,
 }
-_XML = r"\A\s*<(\?xml|!--|!doctype|(\w+:)?(graphml|gexf|html)[\s>])"
 _SIGNATURES = {
-    "graphml": _XML,
+    "graphml": r"\A\s*<(\?xml|!--|!doctype|(\w+:)?(graphml|gexf|html)[\s>])",
     "mtx": r"\A\s*%+MatrixMarket",
     "pajek": r"^[ \t]*\*vertices[ \t]+\d",
     "gml": r'^(\w+[ \t]+("[^"\n]*"|\d+)[ \t]+)*[ \t]*graph\s*\[\s*(\w+\s|#|\])',
@@ -118,141 +116,68 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Data:
     return load(source, parse_options(**options))[()]
 
 
-class _Opened(NamedTuple):
-    """What a source holds, what its origin is to say, and any table of nodes packed with it."""
-
-    found: Records | Rows | Table | Data
-    origin: dict[str, Any]
-    packing: str = ""
-    notes: Sequence[str] = ()
-    nodes: Rows | None = None
-
-
-def load(source: Any, request: Request, by: Sequence[Column] = ()) -> dict[tuple[str, ...], Data]:
+def load(source: Any, request: Request, by: Sequence[Column] = ()) -> Units:
     """Read a data set for each combination of values in the columns `by`: without any, one."""
-    with about(_name(source)):
-        opened = _open(source, request)
-        if isinstance(opened.found, Rows | Table):
-            parts = interpret(opened.found, request, by)
-        elif by:
-            raise InputError("it is not a table, so it has no columns to be split by")
+    units: Units
+    with about(name := _name(source)):
+        found, mark, packed_nodes = _open(source, request) if name else (source, None, None)
+        if isinstance(found, Data) and not by:
+            units = {(): _as_it_is(found, request)}
         else:
-            parts = {(): opened.found}
-    table = None if request.node_table is None else _open_nodes(request)
-    units = {}
-    for key, part in parts.items():
-        with about(", ".join(filter(None, (_name(source), *key)))):
-            data = to_network(part, request) if isinstance(part, Records) else part
-            if not isinstance(data, Network):
-                request.refuse("degrees or values", "node_table")
-        for name, nodes in (("nodes.csv", opened.nodes), (_name(request.node_table), table)):
-            if nodes is not None and isinstance(data, Network):
-                with about(name or "the node table"):
-                    if isinstance(nodes, Rows):
-                        nodes = find_table(nodes, nodes={*(data.names or ["0", "1"])})
-                    # A projection has left some nodes out. A unit's isolated nodes are unknown.
-                    data = with_nodes(
-                        data, nodes, request, None if by else getattr(part, "names", None) or ()
-                    )
-        if opened.origin:
-            reading, notes = (
-                data.origin.reading + opened.packing,
-                (*opened.notes, *data.origin.notes),
-            )
-            data = with_origin(data, reading=reading, notes=notes, **opened.origin)
-        units[key] = data
-    return units
+            units = interpret(found if name else from_object(source, request), request, by)
+        if not all(isinstance(data, Network) for data in units.values()):
+            request.refuse("degrees or values", "node_table")
+    if (nodes := packed_nodes if request.node_table is None else request.node_table) is not None:
+        with about(_name(nodes) or "the node table"):
+            plain = Request(format="nodes", encoding=request.encoding)
+            table: Any = _open(nodes, plain)[0] if _name(nodes) else as_table(nodes, indexed=True)
+            whole = not by and request.project is None
+            units = {
+                key: with_nodes(cast(Network, x), table, request, whole) for key, x in units.items()
+            }
+    return {key: mark(data) if mark else data for key, data in units.items()}
 
 
-def _open(source: Any, request: Request) -> _Opened:
-    if not (name := _name(source)):
-        return _open_object(source, request)
+def _as_it_is(data: Data, request: Request) -> Data:
+    """Check data that are already read against the options."""
+    kept = {"node_table", *["directed"] * getattr(data, "directed", False)}
+    kept |= {"format"} if request.format in ("edges", "matrix") else set()
+    request.refuse("data that are already read", *(set(vars(request)) - kept))
+    if isinstance(data, Network) and not data.n_nodes:
+        raise InputError("the graph has no nodes")
+    return data
+
+
+def _open(source: Any, request: Request) -> tuple[Found, Callable[[Data], Data], Any]:
+    """What a file holds, a way to mark data as from it, and any table of nodes packed with it."""
+    name, nodes = _name(source), None
     source, part = split_part(source) if isinstance(source, str | os.PathLike) else (source, None)
     raw = _load(source, request)
     content, inner_name, sheet = unpack(raw, name, part, _SUFFIXES)
     found, notes = _parse(content, inner_name, sheet, request)
-    nodes = None
-    if part is None and content is not raw and PurePath(inner_name).name == "edges.csv":
+    if part is None and PurePath(inner_name).name == "edges.csv" != name:
         with suppress(InputError):  # The archive need not hold one.
-            text = decode(unpack(raw, name, "nodes.csv", ())[0], request.encoding)[0]
-            nodes = split_rows(text, None, Request())
-    origin = {"source": name, "checksum": hashlib.sha256(raw).hexdigest()}
-    return _Opened(
-        found, origin, "" if content is raw else f" (unpacked: {inner_name})", notes, nodes
-    )
+            nodes = io.BytesIO(unpack(raw, name, "nodes.csv", ())[0])
+            nodes.name = "nodes.csv"
+    checksum = hashlib.sha256(raw).hexdigest()
 
+    def mark(data: Data) -> Data:
+        reading = data.origin.reading + f" (unpacked: {inner_name})" * (content is not raw)
+        return with_origin(data, source=name, reading=reading, checksum=checksum)
 
-def _open_nodes(request: Request) -> Rows | Table:
-    if not (name := _name(request.node_table)):
-        with about("the node table"):
-            return as_table(request.node_table, indexed=True)
-    with about(name):
-        opened = _open(request.node_table, Request(format="nodes", encoding=request.encoding))
-        if not isinstance(table := opened.found, Rows | Table):
-            raise InputError("a node table must be text, an Excel file or Parquet")
-    return replace(table, notes=(*opened.notes, *table.notes))
-
-
-def _open_object(data: Any, request: Request) -> _Opened:
-    if isinstance(data, Data):
-        kept = {"format", "node_table", *["directed"] * getattr(data, "directed", False)}
-        request.refuse("data that are already read", *(set(vars(request)) - kept))
-        if isinstance(data, Network) and not data.n_nodes:
-            raise InputError("the graph has no nodes")
-        found: Records | Data = data
-        source = ""
-    elif is_instance(data, "networkx", "Graph"):
-        found, source = (
-            libraries.networkx_records(data, request),
-            str(data.name) or "a NetworkX graph",
-        )
-    elif is_instance(data, "igraph", "Graph"):
-        found, source = (
-            libraries.igraph_records(data, "igraph graph", request, ["name"]),
-            "an igraph graph",
-        )
-    elif (sparse := is_instance(data, "scipy.sparse", "sparray", "spmatrix")) or _is_matrix(
-        data, request
-    ):
-        request.refuse("a matrix", "columns", "time", "split")
-        if data.ndim != 2:
-            raise InputError(f"a sparse matrix needs two dimensions, got shape {data.shape}")
-        if sparse:
-            data = data.tocoo(copy=True)
-            data.sum_duplicates()
-        found = matrix_records(data, f"{'sparse ' * sparse}adjacency matrix", request, sparse)
-        source = "a sparse matrix" if sparse else "an array"
-    else:
-        table = as_table(data)
-        if len(table.columns) == 1 and (cells := table.columns[0]).dtype.is_numeric():
-            table = replace(table, layout="degrees" if (cells % 1 == 0).all() else "values")
-        return _Opened(table, {})
-    if request.format not in (None, "edges", "matrix"):
-        raise InputError(f"{spell('format')} applies only to files, tables and arrays")
-    return _Opened(found, {"source": source} if source else {})
-
-
-def _is_matrix(array: object, request: Request) -> bool:
-    """Whether an array is surely one, so that it need not be made into a table first."""
-    if not (isinstance(array, np.ndarray) and array.ndim == 2 and array.dtype.kind in "biuf"):
-        return False
-    plain = request.format is None and not request.columns and request.time is None
-    return request.format == "matrix" or (plain and array.shape[0] == array.shape[1] > 5)
+    return replace(found, notes=(*notes, *found.notes)), mark, nodes
 
 
 def _name(source: Any) -> str:
     """A file's name without its folder, or nothing for data in memory."""
-    if not (isinstance(source, str | os.PathLike) or callable(getattr(source, "read", None))):
+    if isinstance(source, str | os.PathLike):
+        path = split_part(source)[0]
+    elif not callable(getattr(source, "read", None)):
         return ""
-    path = (
-        split_part(source)[0]
-        if isinstance(source, str | os.PathLike)
-        else getattr(source, "name", "")
-    )
-    if str(path) in ("-", "<stdin>"):
-        return "standard input"
-    name = PurePath(path).name if isinstance(path, str | os.PathLike) else ""
-    return name.encode(errors="replace").decode() or str(path) or "an open file"
+    elif not isinstance(path := getattr(source, "name", ""), str) or not path:
+        return "an open file"
+    name = PurePath(path).name.encode(errors="replace").decode() or str(Path(path))
+    return "standard input" if str(path) in ("-", "<stdin>") else name
 
 
 def _load(source: Source, request: Request) -> bytes:
@@ -274,15 +199,12 @@ def _load(source: Source, request: Request) -> bytes:
 
 def _parse(
     content: bytes, name: str, sheet: str | None, request: Request
-) -> tuple[Records | Rows | Table | Data, list[str]]:
-    zipped = content.startswith(b"PK\x03\x04")
-    if content.startswith((arrays.NUMPY, *arrays.MATLAB)) or (
-        zipped and b"xl/workbook" not in content
-    ):
-        array, notes = arrays.read_array(content, name, sheet)
-        return _open_object(array, request).found, notes
-    if zipped:
+) -> tuple[Found, list[str]]:
+    if content.startswith(b"PK\x03\x04") and b"xl/workbook" in content:
         return binary.read_sheet(content, name, sheet, request), []
+    if content.startswith((arrays.NUMPY, *arrays.MATLAB, b"PK\x03\x04")):
+        array, notes = arrays.read_array(content, name, sheet)
+        return from_object(array, request), notes
     if content.startswith(b"PAR1\x15") or (content[:4] == content[-4:] == b"PAR1"):
         return binary.read_parquet(content), []
     if content.startswith(b"\xd0\xcf\x11\xe0"):
@@ -290,7 +212,7 @@ def _parse(
     require_memory(8 * len(content), "its text", InputError)
     declared = re.match(rb"\s*<\?xml[^>]*encoding=.(?!(?i:utf))", content)
     if declared and request.encoding is None:
-        return read_xml_graph(content.lstrip(), request), []
+        return read_xml_graph(content, request), []
     text, notes = decode(content, request.encoding)
     return _parse_text(text, name, request), notes
 
@@ -301,16 +223,12 @@ def _parse_text(text: str, name: str, request: Request) -> Records | Rows:
     format = request.format or _recognise(text, name, request)
     if format in ("xlsx", "parquet"):
         raise InputError(f"it is text, not {format}")
-    if format in ("graphml", "gexf"):
-        return read_xml_graph(text.lstrip(), request)
     if format in _READERS:
-        request.refuse(
-            f"{format} input", "columns", "split", *["time"] * (format not in ("gml", "json"))
-        )
+        timed = format in ("gml", "json", "graphml", "gexf")
+        request.refuse(f"{format} input", "columns", "split", *["time"] * (not timed))
         return _READERS[format](text, request)
     rows = split_rows(text, SEPARATORS.get(format or ""), request)
-    by_name = format == "adjlist" and request.format is None
-    return lists.read_adjacency_list(rows, request) if by_name else rows
+    return replace(rows, layout=format) if format == "adjlist" else rows
 
 
 def _recognise(text: str, name: str, request: Request) -> str | None:

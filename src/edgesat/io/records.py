@@ -25,45 +25,32 @@ _CODES = (9, 10, 88, 98, 99, 999, 9999, -1, -9, -99, -999, -9999)
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Records:
-    """Pairs of node numbers, with their loops, repeats and weights. A missing weight is NaN.
-
-    Attributes
-    ----------
-    first_mode : ndarray of bool, optional
-        Where the source has two kinds of node, those of the first kind.
-    modes : two tuples of str
-        For each kind, the words by which a caller may name it.
-    directed : bool, ndarray of bool or None
-        What the source declares, of all records or of each.
-    zero_is_edge : bool
-        Whether the weights are ratings or counts, which describe an edge but do not decide it.
-    """
+    """Pairs of node numbers, with their loops, repeats and weights. A missing weight is NaN."""
 
     n_nodes: int
     ends: NDArray[Any]
     reading: str
+    source: str = Origin.source
     names: Sequence[str] | None = None
+    attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     weights: FloatArray | None = None
+    zero_is_edge: bool = False  # Whether the weights describe edges but do not decide them.
     times: FloatArray | None = None
     time_zero: int = 0
-    attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     sequences: tuple[NDArray[np.int32], ...] | None = None
-    directed: bool | NDArray[np.bool_] | None = None
-    first_mode: NDArray[np.bool_] | None = None
-    modes: tuple[tuple[str, ...], ...] = (("rows", "1"), ("columns", "2"))
+    directed: bool | NDArray[np.bool_] | None = None  # As declared, of all records or of each.
+    first_mode: NDArray[np.bool_] | None = None  # Of two kinds of node, those of the first.
+    modes: tuple[tuple[str, ...], ...] = (("rows", "1"), ("columns", "2"))  # Words for each kind.
     layout: Literal["list", "dense", "sparse"] = "list"
-    zero_is_edge: bool = False
     notes: tuple[str, ...] = ()
 
     def take(self, rows: NDArray[Any], *notes: str) -> "Records":
         """Only these records, among the same nodes."""
-        weights, times = (
-            None if each is None else each[rows] for each in (self.weights, self.times)
-        )
-        notes = (*self.notes, *notes)
+        values = {name: getattr(self, name) for name in ("weights", "times", "directed")}
+        values = {name: x[rows] for name, x in values.items() if isinstance(x, np.ndarray)}
         # For pairs, these are several times faster than indexing.
         ends = self.ends.compress(rows, 0) if rows.dtype == bool else self.ends.take(rows, 0)
-        return replace(self, ends=ends, weights=weights, times=times, notes=notes)
+        return replace(self, ends=ends, notes=(*self.notes, *notes), **values)
 
 
 def to_network(records: Records, request: Request) -> Network:
@@ -108,6 +95,7 @@ def matrix_records(
     """The entries of a dense or sparse matrix. One that is not square has two modes."""
     import scipy.sparse
 
+    request.refuse("a matrix", "columns", "time", "split")
     height, width = matrix.shape
     check_node_count(max(height, width))
     stored = scipy.sparse.coo_array(matrix, dtype=np.result_type(matrix.dtype, float))
@@ -174,22 +162,24 @@ def _small_integers(labels: pl.Series) -> NDArray[np.uint32] | None:
 
 def _settle_modes(records: Records, request: Request) -> Records:
     first, ends = records.first_mode, records.ends
-    asked = request.has_modes
-    if first is None and asked:
+    if first is None and request.has_modes:
         first = np.isin(np.arange(records.n_nodes), ends[:, 0])
-    if first is not None and (first.sum() in (0, len(first)) or np.equal(*first[ends.T]).any()):
-        if asked:
-            raise InputError("it is not two-mode: it has links among nodes of the same kind")
-        first = None
-    return replace(records, first_mode=first)
+    sound = first is not None and first.any() > first.all() and np.not_equal(*first[ends.T]).all()
+    if request.has_modes and not sound:
+        raise InputError("it is not two-mode: it has links among nodes of the same kind")
+    return replace(records, first_mode=first if sound else None)
+
+
+def is_code(weights: Any, request: Request) -> NDArray[np.bool_]:
+    """Which numbers the caller has said to stand for no answer."""
+    return np.isin(weights, pl.Series(request.missing, dtype=pl.String).cast(float, strict=False))
 
 
 def _weigh(records: Records, request: Request) -> Records:
     if (weights := records.weights) is None:
         request.refuse("data that have no weights", "min_weight")
         return records
-    coded = np.isin(weights, pl.Series(request.missing, dtype=pl.String).cast(float, strict=False))
-    present = (records.zero_is_edge | (np.nan_to_num(weights) != 0)) & ~coded
+    present = (records.zero_is_edge | (np.nan_to_num(weights) != 0)) & ~is_code(weights, request)
     least, notes = request.min_weight, []
     if absent := int((~present).sum()):
         notes.append(f"A zero or missing weight was taken as no edge {counted(absent, 'time')}.")
@@ -233,19 +223,13 @@ def _require_no_threshold(records: Records, weights: FloatArray) -> None:
     pairs = n * (n - 1) / 2 if first is None else int(first.sum()) * int((~first).sum())
     between = weights[~loops]
     negative = between[between < 0]
-    if (
-        len(between) >= _NEARLY_ALL * pairs > 1
-        and records.times is None
-        and between.min() < between.max()
-        and (n >= _FEW_NODES or (loops.sum() == n and (between % 1).any()))
-        and pl.Series(pair_keys(records.ends[~loops])).n_unique() >= _NEARLY_ALL * pairs
-    ):
+    # Beyond ±1, signs mean nothing in a sparse matrix, or where all are the same.
+    idle = records.layout == "sparse" or len(negative) == len(between)
+    graded = len(between) >= _NEARLY_ALL * pairs > 1 and records.times is None and np.ptp(between)
+    full = graded and (n >= _FEW_NODES or (loops.sum() == n and (between % 1).any()))
+    if full and pl.Series(pair_keys(records.ends[~loops])).n_unique() >= _NEARLY_ALL * pairs:
         doubt = "nearly every pair of nodes has a weight"
-    elif not len(negative) or (
-        abs(between).max() > 1 and (records.layout == "sparse" or between.max() < 0)
-    ):
-        return
-    elif (negative != np.round(negative)).any():
+    elif (negative % 1).any() and not (idle and abs(between).max() > 1):
         doubt = "some weights are negative, and may or may not be edges"
     else:
         return
@@ -279,6 +263,7 @@ def _project(records: Records, wanted: str) -> Records:
         names=records.names and [records.names[node] for node in np.flatnonzero(kept).tolist()],
         times=None if records.times is None else times,
         time_zero=records.time_zero,
+        source=records.source,
         attributes={name: values[kept] for name, values in records.attributes.items()},
         reading=f"{records.reading}, projected onto {records.modes[chosen[1]][0]}",
         notes=records.notes,
@@ -336,6 +321,7 @@ def _simplify(records: Records, directed: bool) -> Network:
         attributes=records.attributes,
         time_zero=records.time_zero,
         origin=Origin(
+            source=records.source,
             reading=records.reading,
             loops_dropped=int(loops.sum()),
             repeats_merged=int((~keep).sum()) if arcs is None else len(ends) - len(arcs),

@@ -1,7 +1,7 @@
 """What the attributes of a graph's nodes and edges mean, whichever format carried them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from edgesat.errors import InputError
 from edgesat.io.options import Request
 from edgesat.io.records import Records, distinct_names
 from edgesat.io.tables import cells, headings
+from edgesat.io.tables.cells import as_series
 from edgesat.io.tables.table import frame_table
 
 Attributes = Mapping[str, Sequence[Any]]
@@ -24,40 +25,43 @@ def as_columns(items: Sequence[Mapping[Any, Any]]) -> dict[str, list[Any]]:
     return {str(key): [item.get(key) for item in items] for key in keys}
 
 
-def name_keys(ids: Sequence[str]) -> tuple[str, ...]:
-    """Where to look for names. Ids are the names, unless they only count, as igraph's do."""
-    return ("label", "name", "") if all(re.fullmatch(r"n?\d+", node) for node in ids) else ("",)
+def number_ends(ids: Sequence[Any], ends: Iterable[Any]) -> np.ndarray:
+    """The place of each end among the nodes."""
+    numbers = {node: i for i, node in enumerate(ids)}
+    if None in numbers or len(numbers) < len(ids):
+        node = next(node for i, node in enumerate(ids) if node is None or numbers[node] != i)
+        raise InputError("a node has no id" if node is None else f"two nodes are {node!r}")
+    try:
+        return np.fromiter(map(numbers.__getitem__, ends), np.int32)
+    except KeyError as stray:
+        raise InputError(f"an edge ends at {stray}, which is not among the nodes") from None
 
 
 def graph_records(
     reading: str,
     nodes: Attributes,
-    labels: Sequence[str],
     ends: Any,
     edges: Attributes,
     request: Request,
+    labels: Sequence[str] = (),
     **fields: Any,
 ) -> Records:
     """Find names, weights, times and two modes among attributes, which are None where absent.
 
     The nodes' ids stand under the key "". Their names are under the first of `labels` that
-    tells them apart. An edge that states no weight has a weight of 1.
+    tells them apart: by default the ids, unless those only count, as igraph's do. An
+    edge that states no weight has a weight of 1.
     """
     request.refuse(f"{reading} input", "columns", "split")
+    counting = not labels and all(re.fullmatch(r"n?\d+", node) for node in nodes[""])
+    labels = labels or ["label", "name"] * counting + [""]
     named = ((key, distinct_names(nodes[key])) for key in labels if key in nodes)
     label, names = next((each for each in named if each[1]), ("", None))
-    attributes, notes = cells.read_attributes(
-        {
-            key: cells.as_series(values)
-            for key, values in nodes.items()
-            if key not in ("", label)
-            and values != names
-            and not {dict, list, set} & set(map(type, values))
-        },
-        request.missing,
-    )
+    others = {k: x for k, x in nodes.items() if k not in ("", label) and x != names}
+    plain = {k: as_series(x) for k, x in others.items() if not {dict, list} & set(map(type, x))}
+    attributes, notes = cells.read_attributes(plain, request.missing)
     for key in [list(edges)[i] for i in headings.weight_columns(list(edges))[:1]]:
-        column = cells.as_series([1 if cell is None else cell for cell in edges[key]])
+        column = as_series([1 if cell is None else cell for cell in edges[key]])
         table = frame_table(column.to_frame(key), reading, "edge").without(request.missing)
         if key != request.time and cells.is_weighty(column):
             fields["weights"] = cells.read_weights(table, 0, exact=request.min_weight is not None)
@@ -65,7 +69,7 @@ def graph_records(
     if (time := request.time) is not None:
         if str(time) not in edges:
             raise InputError(f"its edges have no {time!r}, only: {', '.join(edges) or 'ends'}")
-        stamps = pl.DataFrame({str(time): cells.as_series(edges[str(time)])})
+        stamps = pl.DataFrame({str(time): as_series(edges[str(time)])})
         fields["times"], fields["time_zero"] = cells.read_times(frame_table(stamps, "", "edge"), 0)
         reading += f", ordered by {time}"
     # NetworkX marks two modes with "bipartite", and igraph with "type".

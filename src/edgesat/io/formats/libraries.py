@@ -1,4 +1,4 @@
-"""What a library holds or reads well: graphs, GML, LGL, node-link JSON and Matrix Market."""
+"""The formats that a library reads well: GML and LGL, node-link JSON and Matrix Market."""
 
 import html
 import io
@@ -9,32 +9,19 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from edgesat.errors import InputError
-from edgesat.io.formats.attributes import as_columns, graph_records, name_keys
+from edgesat.io.formats.attributes import as_columns, graph_records, number_ends
 from edgesat.io.options import Request
 from edgesat.io.records import Records, distinct_names, matrix_records
 
 MAX_NESTING = 100
 _TEXT_ID = "edgesatid"
-
-
-def networkx_records(graph: Any, request: Request) -> Records:
-    """Take a NetworkX graph of any class."""
-    numbers, edges = {node: i for i, node in enumerate(graph)}, list(graph.edges(data=True))
-    names = distinct_names(list(numbers)) or list(map(repr, numbers))
-    return graph_records(
-        "NetworkX graph",
-        as_columns(list(graph.nodes.values())) | {"": names},
-        [""],
-        [(numbers[source], numbers[target]) for source, target, _ in edges],
-        as_columns([attributes for _, _, attributes in edges]),
-        request,
-        directed=graph.is_directed(),
-    )
+_GML_IDS = r'"[^"]*"|\b(id|source|target)\s+("[^"]*"|[^\s\[\]]+)'
 
 
 def igraph_records(graph: Any, reading: str, request: Request, labels: Sequence[str]) -> Records:
@@ -47,7 +34,7 @@ def igraph_records(graph: Any, reading: str, request: Request, labels: Sequence[
         ids = nodes.pop("id", nodes[""])
         nodes[""] = nodes.pop(_TEXT_ID, ids)
     ends, directed = graph.get_edgelist(), graph.is_directed()
-    return graph_records(reading, nodes, labels, ends, edges, request, directed=directed)
+    return graph_records(reading, nodes, ends, edges, request, labels, directed=directed)
 
 
 def read_node_link(text: str, request: Request) -> Records:
@@ -56,33 +43,22 @@ def read_node_link(text: str, request: Request) -> Records:
         graph = json.loads(text)
         graph = {"links": graph} if isinstance(graph, list) else graph.get("elements", graph)
         nodes, links = (
-            as_columns([item.get("data") or item.pop("attributes", {}) | item for item in items])
+            [item.get("data") or item.pop("attributes", {}) | item for item in items]
             for items in (graph.get("nodes", ()), graph["links" if "links" in graph else "edges"])
         )
-        ends = [*links.pop("source"), *links.pop("target")] if links else []
-        directed = graph.get("directed")
-    except (json.JSONDecodeError, RecursionError) as error:
+        ends = [link.pop(end) for link in links for end in ("source", "target")]
+    except (ValueError, RecursionError) as error:
         raise InputError(f"the JSON is malformed or cut short: {error}") from error
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except (AttributeError, LookupError, TypeError):
         raise InputError("it is JSON, but has no links with a source and a target") from None
-    key = next((key for key in ("id", "key", "name") if key in nodes), "")
-    ids = nodes.pop(key, None) or list(range(len(graph.get("nodes", ()))))
-    ids = ids or list({str(end): end for end in ends if end is not None}.values())
-    numbers = {str(node): i for i, node in enumerate(ids)}
-    if len(numbers) < len(ids):
-        raise InputError(f"two nodes have the same {key}")
-    if not any(isinstance(node, int) for node in ids):  # D3 may give an end by its place.
-        ends = [
-            ids[x] if isinstance(x, int) and 0 <= x < len(ids) and str(x) not in numbers else x
-            for x in ends
-        ]
-    if strays := [end for end in ends if str(end) not in numbers]:
-        raise InputError(f"an edge ends at {strays[0]!r}, which is not among the nodes")
-    pairs = np.reshape([numbers[str(end)] for end in ends], (2, -1)).T
-    labels = name_keys(list(numbers))
-    return graph_records(
-        "node-link JSON", nodes | {"": ids}, labels, pairs, links, request, directed=directed
-    )
+    columns = as_columns(nodes)
+    ids = columns.pop(next((key for key in ("id", "key", "name") if key in columns), ""), None)
+    if ids and {*map(type, ends)} == {int} and int not in map(type, ids):  # D3 may give places.
+        ends = [ids[end] if 0 <= end < len(ids) else end for end in ends]
+    columns[""] = list(map(str, ids or range(len(nodes)) or dict.fromkeys(map(str, ends))))
+    pairs, directed = number_ends(columns[""], map(str, ends)), graph.get("directed")
+    edges = as_columns(links)
+    return graph_records("node-link JSON", columns, pairs, edges, request, directed=directed)
 
 
 def read_gml(text: str, request: Request) -> Records:
@@ -100,24 +76,20 @@ def read_gml(text: str, request: Request) -> Records:
     if request.time is not None:  # As numbers, igraph would round long stamps.
         text = re.sub(rf"(\s{re.escape(str(request.time))}\s+)(\d{{16,}})\b", r'\1"\2"', text)
     if re.search(r'node\s*\[[^\[\]]*?\bid\s+["A-Za-z]', text):
-        text = _with_numbers_as_ids(text)
+        text = re.sub(_GML_IDS, partial(_renumber, {}), text)
     # igraph decodes only some entities, so all are kept from it and decoded later.
     graph = _read_with_igraph(text.replace("&", "&amp;"), "GML", "Read_GML")
     return igraph_records(graph, "GML", request, ("label", "name", ""))
 
 
-def _with_numbers_as_ids(text: str) -> str:
+def _renumber(numbers: dict[str, int], match: re.Match[str]) -> str:
     """igraph refuses ids that are text, so they move to an attribute."""
-    numbers: dict[str, int] = {}
-
-    def renumber(match: re.Match[str]) -> str:
-        if not (key := match[1]):
-            return match[0]
-        name = match[2].strip('"')
-        own = f' {_TEXT_ID} "{name}"' if key == "id" else ""
-        return f"{key} {numbers.setdefault(name, len(numbers))}{own}"
-
-    return re.sub(r'"[^"]*"|\b(id|source|target)\s+("[^"]*"|[^\s\[\]]+)', renumber, text)
+    if not (key := match[1]):
+        return match[0]
+    name = match[2].strip('"')
+    return f"{key} {numbers.setdefault(name, len(numbers))}" + f' {_TEXT_ID} "{name}"' * (
+        key == "id"
+    )
 
 
 def read_lgl(text: str, request: Request) -> Records:

@@ -1,8 +1,7 @@
-"""Read formats with a line for each node and its neighbours: adjacency lists, SIF and METIS."""
+"""Read formats with a line for each node and its neighbours: SIF and METIS."""
 
 import math
 import re
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -10,22 +9,13 @@ import polars as pl
 from edgesat.errors import InputError
 from edgesat.io.options import Request
 from edgesat.io.records import Records, number_labels
-from edgesat.io.tables.rows import Rows, filled_cells, numbered_lines
+from edgesat.io.tables.rows import filled_cells, numbered_lines
 from edgesat.support.keywords import spell
 from edgesat.support.memory import require_memory
 
 _METIS_HEAD = re.compile(
     r"\s*(?:%.*\n\s*)*(\d{1,9})[ \t]+(\d+)(?:[ \t]+([01]{1,3})(?:[ \t]+(\d{1,3}))?)?[ \t]*\n"
 )
-
-
-def read_adjacency_list(rows: Rows, request: Request) -> Records:
-    """Read rows of a node and its neighbours. A colon may follow the node."""
-    request.refuse("an adjacency list", "columns", "time")
-    lists = filled_cells(rows.frame)["cells"]
-    if lists.list.first().str.ends_with(":").all():
-        lists = lists.list.eval(pl.element().str.strip_suffix(":"))
-    return replace(_from_neighbours(lists, f"{rows.kind} adjacency list"), notes=rows.notes)
 
 
 def read_sif(text: str, _: Request) -> Records:
@@ -35,7 +25,11 @@ def read_sif(text: str, _: Request) -> Records:
     cells = rows["cells"].list
     if len(short := rows.filter(cells.len() == 2)):
         raise InputError(f"line {short['line'][0]} has a node and an interaction, but no partner")
-    return _from_neighbours(cells.head(1).list.concat(cells.slice(2)), "SIF")
+    pairs = pl.DataFrame({"node": cells.first(), "partner": cells.slice(2)})
+    pairs = pairs.explode("partner", empty_as_null=True)
+    ends, names = number_labels(pairs["node"], pairs["partner"].fill_null(pairs["node"]))
+    ends = ends[pairs["partner"].is_not_null().to_numpy()]
+    return Records(n_nodes=len(names), ends=ends, names=names.to_list(), reading="SIF")
 
 
 def is_metis(text: str) -> bool:
@@ -104,11 +98,3 @@ def node_number(word: str, line: int, n_nodes: int) -> int:
     if not 1 <= (node := whole_number(word, line)) <= n_nodes:
         raise InputError(f"line {line} has vertex {node}, but they run from 1 to {n_nodes}")
     return node - 1
-
-
-def _from_neighbours(lists: pl.Series, reading: str) -> Records:
-    cells = lists.to_frame("cells").with_row_index("row").explode("cells")
-    numbers, names = number_labels(cells["cells"])
-    row, leads = cells["row"].to_numpy(), cells["row"].is_first_distinct().to_numpy()
-    ends = np.column_stack([numbers[leads][row], numbers])[~leads]
-    return Records(n_nodes=len(names), ends=ends, names=names.to_list(), reading=reading)

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from dataclasses import replace
+from typing import Any
 
 import fastexcel
 import polars as pl
@@ -12,7 +13,7 @@ import polars as pl
 from edgesat.errors import InputError
 from edgesat.io.options import Request
 from edgesat.io.tables import headings
-from edgesat.io.tables.rows import Rows
+from edgesat.io.tables.rows import Rows, without_empty_rows
 from edgesat.io.tables.table import ABSENT, Table, frame_table, require_cells
 from edgesat.io.unpack import archive_errors, check_size
 from edgesat.io.writer import ISOLATED_KEY
@@ -30,9 +31,13 @@ def read_sheet(content: bytes, file: str, sheet: str | None, request: Request) -
         book = fastexcel.read_excel(content)
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"it has no sheet {sheet!r}, only {', '.join(book.sheet_names)}")
+        options: dict[str, Any] = {"header_row": None, "skip_rows": 0}
+        loaded = [
+            book.load_sheet(n, dtypes="string", **options)
+            for n in ([sheet] if sheet else book.sheet_names)
+        ]
         sheets = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in (book.sheet_names if sheet is None else [sheet])
+            each.name: each.to_polars() for each in loaded if sheet or each.visible == "visible"
         }
         filled = [name for name, cells in sheets.items() if not cells.is_empty()]
         if not filled:
@@ -46,7 +51,7 @@ def read_sheet(content: bytes, file: str, sheet: str | None, request: Request) -
                 f"it has several sheets ({', '.join(filled)}); name one after the file, "
                 f'as in "{file}#{chosen[0]}"'
             )
-        exact = book.load_sheet(chosen[0], header_row=None, skip_rows=0, dtypes="float").to_polars()
+        exact = book.load_sheet(chosen[0], dtypes="float", **options).to_polars()
     except fastexcel.FastExcelError as error:
         raise InputError(f"the workbook is damaged: {str(error).splitlines()[0]}") from error
     # As text, a number is rounded to nine decimals.
@@ -58,26 +63,37 @@ def read_sheet(content: bytes, file: str, sheet: str | None, request: Request) -
     notes = [f"Ignored the other sheets: {', '.join(n for n in filled if n not in chosen)}."]
     notes = notes[: len(filled) - 1] + ["Cells with a formula error count as empty."] * any(faulty)
     return Rows(
-        frame=rows.sort("line"), kind=f"Excel (sheet {chosen[0]})", unit="row", notes=tuple(notes)
+        frame=without_empty_rows(rows.sort("line")),
+        kind=f"Excel (sheet {chosen[0]})",
+        unit="row",
+        notes=tuple(notes),
     )
 
 
 def read_parquet(content: bytes) -> Table:
     """Read a Parquet file, with any isolated nodes that `write` left in its metadata."""
+    import pyarrow.parquet
+
     try:
-        scan = pl.scan_parquet(io.BytesIO(content))
-        require_cells(scan.select(pl.len()).collect().item() * len(scan.collect_schema()))
-        notes = pl.read_parquet_metadata(io.BytesIO(content))
-        # pandas stores the labels of its rows last.
-        index = json.loads(notes.get("pandas", "{}")).get("index_columns", [])
-        index = [name for name in index if isinstance(name, str)]
-        table = frame_table(scan.select(*index, pl.exclude(index)).collect(), "Parquet")
-        header = [name.replace("__index_level_0__", "") for name in table.header or ()]
-        isolated = tuple(map(str, json.loads(notes.get(ISOLATED_KEY, "[]"))))
-        return replace(table, header=header, nodes=isolated)
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
+        require_cells(file.metadata.num_rows * file.metadata.num_columns)
+        notes, fields = file.metadata.metadata or {}, list(file.schema_arrow)
+        # pandas stores the labels of its rows last, and Polars takes no zone like +05:30.
+        index = json.loads(notes.get(b"pandas", "{}")).get("index_columns", [])
+        fields = [
+            x.with_type(pyarrow.timestamp(x.type.unit)) if hasattr(x.type, "tz") else x
+            for x in fields
+        ]
+        frame = pl.DataFrame(file.read().cast(pyarrow.schema(fields)))
+        table = frame_table(
+            frame.select(sorted(frame.columns, key=lambda x: x not in index)), "Parquet"
+        )
+        header = [re.sub(r"__index_level_\d+__", "", name) for name in table.header or ()]
+        isolated = json.loads(notes.get(ISOLATED_KEY.encode(), "[]"))
+        return replace(table, header=header, nodes=[isolated, []] if isolated else ())
     except InputError:
         raise
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError) as error:
+    except (pyarrow.ArrowException, pl.exceptions.PolarsError, OSError, ValueError) as error:
         raise InputError(f"the Parquet data is damaged or cut short: {error}") from error
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +12,7 @@ from dateutil import parser
 from numpy.typing import NDArray
 
 from edgesat.errors import InputError
-from edgesat.io.tables.table import MISSING, Table, as_text
+from edgesat.io.tables.table import MISSING, Table, as_text, is_numeric, is_plain
 from edgesat.network import FloatArray
 from edgesat.support.keywords import spell
 from edgesat.support.text import counted
@@ -72,7 +71,7 @@ def read_attributes(
     """Each column as numbers, if one reading covers its cells, or else as categories; and notes."""
     attributes, notes = {}, []
     for name, cells in columns.items():
-        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+        if not is_plain(cells):
             continue
         text = as_text(cells).str.strip_chars()
         text = text.str.to_titlecase() if cells.dtype == pl.Boolean else text
@@ -107,13 +106,8 @@ def read_attributes(
 
 def as_weights(*columns: pl.Series) -> tuple[FloatArray, NDArray[np.bool_], NDArray[np.bool_]]:
     """Numbers or marks as weights, NaN if missing; where they are neither; where ambiguous."""
-    if all(each.dtype.is_numeric() or each.dtype == pl.Boolean for each in columns):
-        cells = pl.concat(each.cast(pl.Float64) for each in columns)
-    else:
-        cells = pl.concat(
-            each.cast(pl.String) if not each.dtype.is_nested() else pl.Series(["?!"] * len(each))
-            for each in columns
-        )
+    typed = all(each.dtype.is_numeric() or each.dtype == pl.Boolean for each in columns)
+    cells = pl.concat(each.cast(pl.Float64) if typed else as_text(each) for each in columns)
     weights = cells.cast(pl.Float64, strict=False).to_numpy().copy()
     unreadable, doubtful = np.zeros((2, len(cells)), dtype=bool)
     odd = np.flatnonzero(np.isnan(weights))
@@ -133,6 +127,14 @@ def is_weighty(cells: pl.Series) -> bool:
     """Whether most of the cells that hold anything hold a number, or say yes or no."""
     weights, unreadable, _ = as_weights(cells.gather_every(len(cells) // 1000 + 1))
     return bool((~np.isnan(weights)).sum() > unreadable.sum())
+
+
+def holds_numbers(cells: pl.Series) -> bool:
+    """As `is_weighty`, but initials such as F and M, or x and y, are no answers."""
+    top = as_text(cells.head(200)).str.to_lowercase()
+    return any(is_numeric(x) or x in ("true", "false", "yes", "no") for x in top) and is_weighty(
+        cells
+    )
 
 
 def read_weights(table: Table, column: int, *, exact: bool) -> FloatArray:
@@ -158,7 +160,7 @@ def read_times(table: Table, column: int) -> tuple[FloatArray, int]:
     dated = r":|\w[-/ ]\w+[-/ ,]|\..+\.|^\d{4}[-/]|^\d\d?[-/]\d{4}|\dT\d|[^\W\d]{3}"
     if cells.dtype == pl.String and re.search(dated, cells[0] or ""):
         return _read_dates(table, cells)
-    times = read_numbers(replace(table, columns=[cells] * (column + 1)), column)
+    times = read_numbers(table.with_column(column, cells), column)
     for pattern in _DATES_AS_NUMBERS:
         if re.fullmatch(pattern, str(cells[0])):
             fields = cells.cast(pl.String).str.extract_groups(f"^{pattern}$").struct.unnest()

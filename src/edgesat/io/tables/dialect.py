@@ -8,9 +8,11 @@ from collections import Counter
 
 import polars as pl
 
+from edgesat.errors import InputError
 from edgesat.io.options import Request
 from edgesat.io.tables import headings
 from edgesat.io.tables.table import column_range
+from edgesat.support.keywords import spell
 
 QUOTED = r'"(?:[^"]|"")*"'
 # The dictionary of attributes with which NetworkX ends each line.
@@ -46,25 +48,37 @@ def find_separator(sample: list[str], request: Request) -> str:
         return "\t"
     sample = [re.sub(_TRAILER, "", re.sub(QUOTED, "q", line)).strip() for line in sample]
     sample = [re.sub(" +", " ", line) for line in sample if re.search(r"[\s,;|]", line)]
+    # KONECT mixes tabs with spaces, and cells between spaces may hold other marks.
     numbers = all(re.fullmatch(rf"{_NUMBER}(\s+{_NUMBER})+", line) for line in sample)
-    if numbers and " " in "".join(sample) and len({len(line.split()) for line in sample}) == 1:
-        return " "  # KONECT mixes tabs with spaces.
-    if sample and _is_spaced_header(sample):
+    spaced = " " in "".join(sample) if numbers else not re.search(r"[\t;,|]", sample[0])
+    if spaced and len({len(line.split()) for line in sample}) == 1:
         return " "
-    # Neither a decimal comma after spaces, nor a tab that pads a comma, is a separator.
+    # A decimal comma after spaces or semicolons is no separator, nor is a tab that pads a comma.
     sample = [re.sub(r"^([^\s,;]+(?: +[^\s,;]+)+ +-?\d+),(?=\d+$)", r"\1", x) for x in sample]
-    sample = [re.sub(r"\s?([,;])\s?(?=\S)", r"\1", line) for line in sample]
+    sample = [
+        re.sub(r"\s?([,;])\s?(?=\S)", r"\1", re.sub(r"(; *-?[\d.]+),(?=\d+ *(;|$))", r"\1", line))
+        for line in sample
+    ]
     support = {}
     for separator in "\t;,|":
         widths = Counter(len(split_roughly(line, separator)) for line in sample)
         present = len(sample) - widths.pop(1, 0)
         if widths and 2 * present >= len(sample):
-            support[separator] = (present, max(widths.values()))
-    return max(support, key=support.__getitem__, default=" ")
+            support[separator] = (separator != request.split, present, max(widths.values()))
+    best = [separator for separator in support if support[separator] == max(support.values())]
+    headed = any(headings.endpoint_pairs(split_roughly(sample[0], each)) for each in best[:1])
+    if len(best) > 1 and best[0] != "\t" and not headed:
+        raise InputError(
+            f"both {best[0]} and {best[1]} split every row; give {spell('format', 'csv')} for "
+            f"commas, or else begin the file with a line like sep={best[0].replace(',', best[1])}"
+        )
+    return best[0] if best else " "
 
 
 def _is_one_column(lines: list[str], request: Request) -> bool:
     """Whether the spaces or commas in a list lie within its entries: "Leg wave", "1,5"."""
+    if request.split and lines[:1] == [request.project]:
+        return True
     if request.format == "sequence" and len(request.columns) == 1:
         separated = column_range(request.columns[0]) or re.search(r'[\t,;|"]', "".join(lines))
         return not separated and len({line.count(" ") for line in lines}) > 1
@@ -72,16 +86,6 @@ def _is_one_column(lines: list[str], request: Request) -> bool:
         numbers = all(re.fullmatch(r"[-+\d][\d.,eE+-]*|\d{1,3}( \d{3})+", x) for x in lines[1:])
         return numbers and not all(re.search("[, ]", line) for line in lines)
     return False
-
-
-def _is_spaced_header(sample: list[str]) -> bool:
-    """Whether the first line names endpoints between spaces, and the rest agree in length."""
-    words = sample[0].split()
-    return (
-        not re.search(r"[\t;,|]", sample[0])
-        and all(len(line.split()) == len(words) for line in sample)
-        and bool(headings.endpoint_pairs(words))
-    )
 
 
 def find_comments(lines: pl.DataFrame, marked: pl.Series, separator: str) -> pl.Series:

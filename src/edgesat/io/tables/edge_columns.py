@@ -1,209 +1,272 @@
 """Find the columns of an edge list: its two ends and its weight, and whether it has two modes."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
-from edgesat.io.options import Request
+from edgesat.io.options import NOTHING, Request
 from edgesat.io.records import check_node_count
 from edgesat.io.tables import headings
-from edgesat.io.tables.cells import as_weights, is_weighty
-from edgesat.io.tables.table import Evidence, Table, as_text, is_numeric
+from edgesat.io.tables.cells import as_weights, holds_numbers, is_weighty
+from edgesat.io.tables.names import split_cells
+from edgesat.io.tables.table import ABSENT, MISSING, Table, as_text, is_numeric
 from edgesat.support.keywords import spell
 
 _SAMPLE = 20_000
+_MEASURE = r"^-?\d+[.,]\d*[1-9]\d*$|^\d+[-/.]\d+[-/.]\d+\b|^\d+:\d\d"
 
 
-def evidence(table: Table, request: Request) -> Evidence | None:
-    """What speaks for a list of edges: headings that name two ends, or two columns alike."""
-    if table.named_ends:
-        return Evidence("its headings name two ends", strong=True)
-    try:
-        first, second = _find_ends(table, request)
-    except InputError:
-        if table.header or len(table.columns) < 2 or not all(map(is_numeric, table.row(0)[:2])):
-            return None
-        first, second = 0, 1
-    return Evidence(f"with ends in columns {first + 1} and {second + 1}", strong=False)
+class EdgeColumns(NamedTuple):
+    """What was settled about an edge list."""
+
+    ends: list[int]
+    weights: list[int]
+    clock: int | None
+    two_mode: bool
 
 
-def settle(table: Table, request: Request) -> tuple[Table, Request]:
-    """Return the table's rows of edges, and a request that leaves nothing more to find."""
-    if request.settled:
-        return table, request
+def is_possible(table: Table, request: Request) -> bool:
+    """Whether two columns could hold the ends of edges."""
+    with suppress(InputError):
+        return bool(_find_ends(table, request))
+    return not table.header and all(map(is_numeric, table.row(0)[:2]))
+
+
+def konect(table: Table) -> tuple[str, str]:
+    """What a KONECT file declares: "sym", "asym" or "bip", and its kind of weights."""
+    declared = re.match(r"%\s*(sym|asym|bip)\b\s*(\w*)", "".join(table.comments[:1]))
+    return (declared[1], declared[2]) if declared else ("", "")
+
+
+def settle(table: Table, request: Request) -> tuple[Table, EdgeColumns]:
+    """Return a table with one edge on each row, and what its columns hold."""
     unweighted = [str(column).strip().lower() for column in request.columns[2:]] == ["none"]
-    wanted = request.columns[: 2 if unweighted else None]
-    if not table.header:
-        table = _without_size_line(table, request)
-    if table.header_doubt and len(table.columns) > 1:
-        table = _settle_header(table, table.find_all(wanted), request)
-    if request.time is not None:
-        table = replace(table, taken=(*table.taken, table.find(request.time)))
-    chosen = table.find_all(wanted) or list(_find_ends(table, request))
-    if len(chosen) not in (2, 3):
+    table = table if table.header else _with_declared_nodes(table, request)
+    chosen = table.find_all(request.columns[: 2 if unweighted else None])
+    table = _settle_header(table, chosen, request) if table.header_doubt else table
+    if (clock := None if request.time is None else table.find(request.time)) is not None:
+        table = replace(table, taken=(*table.taken, clock))
+    if request.format == "adjlist":
+        table, chosen, unweighted = *_one_partner_a_row(table, chosen or table.free), True
+    table, chosen = (table, chosen) if chosen else _with_own_ends(table, request)
+    if len(chosen) < 2 or headings.series([*map(table.title, chosen[1:3])]):
         raise InputError(
-            f"an edge has two ends, and perhaps a weight: give {spell('columns', 'A,B')}, "
-            f"or another {spell('format')}"
+            f"an edge has two ends, and perhaps weights: give {spell('columns', 'A,B')}, "
+            f"or {spell('format', 'adjlist')} if each row lists a node's partners"
         )
     if len({*chosen, *table.taken}) < len(chosen) + len(set(table.taken)):
         raise InputError("the two ends of an edge, its weight and its time need a column each")
-    if len(chosen) == 2 and not unweighted:
-        chosen += _find_weight(table, chosen, request)
-    columns = (*(str(column + 1) for column in chosen), "none")[:3]
-    two_mode = (
-        request.has_modes or konect_kind(table) == "bip" or _shows_two_modes(table, chosen, request)
+    ends, weights = chosen[:2], chosen[2:]
+    for end in ends if request.split not in (None, NOTHING) else ():
+        table = split_cells(table, end, str(request.split))
+    weights = weights or ([] if unweighted else _find_weights(table, ends, request))
+    declared = request.has_modes or konect(table)[0] == "bip"
+    return table, EdgeColumns(
+        ends, weights, clock, declared or _shows_two_modes(table, ends, request)
     )
-    return table, replace(request, columns=columns, two_mode=two_mode, settled=True)
 
 
-def konect_kind(table: Table) -> str | None:
-    """What a KONECT file declares itself to be: "sym", "asym" or "bip"."""
-    declared = re.match(r"%\s*(sym|asym|bip)\b", "".join(table.comments[:1]))
-    return declared[1] if declared else None
-
-
-def _without_size_line(table: Table, request: Request) -> Table:
-    """Set aside a first line that counts nodes and edges, as ``n m`` or ``n n m``."""
-    sizes = [int(x) if re.fullmatch("[0-9]{1,9}", x) else -1 for x in table.row(0)[:5] if x]
-    rows, counts = len(table.lines) - 1, len(sizes) in (2, 3) and min(sizes) >= 0
-    if not (counts and rows > 1 and rows in (sizes[-1], 2 * sizes[-1]) and table.unit == "line"):
-        return table
-    ids = pl.concat(table.columns[:2]).cast(pl.Int64, strict=False).to_numpy().reshape(2, -1)[:, 1:]
-    size, base = max(sizes[:-1]), min(ids.min(), 1)
-    if not (ids.min() >= 0 and ids.max() < size + base):
-        return table
-    alike = len(sizes) == sum(map(bool, table.row(1)))
-    if alike and len(set(sizes[:-1])) == len(sizes) - 1:
-        fits = rows == sizes[-1] > 2 and ids.max() + 1 == size + base
-        if request.format == "edges" or not fits:
+def _with_declared_nodes(table: Table, request: Request) -> Table:
+    """Take counts of nodes from KONECT's ``% m n n``, or from a first line ``n m`` or ``n n m``."""
+    sizes = re.findall(r"[0-9]{1,18}", "".join(table.comments[1:2]) if konect(table)[0] else "")[1:]
+    *first, count = [x for x in table.row(0)[:5] if x] or [""]
+    rows, base = len(table.lines) - 1, 1
+    if not sizes and re.fullmatch(r"([0-9]{1,9}\0){2,3}", "\0".join([*first, count, ""])):
+        if not (1 < rows in (int(count), 2 * int(count)) and table.unit == "line"):
             return table
-        raise InputError(
-            f"{table.place(0)} could be an edge, or count the nodes and the edges below it; give "
-            f"{spell('format', 'edges')} if it is an edge, or else begin it with #"
-        )
-    check_node_count(size)
-    nodes = tuple(map(str, range(base, size + base))) if len(set(sizes[:-1])) == 1 else ()
-    table = table.take(slice(1, None), f"Skipped {table.place(0)}, which counts nodes and edges.")
-    uneven = any((c == "").any() and (c != "").any() for c in table.columns)
-    return replace(table, nodes=nodes, uneven=table.uneven if uneven else None)
+        ids = pl.concat(c[1:] for c in table.columns[:2]).cast(pl.Int64, strict=False).to_numpy()
+        base, sizes = min(ids.min(), 1), [first[0], first[-1]]
+        spare = max(map(int, sizes)) + base - 1 - ids.max()
+        alike = len(first) + 1 == sum(map(bool, table.row(1))) and len(set(first)) == len(first)
+        if alike and not spare and rows == int(count) > 2 and request.format != "edges":
+            raise InputError(
+                f"{table.place(0)} could be an edge, or count the nodes and the edges below it; "
+                f"give {spell('format', 'edges')} if it is an edge, or else begin it with #"
+            )
+        if alike or not (base >= 0 and spare >= 0):
+            return table
+        table = table.take(slice(1, None), f"Skipped {table.place(0)}, which holds counts.")
+        even = not any("" in c and (c != "").any() for c in table.columns)
+        table = replace(table, uneven=None) if even else table
+    check_node_count(max(map(int, sizes), default=0))
+    return replace(table, nodes=[range(base, base + int(n)) for n in sizes if len(sizes) == 2])
 
 
 def _settle_header(table: Table, chosen: list[int], request: Request) -> Table:
-    if chosen and (chosen[:2] == [0, 1] or request.format == "edges"):
-        return replace(table, header_doubt=False)
     first = table.row(0)
-    if len(first[0]) > 3 and headings.endpoint_pairs(first[:2], any_stem=True):
+    if len(first) == 1 or (chosen and (chosen[:2] == [0, 1] or request.format == "edges")):
+        return table
+    if request.format == "adjlist" or (
+        first[0][3:] and headings.endpoint_pairs(first[:2], any_stem=True)
+    ):
         return table.with_header()
     names = ",".join(first[column] for column in chosen or (0, 1))
     edge = f"add {spell('format', 'edges')}" if chosen else spell("columns", "1,2")
+    lists = f"; or {spell('format', 'adjlist')} if rows list partners" * (len(first) > 2)
     raise InputError(
         f"{table.place(0)} ({', '.join(first)[:80]}) could be a header or an edge; "
-        f"give {spell('columns', names)} if it is a header, or {edge} if it is an edge"
+        f"give {spell('columns', names)} if it is a header, or {edge} if it is an edge{lists}"
     )
 
 
-def _find_ends(table: Table, request: Request) -> tuple[int, int]:
+def _one_partner_a_row(table: Table, columns: list[int]) -> tuple[Table, list[int]]:
+    """Stack the columns of partners that follow a column of nodes. Padding is no partner."""
+    if len(columns) < 2:
+        return table, columns
+    nodes, *partners = (table.labels(i, None).cast(pl.String) for i in columns)
+    stacked = pl.select(pl.concat_list(*partners)).to_series().explode()
+    padding = stacked.str.to_lowercase().is_in(MISSING) & ~stacked.is_in(nodes.implode())
+    table = table.take(np.repeat(np.arange(len(nodes)), len(partners)))
+    table = table.with_column(columns[1], stacked.set(padding, ABSENT))
+    return replace(table, taken=(*table.taken, *columns[2:])), columns[:2]
+
+
+def _with_own_ends(table: Table, request: Request) -> tuple[Table, list[int]]:
+    """Find the ends, and make columns for them where the table has none."""
+    width, titles = len(table.columns), [headings.plain(x) for x in table.header or ()]
+    if request.split and request.project is not None:
+        listing = table.find(request.project)  # Those who share a row are partners of that row.
+        if as_text(table.columns[listing]).str.contains(request.split, literal=True).any():
+            return table.with_column(width, table.lines.cast(pl.String), "rows"), [listing, width]
+    if {"name", "interaction"} <= {*titles} and not table.named_ends:  # Cytoscape: "a (binds) b".
+        name, kind = (as_text(table.columns[titles.index(x)]) for x in ("name", "interaction"))
+        if ((ends := name.str.split(" (" + kind + ") ").list).len() == 2).all():
+            table = table.with_column(width, ends.first(), "source")
+            table = table.with_column(width + 1, ends.last(), "target")
+    return table, _find_ends(table, request)
+
+
+def _find_ends(table: Table, request: Request) -> list[int]:
+    """The pair of columns that headings name, or the first two if no others could be the ends."""
     if len(table.columns) == 1:
-        raise InputError(
-            "it has one column, so it is no edge list; say what it holds with "
-            f"{spell('format', 'degrees')}, values, sequence, characters or text"
-        )
+        kinds = f"{spell('format', 'degrees')}, values, sequence, characters or text"
+        raise InputError(f"it has one column, so it is no edge list; give {kinds}")
     if table.misaligned:
         raise InputError(
             f"{table.misaligned}; correct that, or give {spell('columns', 'A,B')} if every row is "
             f"an edge, or {spell('format', 'adjlist')}, sequence or text"
         )
-    free = [i for i in table.free if not _is_blank(table.columns[i])]
-    if table.header:
-        named = table.named_ends
-        if len(named) == 1:
-            return named[0]
-        if [headings.plain(x) for x in table.header[:2]] in (["id", "label"], ["id", "name"]):
-            raise InputError(
-                f"it seems to list nodes, not edges ({table.menu()}); give the table of edges, "
-                f"or {spell('columns', 'A,B')} if these hold the two ends"
-            )
-        free = [] if named else [i for i in free if not headings.is_attribute(table.header[i])]
-        if len(free) > 2 and headings.plain(table.header[free[0]]) == "id":
-            free = free[1:]
-        leading = [table.header[i] for i in free[:2]]
-        if headings.endpoint_pairs(leading, any_stem=True) and not _is_numbered(table.header):
-            return free[0], free[1]
-    # Two kinds of node need not look alike.
-    modes = request.has_modes and len(free) == 2
-    if len(free) >= 2 and (konect_kind(table) or modes or _leading_pair_is_plausible(table, free)):
-        return free[0], free[1]
-    hint = f", or {spell('format', 'matrix')}" if len(table.columns) > 2 else ""
-    raise InputError(
-        f"it is not clear which columns hold the two ends of an edge ({table.menu()}); "
-        f"give {spell('columns', 'A,B')}{hint}"
-    )
+    named, titles = table.named_ends, [headings.plain(x) for x in table.header or ()]
+    if not named or headings.series([*map(table.title, named[0])]):
+        _require_no_nominations(table)
+    if len(named) == 1 and not (titles[3:] and _sort(table, named[0][0]) == "measure"):
+        return list(named[0])
+    advice = f"({table.menu()}); give {spell('columns', 'A,B')}"
+    if titles[:2] in (["id", "label"], ["id", "name"]):
+        raise InputError(f"it seems to list nodes {advice} if not, or else the table of edges")
+    free = [i for i in table.free[:30] if not (titles and headings.is_attribute(titles[i]))]
+    free = [i for i in free if (_sample(table, i) != "").any()]
+    # Two kinds of node need not look alike, nor a node and a list.
+    told = konect(table)[0] or (len(free) == 2 and (request.has_modes or request.split))
+    if not named and len(free) > 1 and (told or _only_pair(table, free)):
+        return free[:2]
+    others = f", or {spell('format', 'matrix')}, or {spell('format', 'adjlist')}" * bool(free[2:])
+    raise InputError(f"it is not clear which columns hold the two ends of an edge {advice}{others}")
 
 
-def _is_blank(cells: pl.Series) -> bool:
-    return cells.dtype == pl.String and len(cells) > 0 and not cells[0] and (cells == "").all()
+def _require_no_nominations(table: Table) -> None:
+    """Under ``id,friend1,friend2``, the friends may be linked to the respondent."""
+    series = headings.series(table.header or ())
+    if not series or "node" in table.title(series[0]).lower():
+        return
+    before = [i for i in table.free if i < series[0] and (table.header or ())[i]]
+    share, who = max(((_overlap(table, i, *series), i) for i in before), default=(0, 0))
+    if share > (0.3 if len(series) < 3 else 0):
+        everyone, pair = (",".join(str(i + 1) for i in x) for x in ([who, *series], series[:2]))
+        raise InputError(
+            f"each row may list the partners of its {table.title(who)} ({table.menu()}); give "
+            f"{spell('format', 'adjlist')} {spell('columns', everyone)} if so, or "
+            f"{spell('columns', pair)} if those two are linked"
+        )
 
 
-def _find_weight(table: Table, ends: list[int], request: Request) -> list[int]:
-    """The column of weights, if any. One that only may be so matters if it would remove an edge."""
-    others, asked = [i for i in table.free if i not in ends], request.min_weight is not None
-    named = [others[i] for i in headings.weight_columns(list(map(table.title, others)))]
-    numbered = not table.header or _is_numbered(table.header)
-    if named:
-        found = [i for i in named if is_weighty(table.columns[i])]
-    elif numbered:
-        found = [i for i in others if i == max(ends) + 1 and _holds_numbers(table.columns[i])]
-    else:
-        titles = table.header or []
-        unknown = [
-            i
-            for i in others
-            if titles[i]
-            and (asked or not (headings.is_attribute(titles[i]) or headings.is_heading(titles[i])))
-        ]
-        found = [i for i in unknown[:20] if _holds_numbers(table.columns[i])]
-    if len(found) == 1 and (named or asked or konect_kind(table)):
+def _sample(table: Table, column: int) -> pl.Series:
+    return as_text(table.columns[column].gather_every(len(table.lines) // _SAMPLE + 1))
+
+
+def _overlap(table: Table, column: int, *others: int) -> float:
+    """The share of all values that a column has in common with the others."""
+    one, other = _sample(table, column).unique(), pl.concat(_sample(table, i) for i in others)
+    shared = one.filter((one != "") & one.is_in(other.implode()))
+    return len(shared) / pl.concat([one, other]).n_unique()
+
+
+def _sort(table: Table, column: int) -> str:
+    """What a column holds. Fractions, dates and clock times are measures."""
+    if 2 * (cells := _sample(table, column).head(200)).str.contains(_MEASURE).sum() > len(cells):
+        return "measure"
+    return "number" if holds_numbers(cells) else "word"
+
+
+def _only_pair(table: Table, free: list[int]) -> bool:
+    """Whether the first two free columns hold one sort of thing, and no later one holds nodes."""
+    first, second, *rest = free[:8]
+    sorts, leading = {i: _sort(table, i) for i in free[:8]}, _overlap(table, first, second)
+    if (sorts[first] != sorts[second] and not leading) or (rest and sorts[first] == "measure"):
+        return False
+    words, numbers = ([i for i in rest if sorts[i] == sort] for sort in ("word", "number"))
+    if any(_overlap(table, i, *free[: free.index(i)]) > 0.1 for i in words):
+        return False
+    if sorts[first] == "word" or not numbers:
+        return True
+    # Whole numbers after whole numbers are weights and times by custom, if the first are no ids,
+    # times or respondents, and no matrix with some rows missing.
+    a, b, c = (_sample(table, i) for i in (first, second, numbers[0]))
+    counts = a.n_unique() == len(a) > 4 or ((a == b).any() and not (b == c).any())
+    rival = _overlap(table, numbers[0], second)
+    zeros = all((x == "0").sum() >= len(x) / 3 for x in (a, b, c)) or {*a, *b} == {"0", "1"}
+    crowded = len(rest) > 2 or zeros or (len(numbers) > 1 and _overlap(table, *numbers) > 0.5)
+    return not crowded and rival <= (0.2 if counts else max(2 * leading, 0.1))
+
+
+def _find_weights(table: Table, ends: list[int], request: Request) -> list[int]:
+    """The column of weights, if any. Those that only may be so matter if they remove an edge."""
+    others, asked = [i for i in table.free if i not in ends][:30], request.min_weight is not None
+    named = [others[i] for i in headings.weight_columns([*map(table.title, others)])]
+    numbered = not table.header or headings.only_count([*filter(None, table.header)])
+    others = [i for i in others if (i == max(ends) + 1 if numbered else (table.header or ())[i])]
+    found = [
+        i for i in named or others if (is_weighty if named else holds_numbers)(table.columns[i])
+    ]
+    if not found or (len(found) == 1 and (named or asked or konect(table)[0])):
         return found
-    for column in found if asked or named or len(found) == 1 else ():
-        weights, unreadable, _ = as_weights(table.columns[column])
-        steps, most = np.diff(weights), np.nanmax(weights, initial=0)
-        like_time = most > 1e8 or (most > 1 and (steps > 0).sum() > max(5, 20 * (steps < 0).sum()))
-        if like_time and not asked and (weights > 0).all():
-            continue
-        if numbered and not like_time and not unreadable.any():
-            return [column]
-        pairs = pl.DataFrame({str(end): table.labels(end, None) for end in ends})
-        listed, possible = pairs.n_unique(), np.prod([side.n_unique() for side in pairs])
-        if len(found) == 1 and not like_time and listed > max(8, 0.45 * possible):
-            return [column]  # A matrix that was melted into a list of all pairs.
-        if asked or pairs.filter(weights > 0).n_unique() < listed:
-            given = ",".join(str(end + 1) for end in ends)
-            raise InputError(
-                f"column {table.title(column)} may hold weights, which would leave some rows no "
-                f"edges; give {spell('columns', f'{given},{column + 1}')} if so, or "
-                f"{spell('columns', f'{given},none')} if every row is an edge ({table.menu()})"
-            )
-    return []
-
-
-def _holds_numbers(cells: pl.Series) -> bool:
-    """Initials such as F and M, or x and y, are no weights unless their heading says so."""
-    top = [str(cell).lower() for cell in cells.head(200)]
-    return is_weighty(cells) and any(is_numeric(x) or x in ("true", "false") for x in top)
+    weights = np.array([as_weights(table.columns[i])[0] for i in found])
+    steps, most = np.diff(weights[0]), np.nanmax(weights[0], initial=0)
+    like_time = most > 1e8 or (most > 1 and (steps > 0).sum() > max(5, 20 * (steps < 0).sum()))
+    if (numbered and not like_time) or (like_time and not asked and (weights > 0).all()):
+        return [] if like_time else found
+    pairs = pl.DataFrame({str(end): table.labels(end, None) for end in ends})
+    # A list of about all pairs is a matrix, in which something must tell edges from the rest.
+    count, possible = pairs.n_unique(), np.prod([side.n_unique() for side in pairs])
+    dense = count > max(8, 0.45 * possible, len(pairs) / 2) and request.time is None
+    unknown = np.array([bool(named) or not headings.is_heading(table.title(i)) for i in found])
+    if dense and len(found) == 1 and unknown[0] and not like_time:
+        return found
+    kept = (weights > 0).all(0) if dense else (weights[unknown] > 0).any(0) | ~unknown.any()
+    if not asked and pairs.filter(np.asarray(kept)).n_unique() == count:
+        return []
+    pair, one, every = (",".join(str(i + 1) for i in ends + x) for x in ([], found[:1], found))
+    union = f", {spell('columns', every)} if any of these makes an edge" * (one != every)
+    raise InputError(
+        f"column {table.title(found[0])} may hold weights, which would leave some rows no edges; "
+        f"give {spell('columns', one)} if so{union}, or {spell('columns', pair + ',none')} "
+        f"if every row is an edge ({table.menu()})"
+    )
 
 
 def _shows_two_modes(table: Table, ends: list[int], request: Request) -> bool:
     """Whether headings name two kinds of node. Ids that they share leave that open."""
-    titles = [table.title(end) for end in ends[:2]]
+    titles = [table.title(end) for end in ends]
     known = headings.names_two_modes(*titles)
     alike = not table.header or headings.endpoint_pairs(titles, any_stem=True)
-    if request.format == "edges" or (alike and not known) or _is_numbered(table.header or []):
+    if request.format in ("edges", "adjlist") or (alike and not known):
         return False
-    left, right = (table.labels(end, None).cast(pl.String).unique() for end in ends[:2])
+    left, right = (table.labels(end, None).cast(pl.String).unique() for end in ends)
     shared = left.filter(left.is_in(right.implode()))
     if known and len(shared) and shared.str.contains(r"^\d+$").all():
         raise InputError(
@@ -214,61 +277,3 @@ def _shows_two_modes(table: Table, ends: list[int], request: Request) -> bool:
     # In a sparse list, two columns can share no name by chance.
     no_chance = min(len(left), len(right)) > 2 and len(table.lines) > len(left) + len(right)
     return shared.is_empty() and (known or no_chance)
-
-
-def _is_numbered(header: list[str]) -> bool:
-    """Whether headings such as V1, V2, V3 only count the columns."""
-    stems = [re.sub(r"\d+$", "", heading) for heading in header if heading]
-    return len(stems) > 2 and len(set(stems)) == 1
-
-
-def _leading_pair_is_plausible(table: Table, free: list[int]) -> bool:
-    """Whether the first two free columns hold the same sort of thing, as no other pair does."""
-    if any(table.columns[i].dtype.is_nested() for i in free[:4]):
-        return False
-    step = max(1, len(table.lines) // _SAMPLE)
-    samples = [as_text(table.columns[i][::step]) for i in free[:4]]
-    measured = r"^-?\d+[.,]\d*[1-9]\d*$|^\d+[-/.]\d+[-/.]\d+\b|^\d+:\d\d"
-    is_measure = [sample.str.contains(measured).sum() > len(sample) / 2 for sample in samples[:2]]
-    cells = [sample.to_list() for sample in samples]
-    tops = [list(islice(filter(None, each), 100)) for each in cells]
-    numeric = [2 * sum(map(is_numeric, top)) > len(top) for top in tops]
-    apart = numeric[0] != numeric[1] and not samples[0].is_in(samples[1].implode()).any()
-    if is_measure[0] != is_measure[1] or apart:
-        return False
-    if len(free) == 2:
-        return True
-    values = list(map(set, cells))
-    if values[0] | values[1] == {"0", "1"} and len(table.lines) > 2:
-        return False
-    zeros = [(sample == "0").sum() >= len(sample) / 3 for sample in samples]
-    if len(free) > 3 and all(numeric[1:]) and (sum(zeros) > 2 or (len(free) > 4 and numeric[0])):
-        return False  # It may be a matrix with rows or columns missing.
-    if not any(numeric[:2]) and all(numeric[2:]):
-        return True
-    overlap = {
-        (i, j): len(values[i] & values[j]) / len(values[i] | values[j])
-        for i, j in combinations(range(len(values)), 2)
-    }
-    leading = overlap.pop((0, 1))
-    if overlap[1, 2] > 0.2 and _leads_like_an_index(samples, step):
-        return False
-    # Two columns of a few classes each overlap fully, and are no rival to a column of nodes.
-    rivals = [
-        share
-        for (i, j), share in overlap.items()
-        if leading < 0.1 or 2 * len(values[j]) > len(values[1])
-    ]
-    return max(rivals, default=0) <= max(2 * leading, 0.1)
-
-
-def _leads_like_an_index(samples: list[pl.Series], step: int) -> bool:
-    """Whether the first column counts rows, or makes loops and repeats that the next two don't."""
-    first, second, third = samples[:3]
-    gaps = first.cast(pl.Int64, strict=False).diff().drop_nulls()
-    if len(gaps) > 3 and (gaps == step).all():
-        return True
-    leading, later = (len(set(zip(a, b, strict=True))) for a, b in pairwise(samples[:3]))
-    return not (second == third).any() and (
-        (first == second).any() or leading < later == len(first)
-    )

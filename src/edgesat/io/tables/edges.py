@@ -1,128 +1,119 @@
 """Read a table with one edge on each row."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from edgesat.errors import InputError
-from edgesat.io.options import Request
-from edgesat.io.output import unshield_formulas
-from edgesat.io.records import Records, number_labels
+from edgesat.io.options import NOTHING, Request
+from edgesat.io.records import Records, is_code
 from edgesat.io.tables.cells import read_times, read_weights
-from edgesat.io.tables.edge_columns import konect_kind, settle
-from edgesat.io.tables.table import ABSENT, Table
-from edgesat.network import FloatArray
-from edgesat.support.text import counted
+from edgesat.io.tables.edge_columns import EdgeColumns, konect
+from edgesat.io.tables.names import case_notes, number_nodes
+from edgesat.io.tables.rows import Rows, filled_cells
+from edgesat.io.tables.table import ABSENT, Table, is_numeric
+from edgesat.support.keywords import spell
+from edgesat.support.text import counted, listed
 
-_NO_IDS = [ABSENT, "NA", "NaN", "nan", "NULL", "None"]
 
-
-def read_edges(table: Table, request: Request) -> Records:
-    """Read the edges between two columns: those given, or those that the table points to."""
-    table, request = settle(table, request)
-    first, second = map(table.find, request.columns[:2])
-    weight = None if request.columns[2] == "none" else table.find(request.columns[2])
-    clock = None if request.time is None else table.find(request.time)
+def read_edges(table: Table, request: Request, chosen: EdgeColumns) -> Records:
+    """Read the edges between two columns."""
+    (first, second), clock, (symmetry, weighting) = chosen.ends, chosen.clock, konect(table)
     reading = f"{table.kind} edge list, {'with a' if table.header else 'no'} header, "
     reading += f"ends in columns {table.title(first)} and {table.title(second)}"
-    reading += "" if weight is None else f", weights in column {table.title(weight)}"
-    sources, targets = table.labels(first, "node"), table.labels(second, "node")
-    exact = request.min_weight is not None
-    weights = None if weight is None else read_weights(table, weight, exact=exact)
-    times, zero = (None, 0) if clock is None else read_times(table, clock)
-    if times is not None:
+    reading = f"{table.kind} adjacency list" if request.format == "adjlist" else reading
+    weights, times, zero, exact = None, None, 0, request.min_weight is not None
+    if clock is not None:
+        times, zero = read_times(table, clock)
         order = np.argsort(times, kind="stable")
-        sources, targets, times = sources.gather(order), targets.gather(order), times[order]
-        weights = None if weights is None else weights[order]
-        reading += f", ordered by column {table.title(clock or 0)}"
-    unsigned = re.match(r"%.*\b(dynamic|unweighted|positive)", "".join(table.comments[:1]))
-    if unsigned and weights is not None and (weights < 0).any():
-        weights = _after_removals(sources, targets, weights, konect_kind(table) == "sym")
+        table, times = table.take(order), times[order]
+    sides = [table.labels(end, None if request.missing else "node") for end in chosen.ends]
+    if chosen.weights:
+        each = [
+            read_weights(table.without(request.missing), i, exact=exact) for i in chosen.weights
+        ]
+        # Of several relations, any one makes an edge.
+        weights = np.nansum(np.abs(each) * ~is_code(each, request), 0) if each[1:] else each[0]
+        reading += f", weights in column {listed(map(table.title, chosen.weights))}"
+        # A number that is at both ends of edges is a code only among the weights.
+        ids = [x for x in request.missing if is_numeric(x) and all(x in c.cast(str) for c in sides)]
+        request = replace(
+            request, missing=tuple(NOTHING if x in ids else x for x in request.missing)
+        )
+        if weighting in ("dynamic", "unweighted", "positive") and (weights < 0).any():
+            weights = _after_removals(sides, weights, symmetry == "sym")
+    reading += "" if clock is None else f", ordered by column {table.title(clock)}"
 
-    first_mode = None
-    if request.has_modes:
-        left, right = (_number_nodes(table, side) for side in (sources, targets))
-        ends = np.hstack([left[0], np.where(right[0] < 0, -1, right[0] + len(left[1]))])
-        names = pl.concat([left[1], right[1]])
-        first_mode = np.arange(len(names)) < len(left[1])
-    else:
-        ends, names = _number_nodes(table, sources, targets)
-    notes = [*table.notes, *_count_notes(table), *_case_notes(names)]
-    if (names == "NA").any():
-        notes.append("NA was taken as a name. If it marks a missing one, remove those rows.")
-    if unused := [i for i in table.free if i not in (first, second, weight, clock)]:
-        shown = ", ".join(map(table.title, unused[:4])) + (", …" if len(unused) > 4 else "")
-        notes.append(f"Ignored {counted(len(unused), 'other column')} ({shown}).")
+    groups = [sides[:1], sides[1:]] if chosen.two_mode else [sides]
+    numbers, kinds = zip(*(number_nodes(table, request, *group) for group in groups), strict=True)
+    if table.nodes:
+        declared = (pl.Series(each).cast(pl.String) for each in table.nodes)
+        kinds = tuple(
+            pl.concat(both).unique(maintain_order=True)
+            for both in zip(kinds, declared, strict=False)
+        )
+    ends, names = numbers[0], pl.concat(kinds)
+    if chosen.two_mode:
+        ends = np.hstack([ends, np.where(numbers[1] < 0, -1, numbers[1] + len(kinds[0]))])
+    notes = [*table.notes, *_count_notes(table), *case_notes(names)]
+    if "NA" in names and not request.missing:
+        notes.append(
+            f"NA was taken as a name. If it marks a missing one, give {spell('missing', 'NA')}."
+        )
+    if unused := [table.title(i) for i in table.free if i not in (*chosen.ends, *chosen.weights)]:
+        notes.append(f"Ignored {counted(len(unused), 'other column')} ({listed(unused, most=4)}).")
     titles = [table.title(first), table.title(second)] if table.header else ["left", "right"]
     records = Records(
         n_nodes=len(names),
         ends=ends,
         names=names.to_list(),
         weights=weights,
+        zero_is_edge=weighting in ("weighted", "multiweighted"),
         times=times,
         time_zero=zero,
         reading=reading,
-        directed={"asym": True, "sym": False}.get(konect_kind(table) or ""),
-        first_mode=first_mode,
+        directed={"asym": True, "sym": False}.get(symmetry, _stated_direction(table)),
+        first_mode=np.arange(len(names)) < len(kinds[0]) if chosen.two_mode else None,
         modes=((titles[0], str(first + 1)), (titles[1], str(second + 1))),
         notes=tuple(notes),
     )
-    if ends.min(initial=0) < 0:
-        whole = ends.min(axis=1) >= 0
-        return records.take(
-            whole, f"A missing end (NA) left {counted(int((~whole).sum()), 'row')} without an edge."
-        )
-    return records
+    if ends.min(initial=0) >= 0:
+        return records
+    lost = counted(int((~(whole := ends.min(axis=1) >= 0)).sum()), "row")
+    notes = [f"A missing end left {lost} without an edge."] * (request.format != "adjlist")
+    return records.take(whole, *notes)
 
 
-def _number_nodes(table: Table, *columns: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
-    """Number the nodes, as -1 where one is missing. One id in two spellings is one node."""
-    ends, names = number_labels(*columns)
-    if table.unit == "line":
-        _check_names(table, names, columns)
-        respelled = _one_spelling(names, columns)
-        if respelled is not names:
-            numbers, names = number_labels(respelled)
-            ends = numbers[ends, 0]
-        names = unshield_formulas(names)
-    from_file = table.unit == "line" or table.kind.startswith("Excel")
-    if from_file and len(absent := (names == ABSENT).arg_true()):
-        ends = np.where(ends == absent[0], -1, ends - (ends > absent[0]))
-        names = names.filter(names != ABSENT)
-    if table.nodes and len(columns) > 1:
-        names = pl.concat([names, pl.Series(table.nodes)]).unique(maintain_order=True)
-    return ends, names
-
-
-def _one_spelling(names: pl.Series, columns: Sequence[pl.Series]) -> pl.Series:
-    """Among numbers, undo R's NA and 1e+05, and the 2.0 of pandas in a column with a gap."""
-    if not names.head(20).str.contains(rf"^(-?[\d.e+]+|{'|'.join(_NO_IDS)})$").all():
-        return names
-    gaps = names.is_in(_NO_IDS)
-    if 0 < gaps.sum() < len(names) - 1 and names.filter(~gaps).str.contains(r"^\d[\d.e+]*$").all():
-        names = names.replace(_NO_IDS, ABSENT)
-    by_r = names.str.contains(r"^\d(\.\d+)?e\+\d\d$")
-    by_pandas = any(
-        column[0].endswith(".0") and column.str.ends_with(".0").all() for column in columns
+def from_neighbours(rows: Rows) -> Table:
+    """A row for each pair in rows of a node and its neighbours. A colon may follow the node."""
+    top, node = rows.top(20), pl.col("cells").list.first()
+    # A spreadsheet's rows are equally long, and the names in a survey recur.
+    survey = len(top) > 3 and len({*map(len, top)}) == 1 and not is_numeric(top[0][0])
+    apart = survey and rows.recur(top[1], 1) and not rows.recur(top[0], 0)
+    lists = filled_cells(rows.frame[(above := rows.headings_above(slice(None)) or int(apart)) :])
+    node = (
+        node.str.strip_suffix(":") if lists.select(node.str.ends_with(":").all()).item() else node
     )
-    if not (by_r.any() or by_pandas):
-        return names
-    whole = names.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).cast(pl.String)
-    plain = whole.zip_with(by_r & whole.is_not_null(), names)
-    bare = plain.str.strip_suffix(".0")
-    return bare if by_pandas and bare.is_duplicated().any() else plain
+    pairs = lists.select(node=node, partner=pl.col("cells").list.slice(1), line="line")
+    *ends, lines = pairs.explode("partner", empty_as_null=True).fill_null(ABSENT)
+    notes = rows.notes + (f"Took {counted(above, rows.unit)} as a header.",) * (above > 0)
+    return Table(ends, ["node", "partner"], lines, rows.kind, rows.unit, notes=notes)
 
 
-def _after_removals(
-    sources: pl.Series, targets: pl.Series, signs: FloatArray, undirected: bool
-) -> FloatArray:
+def _stated_direction(table: Table) -> np.ndarray | None:
+    """Gephi says of each row whether it is directed."""
+    for column in table.free:
+        cells = table.columns[column]
+        if len(cells) and cells.dtype == pl.String and cells[0] in ("Directed", "Undirected"):
+            return cells.ne_missing("Undirected").to_numpy()
+    return None
+
+
+def _after_removals(sides: list[pl.Series], signs: np.ndarray, undirected: bool) -> np.ndarray:
     """In KONECT's dynamic networks, -1 removes an edge: only what comes after that remains."""
-    rows = pl.DataFrame({"a": sources, "b": targets, "sign": signs}).with_row_index()
-    ends = pl.min_horizontal("a", "b"), pl.max_horizontal("a", "b").alias("b")
-    pair = ends if undirected else ("a", "b")
+    rows = pl.DataFrame({"a": sides[0], "b": sides[1], "sign": signs}).with_row_index()
+    pair = (pl.min_horizontal("a", "b"), pl.max_horizontal("b", "a")) if undirected else ("a", "b")
     removed = pl.when(pl.col("sign") < 0).then("index").max().over(pair)
     return np.where(rows.select((pl.col("index") > removed).fill_null(True)).to_series(), signs, 0)
 
@@ -134,30 +125,3 @@ def _count_notes(table: Table) -> list[str]:
         rows = counted(len(table.lines), "row")
         return [f"The file may be cut short: it declares {int(declared[1]):,} edges in {rows}."]
     return []
-
-
-def _case_notes(names: pl.Series) -> list[str]:
-    """Case tells genes apart, so it is kept; but in a typed table it may be a slip."""
-    lower = names.str.to_lowercase()
-    if lower.equals(names) or not (alike := lower.is_duplicated()).any():
-        return []
-    one, other = names.filter(lower == lower.filter(alike)[0])[:2]
-    return [
-        f"{int(alike.sum()):,} names differ from another only in letter case, such as "
-        f"{one[:40]!r} and {other[:40]!r}. Each is a node of its own."
-    ]
-
-
-def _check_names(table: Table, names: pl.Series, columns: Sequence[pl.Series]) -> None:
-    faults = {
-        "\n": "opens a quotation mark that it does not close",
-        r"^\d\.\d+E\+\d\d$": "has an id that a spreadsheet has rounded; save that column as text",
-    }
-    unclosed = columns[0].head(100).str.contains(r"^[(\[][^)\]]*$").all()
-    if unclosed and len(columns) > 1 and not table.header:
-        faults[r"^[(\[]"] = "has a bracket that is no part of a name; write two names on each line"
-    for pattern, fault in faults.items():
-        if len(bad := names.filter(names.str.contains(pattern))):
-            text = (column for column in table.columns if column.dtype == pl.String)
-            rows = pl.select(pl.any_horizontal(column == bad[0] for column in text)).to_series()
-            raise InputError(f"{table.place(rows.arg_true()[0])} {fault}")

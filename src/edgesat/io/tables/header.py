@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
@@ -14,300 +15,230 @@ from edgesat.io.tables import headings
 from edgesat.io.tables.cells import MARKS
 from edgesat.io.tables.rows import Rows
 from edgesat.io.tables.table import MISSING, Table, is_numeric, require_cells
-from edgesat.network import IntArray
 from edgesat.support.keywords import spell
 from edgesat.support.text import counted
 
 MAX_COLUMNS = 30_000
 _TITLE_ROWS = 20
-_SAMPLE = 1000
+_Row = list[str]
 
 
 def find_table(rows: Rows, wanted: Sequence[Column] = (), nodes: Collection[str] = ()) -> Table:
     """Set aside any title, find the header, and check that the rows agree in length.
 
-    A row that holds the `wanted` column names is the header. In a table of `nodes`, so is
-    the first full row, unless it names one of them.
+    The header holds the `wanted` column names, or stands above the first of the `nodes`.
     """
-    spaced = rows.kind.startswith("space") and not rows.padded  # Then no cell can be empty.
-    frame = rows.frame if spaced else _without_empty_rows(rows.frame)
+    frame = rows.frame
     lengths = frame["cells"].list.len().to_numpy().astype(int)
-    _check_shape(frame, lengths, rows.unit)
-    height = max(2 * _TITLE_ROWS, _SAMPLE * 3 // int(lengths[:_TITLE_ROWS].max()))
-    top = [[cell.strip() for cell in row] for row in frame["cells"].head(height).to_list()]
-    used = max(max((i for i, cell in enumerate(row, 1) if cell), default=1) for row in top)
-    top = [row[:used] for row in top]  # Separators may trail.
+    if (width := int(lengths.max())) > min(MAX_COLUMNS, 1e6 / len(frame) + 10 * lengths.mean()):
+        limit = f"the limit of {MAX_COLUMNS:,}" if width > MAX_COLUMNS else "all the rest"
+        raise InputError(
+            f"{rows.unit} {frame['line'][int(lengths.argmax())]} has {width:,} cells, above "
+            f"{limit}; if it is no table, give {spell('format', 'adjlist')}, sequence or values"
+        )
+    top = rows.top(max(3 * _TITLE_ROWS, 3000 // width))
     names = {headings.plain(name) for name in map(str, wanted) if not name.strip().isdigit()}
-    start, headed = (
-        _find_node_start(top, nodes) if nodes else _find_start(top, names, frame["cells"])
-    )
-    header = top[start] if headed else None
-    notes = list(rows.notes)
-    if start:
-        notes.append(f"Skipped {counted(start, 'title ' + rows.unit)} above the table.")
-    elif not headed and len(rows.commented_header) == len(top[0]):
-        commented = list(rows.commented_header)
-        if nodes or _names_columns(commented, names) or all(map(headings.is_heading, commented)):
-            header = commented
+    start, headed = _above_nodes(top, nodes) if nodes else _find_start(top, names, rows)
+    header, commented = top[start] if headed else None, list(rows.commented_header)
+    fits = not (start or headed) and len(commented) == len(top[0])
+    if fits and (
+        nodes
+        or _is_named(commented, names)
+        or _names_ends(commented)
+        or all(map(headings.is_heading, commented))
+    ):
+        header = commented
     frame, lengths = frame[start + headed :], lengths[start + headed :]
     if frame.is_empty():
         raise InputError(f"it has a header ({', '.join(top[start][:8])}) but no rows")
-
-    width = int(lengths.max())
     require_cells(width * len(frame))
+    width = max(int(lengths.max()), len(header or ()))
     each = [pl.col("cells").list.get(i, null_on_oob=True).alias(str(i)) for i in range(width)]
     cells = pl.all().str.strip_chars() if rows.padded else pl.all()
     columns = frame.lazy().select(each).select(cells.fill_null("")).collect().get_columns()
-    table = Table(
-        columns=columns,
-        header=header,
-        lines=frame["line"],
-        kind=rows.kind,
-        unit=rows.unit,
-        comments=rows.comments,
-        notes=tuple(notes),
+    notes = rows.notes + (f"Skipped {counted(start, 'title ' + rows.unit)} above the table.",) * (
+        start > 0
     )
-    table = _without_empty_columns(_align(table, pl.Series(lengths), rows.cut_short))
-    if header is None:
-        return replace(table, header_doubt=_first_row_stands_apart(table))
-    return _without_repeated_header(table)
+    table = Table(columns, header, frame["line"], rows.kind, rows.unit, rows.comments, notes)
+    if rows.cut_short and len(lengths) > 2 and (lengths[:-1] > lengths[-1]).all():
+        raise InputError(f"{table.place(-1)} stops early: the file seems to be cut short")
+    table = _align(table, lengths)
+    return _without_repeats(table) if header else replace(table, header_doubt=_stands_apart(table))
 
 
-def _without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    starts_empty = pl.col("cells").list.first().str.strip_chars() == ""
-    if frame.lazy().select(starts_empty.any()).collect().item():
-        frame = frame.filter(pl.col("cells").list.join("").str.contains(r"\S"))
-    if frame.is_empty():
-        raise InputError("the file is empty")
-    return frame
+def _above_nodes(top: list[_Row], nodes: Collection[str]) -> tuple[int, bool]:
+    """The header is the row above the first node with the most words that are no values."""
+    first = next((i for i, row in enumerate(top) if any(x in nodes for x in row)), len(top))
+    uses, above = Counter(chain(*top)), [row for row in top[:first] if not is_numeric(row[0])]
+    if not above:  # Years may head columns, and be the ids of nodes too.
+        return 0, headings.is_heading(top[0][0]) and top[0][0] not in nodes
+
+    def words(row: _Row) -> tuple[int, bool]:
+        own = sum(uses[cell] == 1 and not _is_entry(cell) for cell in row)
+        return own + (not row[0]), len(row) >= len(top[-1]) and all(row[1:])
+
+    return top.index(max(above[:_TITLE_ROWS], key=words)), True
 
 
-def _check_shape(frame: pl.DataFrame, lengths: IntArray, unit: str) -> None:
-    """Refuse, before any columns are made, rows that no table has."""
-    longest = int(lengths.max())
-    if longest > MAX_COLUMNS or longest * len(frame) > 1_000_000 + 10 * int(lengths.sum()):
-        beside = (
-            f"above the limit of {MAX_COLUMNS:,}"
-            if longest > MAX_COLUMNS
-            else "far more than the rest"
-        )
-        raise InputError(
-            f"{unit} {frame['line'][int(lengths.argmax())]} has {longest:,} cells, {beside}; "
-            f"if it is no table, give {spell('format', 'adjlist')}, sequence, degrees or values"
-        )
-
-
-def _names_columns(row: list[str], names: set[str]) -> bool:
-    if names and names <= set(map(headings.plain, row)):
-        return True
-    row = row[:-1] if row[-1:] == ["0"] else row  # pandas heads a nameless column of values so.
-    return not any(map(is_numeric, row)) and bool(headings.endpoint_pairs(row))
-
-
-def _find_start(top: list[list[str]], names: set[str], cells: pl.Series) -> tuple[int, bool]:
+def _find_start(top: list[_Row], names: set[str], rows: Rows) -> tuple[int, bool]:
     """Return the index of the table's first row, and whether that is a header."""
-    if len(top) == 1 and (not top[0][0] or all(map(headings.is_heading, top[0]))):
-        return 0, True
+    if named := [start for start, row in enumerate(top) if _is_named(row, names)]:
+        return named[0], True
     filled = [sum(map(bool, row)) for row in top]
     usual = Counter(reversed(filled)).most_common(1)[0][0]
-    # A header that says what it is may lie under any title.
+    # A header that says what it is may lie under any title, but not under rows of the table.
     for start, row in enumerate(top[:_TITLE_ROWS]):
-        body = top[start + 1 :]
-        above = {cell for title in top[:start] for cell in title if cell}
+        body, above = top[start + 1 :], set(chain(*top[:start])) - {""}
         if usual in filled[:start] and not above.isdisjoint(chain(*filter(row.__ne__, body))):
             break
-        if (names and names <= set(map(headings.plain, row))) or _heads_grid(row, body):
+        if _heads_grid(row, body) or (_names_ends(row) and _is_no_edge(row, body, not start)):
             return start, True
-        if _names_columns(row, set()) and _is_header(row, body, first=not start):
-            return start, True
-    # Any other header is the first row of about the usual length. A matrix's lacks its corner.
-    for start, row in enumerate(top[: min(_TITLE_ROWS, len(top) - 1)]):
-        fits = filled[start] == usual or (usual > 2 and filled[start] == usual - 1)
-        if fits or (filled[start] > usual and len(row) == len(top[-1])):
-            known = all(headings.is_heading(cell) for cell in row if cell)
-            if _heads_numbers(row, top[start + 1 :]) or (known and not _recurs(row, cells, start)):
+    # Any other is the first row of about the usual length. A matrix's lacks its corner.
+    for start, row in enumerate(top[:_TITLE_ROWS]):
+        long = filled[start] > usual and len(row) == len(top[-1])
+        if long or usual - (usual > 2) <= filled[start] <= usual:
+            known = all(map(headings.is_heading, filter(None, row))) or headings.heads_lists(
+                row, top[-1]
+            )
+            if (known and not rows.recur(row, start)) or _heads_numbers(row, top[start + 1 :]):
                 return start, True
-            if filled[start] == usual:
-                break
-        if all(map(is_numeric, row)) or _recurs(row[:1], cells, start):
+        if filled[start] == usual or all(map(is_numeric, row)) or rows.recur(row[:1], start):
             break
     if names & set(map(headings.plain, top[0])):  # So that an error names the one that is missing.
         return 0, True
     # With no header, a title is a phrase in one cell, or any text above rows of numbers.
     numbered = all(map(is_numeric, top[-1][:2]))
     for start, row in enumerate(top[:_TITLE_ROWS]):
-        phrase = filled[start] == 1 and " " in "".join(row) and not _recurs(row, cells, start)
-        text = bool(row[0]) and not is_numeric(row[0])
-        if filled[start] == usual or not (phrase or (numbered and text)):
+        phrase = filled[start] == 1 and " " in "".join(row) and not rows.recur(row, start)
+        if filled[start] == usual or not (phrase or (numbered and not _is_entry(row[0]))):
             return start, False
     return 0, False
 
 
-def _find_node_start(top: list[list[str]], nodes: Collection[str]) -> tuple[int, bool]:
-    """The header is the row above the first node with the most words that are no values."""
-    first = next((i for i, row in enumerate(top) if any(x in nodes for x in row)), len(top))
-    uses = Counter(chain(*top))
-    words = [
-        sum(uses[x] == 1 and not _is_entry(x) for x in row)
-        + (not row[0])
-        + (len(row) == len(top[-1])) / 2
-        for row in top[: min(first, _TITLE_ROWS)]
-        if not is_numeric(row[0])
-    ]
-    # Years may head columns, and be the ids of nodes too.
-    return (
-        (words.index(max(words)), True)
-        if words
-        else (0, headings.is_heading(top[0][0]) > (top[0][0] in nodes))
-    )
+def _is_named(row: _Row, names: set[str]) -> bool:
+    return bool(names) and names <= set(map(headings.plain, row))
 
 
-def _heads_grid(row: list[str], body: list[list[str]]) -> bool:
-    """Whether `row` stands above row labels, as in a matrix or in what R and pandas write."""
-    corner, *top = row
-    side = [cells[0] for cells in body]
-    if (
-        len(row) > 2
-        and len(body[-1:] and body[-1]) == len(row) + 1
-        and side[: len(row)] == row[: len(side)]
-    ):
-        return True  # R's write.table leaves out the corner.
-    if top and row == [str(i) for i in range(len(row))]:  # pandas numbers nameless columns.
-        return bool(body) and not any(is_numeric(cell) for cells in body for cell in cells[:2])
-    if top and row == [f"V{i + 1}" for i in range(len(row))]:  # So does R.
-        return not any(re.fullmatch(r"V\d+", cell) for cells in body for cell in cells[:2])
-    if not (top and all(top) and side and all(side)) or len(set(side)) < len(side):
+def _names_ends(row: _Row) -> bool:
+    row = row[:-1] if row[-1:] == ["0"] else row  # pandas heads a nameless column of values so.
+    return not any(map(is_numeric, row)) and bool(headings.endpoint_pairs(row))
+
+
+def _is_no_edge(row: _Row, body: list[_Row], first: bool) -> bool:
+    """Whether a row that names two ends is unlike the rest, as ``node1 node2`` need not be."""
+    one, other = (row[i] for i in headings.endpoint_pairs(row)[0])
+    later = set(chain(*filter(row.__ne__, body)))
+    if one[:-1] == other[:-1]:
+        alike = re.compile(f"{re.escape(one[:-1])}.*" if one[1:] else r"[^\W\d]")
+        return not any(map(alike.fullmatch, later)) or _heads_numbers(row, body)
+    return first or later.isdisjoint(row) or _heads_numbers(row, body)
+
+
+def _heads_grid(row: _Row, body: list[_Row]) -> bool:
+    """Whether `row` labels columns as a matrix's first row does, or as R and pandas number them."""
+    (corner, *top), side = row, [cells[0] for cells in body]
+    if not (top and all(top) and all(side)) or len(set(top)) < len(top):
         return False
-    if not corner and not any(map(is_numeric, top)):
-        if all(map(str.isdigit, side)) or len(set(row) & set(side)) > 1:
-            return True
-    elif not corner and top == [str(i) for i in range(len(top))]:
+    if not body or (len(body[-1]) == len(row) + 1 > 3 and side[: len(row)] == row[: len(side)]):
+        return bool(body) or not corner  # R's write.table leaves out the corner.
+    if headings.only_count(row) and corner in ("0", "V1"):
+        like = r"V\d+" if corner == "V1" else r"[-+.\d].*"
+        return not any(re.fullmatch(like, cell) for cells in body for cell in cells[:2])
+    if len(set(side)) < len(side) or is_numeric(corner) or len(body[-1]) > len(row):
+        return False
+    words = not any(map(_is_entry if corner else is_numeric, top))
+    if not corner and (
+        top == [str(i) for i in range(len(top))]
+        or (words and all(map(str.isdigit, side)))
+        or len({*top} & {*side}) > 1
+    ):
         return True
     entries = [cell for cells in body[:50] for cell in cells[1:200]]
-    if len(top) < 2 or is_numeric(corner) or len(set(top)) < len(top) or len(body[-1]) > len(row):
+    if len(top) < 2 or sum(map(_is_entry, entries)) <= 0.8 * len(entries):
         return False
-    if sum(map(_is_entry, entries)) <= 0.8 * len(entries):
-        return False
-    if not corner or headings.is_heading(corner) or not any(map(_is_entry, top)):
+    if not corner or headings.is_heading(corner) or words:
         return len(body[-1]) == len(row)
-    # Ids above a sparse table; but the first row of a matrix with only side labels begins with 0.
+    # Ids above a sparse table, unless a square of entries has its labels only beside it.
     sparse = sum(x in ("", "0", "0.0") for x in entries) > len(entries) / 4
-    labels_only_beside = len(row) == len(body) + 2 and not all(map(is_numeric, side))
-    return sparse and not labels_only_beside and all(map(str.isdigit, top[:-1]))
+    beside = len(row) == len(body) + 2 and not all(map(is_numeric, side))
+    return sparse and not beside and all(map(str.isdigit, top[:-1]))
 
 
 def _is_entry(cell: str) -> bool:
     return is_numeric(cell) or cell.lower() in (*MISSING, *MARKS)
 
 
-def _recurs(names: list[str], cells: pl.Series, row: int) -> bool:
-    later = cells.slice(row + 1, 100 * _SAMPLE).list.explode().str.strip_chars()
-    return bool(later.is_in([name for name in names if name]).any())
-
-
-def _is_header(row: list[str], body: list[list[str]], *, first: bool) -> bool:
-    """Whether a row that names endpoints is not just an edge, like ``node1 node2`` or ``u v``."""
-    if _heads_numbers(row, body):
-        return True
-    i, j = headings.endpoint_pairs(row)[0]
-    later = {cell for cells in body if cells != row for cell in cells}
-    if len(row[i]) == 1:
-        return first and not any(len(cell) == 1 and cell.isalpha() for cell in later)
-    stem = row[i][:-1]
-    if stem == row[j][:-1]:
-        return not any(cell.startswith(stem) for cell in later)
-    return first or later.isdisjoint(row)
-
-
-def _text_over_numbers(row: list[str], body: list[list[str]]) -> int:
-    """Count the cells of `row` that are text above a column of numbers."""
-    count = 0
+def _heads_numbers(row: _Row, body: list[_Row]) -> bool:
+    """Whether `row` is a header by its text above numbers, and not an edge with one odd cell."""
+    body, count = [cells for cells in body if cells != row], 0
     for i, cell in enumerate(row[:100]):
         if cell.lower() not in MISSING and not is_numeric(cell):
-            below = [r[i] for r in body if r != row and len(r) > i and r[i].lower() not in MISSING]
+            below = [r[i] for r in body if len(r) > i and r[i].lower() not in MISSING]
             count += bool(below) and sum(map(is_numeric, below)) >= 0.9 * len(below)
-    return count
+    recurs = any(r[1:2] != [""] and r[1:] and r[1] in row[:2] for r in body)
+    return count > (2 if recurs else any(map(is_numeric, row)))
 
 
-def _heads_numbers(row: list[str], body: list[list[str]]) -> bool:
-    """Whether `row` is a header by its text above numbers, and not an edge with one odd cell."""
-    if any(r != row and len(r) > 1 and r[1] and r[1] in row[:2] for r in body):
-        return _text_over_numbers(row, body) > 2
-    return _text_over_numbers(row, body) > any(map(is_numeric, row))
-
-
-def _align(table: Table, lengths: pl.Series, cut_short: bool) -> Table:
-    """Match the header to the columns, and find rows of the wrong length."""
-    header, width = table.header, len(table.columns)
-    if cut_short and len(lengths) > 2 and (lengths[:-1] > lengths[-1]).all():
-        raise InputError(f"{table.place(-1)} stops early: the file seems to be cut short")
-    if header is None:
-        odd = (lengths != lengths[0]).arg_true()
-        if odd.is_empty() or all(
-            (c == "").all() for c in table.columns[lengths.to_numpy().min() :]
-        ):
-            return table
-        found = f"{table.place(odd[0])} has {counted(lengths[odd[0]], 'cell')}"
-        return replace(table, uneven=f"{found}, but {table.place(0)} has {lengths[0]}")
+def _align(table: Table, lengths: np.ndarray) -> Table:
+    """Match the header to the columns, drop empty ones at the sides, and find uneven rows."""
+    header, columns = table.header, table.columns
     # R writes the names of rows without a heading.
     if (
-        len(header) == width - 1
-        and (table.columns[-1] != "").all()
-        and table.columns[0].is_unique().all()
+        header
+        and len(header) == len(columns) - 1
+        and "" not in columns[-1]
+        and columns[0].is_unique().all()
     ):
-        return replace(table, header=["", *header])
-    for column in table.columns[len(header) :]:
-        if len(long := (column != "").arg_true()):
-            raise InputError(
-                f"{table.place(long[0])} has {lengths[long[0]]} cells, but the header has "
-                f"{len(header)}; put quotes around a name that holds a separator"
-            )
-    empty = (pl.repeat("", len(lengths), eager=True) for _ in header[width:])
-    table = replace(table, columns=[*table.columns[: len(header)], *empty])
-    width = max(i for i, heading in enumerate(header, 1) if heading)
-    if len(short := (lengths < width).arg_true()):
-        found = f"{table.place(short[0])} has {counted(lengths[short[0]], 'cell')}"
-        return replace(table, uneven=f"{found}, but the header has {width}")
-    return table
-
-
-def _without_empty_columns(table: Table) -> Table:
-    """Drop the empty columns that a spreadsheet leaves on either side."""
-    header = table.header
-    used = [i for i, c in enumerate(table.columns) if (header and header[i]) or (c != "").any()]
+        header = ["", *header]
+    used = [i for i, c in enumerate(columns) if any((header or [])[i : i + 1]) or (c != "").any()]
     span = slice(used[0], used[-1] + 1)
-    return replace(table, columns=table.columns[span], header=header and header[span])
+    if header and span.stop > len(header):
+        row = (columns[used[-1]] != "").arg_true()[0]
+        raise InputError(
+            f"{table.place(row)} has {lengths[row]} cells, but the header has {len(header)}; "
+            "put quotes around a name that holds a separator"
+        )
+    width = max(i + 1 for i, x in enumerate(header) if x) if header else min(lengths[0], span.stop)
+    for row in np.flatnonzero(lengths.clip(max=width if header else span.stop) != width)[
+        :1
+    ].tolist():
+        first = f"{'the header' if header else table.place(0)} has {width}"
+        table = replace(
+            table, uneven=f"{table.place(row)} has {counted(lengths[row], 'cell')}, but {first}"
+        )
+    return replace(table, columns=columns[span], header=header and header[span])
 
 
-def _without_repeated_header(table: Table) -> Table:
+def _without_repeats(table: Table) -> Table:
     """Drop the headers of files that were joined end to end, and Markdown's rule."""
     if all(re.fullmatch(":?-{3,}:?", cell) for cell in table.row(0)):
         table = table.take(slice(1, None))
     pairs = list(zip(table.columns, table.header or (), strict=True))[:4]
     repeat = pl.select(pl.all_horizontal(column == name for column, name in pairs)).to_series()
-    if not repeat.any() or repeat.all():
-        return table
     note = f"Skipped {counted(int(repeat.sum()), 'repeat')} of the header."
-    return table.take(~repeat, note)
+    return table.take(~repeat, note) if repeat.any() and not repeat.all() else table
 
 
-def _first_row_stands_apart(table: Table) -> bool:
-    """Whether the first row is text above numbers, or names that never recur while others do."""
+def _stands_apart(table: Table) -> bool:
+    """Whether the first row's names never recur, and are words above numbers or above repeats."""
     first = table.row(0)[:10]
-    if len(table.lines) < 2 or table.uneven:
+    if (
+        len(table.lines) < 2
+        or table.uneven
+        or not all(first[:2])
+        or all(map(is_numeric, first[:2]))
+    ):
         return False
     if any(map(is_numeric, first)):
-        body = [[cells[i] for cells in table.columns[:2]] for i in range(1, len(table.lines[:50]))]
-        return _text_over_numbers(first[:2], body) > 0 and first[0] not in table.columns[0][1:]
-    if not all(first[:2]) or all(len(cell) < 2 for cell in first):
-        return False
+        return _heads_numbers(
+            [x * (not is_numeric(x)) for x in first[:2]],
+            list(map(table.row, range(1, len(table.lines[:50])))),
+        )
     cells = pl.concat(column[1:] for column in table.columns[:10])
-    if cells.is_in([cell for cell in first if cell]).any():
+    if all(len(cell) < 2 for cell in first) or cells.is_in(list(filter(None, first))).any():
         return False
-    shapes = cells.head(_SAMPLE).str.replace_all(r"\d+", "9").str.replace_all(r"\pL+", "a")
-    shape = re.sub(r"[^\W\d_]+", "a", re.sub(r"\d+", "9", first[0]))
+    shapes = pl.concat([pl.Series(first[:1]), cells.head(1000)]).str.replace_all(r"\d+", "9")
     if len(first[0]) > 2 and headings.endpoint_pairs(first[:2], any_stem=True):
         return not cells.str.starts_with(first[0][:-1]).any()
-    if "9" in shape and shape in shapes:
-        return False
-    return cells.n_unique() < len(cells)
+    shapes = shapes.str.replace_all(r"\pL+", "a")
+    return not ("9" in shapes[0] and shapes[0] in shapes[1:]) and cells.n_unique() < len(cells)

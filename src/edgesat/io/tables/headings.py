@@ -48,7 +48,7 @@ _WEIGHTS = [
 _ATTRIBUTE = re.compile(
     r"(date)?time(stamp|set)?|date|year|month|week|day|step|ts?|(edge|interaction)?type|interaction"
     r"|relation(ship)?|layer|sign|duration|distance|(edge|row)(id)?|index|unnamed0|key|notes?"
-    r"|comments?|"
+    r"|comments?|selected|degrees?|(start|end|stop)(time|date|frame)|t(ime)?(start|end|stop)|"
 )
 _TOTAL = re.compile(
     r"(grand|row|col|column)?(totals?|sums?)(g[eé]n[eé]ral|result)?|gesamt\w*|summe|σ"
@@ -90,6 +90,25 @@ def is_heading(cell: str) -> bool:
         is_attribute(word) or word in _ROLE_WORDS or _NODE.fullmatch(word) or _OTHER.fullmatch(word)
     )
     return len(word) > 1 and bool(known)
+
+
+def only_count(labels: Sequence[str]) -> bool:
+    """Whether labels only count, like 1, 2, 3 or V1, V2, V3."""
+    bare = [re.sub(r"(?i)^(V|X|col(umn)?[_ ]?)", "", label) for label in labels]
+    return any(bare == [str(i + start) for i in range(len(bare))] for start in (0, 1))
+
+
+def series(headings: Sequence[str]) -> list[int]:
+    """The longest run of columns whose headings differ only in a number: friend1, friend2."""
+    stems = [re.sub(r"\d+(st|nd|rd|th)?", "#", plain(heading)) for heading in headings[:200]]
+    runs = [[i for i, x in enumerate(stems) if x == stem != "#"] for stem in stems if "#" in stem]
+    return max((run for run in runs if len(run) > 1), key=len, default=[])
+
+
+def heads_lists(row: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row such as ``id,friend1,friend2`` numbers what no name around it begins like."""
+    stems = [row[i][:2] for i in series(row)[:1] if row[i][2:] or not below[0][:1].isalpha()]
+    return bool(stems) and not any(cell.startswith(stems[0]) for cell in (row[0], *below))
 
 
 def endpoint_pairs(headings: Sequence[str], *, any_stem: bool = False) -> list[tuple[int, int]]:

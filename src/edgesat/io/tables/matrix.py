@@ -13,7 +13,8 @@ from edgesat.io.options import Request
 from edgesat.io.records import Records, matrix_records
 from edgesat.io.tables import headings
 from edgesat.io.tables.cells import TWO_MARKS, as_weights
-from edgesat.io.tables.table import ABSENT, Evidence, Table, is_numeric
+from edgesat.io.tables.headings import only_count
+from edgesat.io.tables.table import ABSENT, Table, as_text, is_numeric
 from edgesat.network import FloatArray
 from edgesat.support.keywords import spell
 from edgesat.support.text import counted
@@ -31,54 +32,48 @@ class _Grid(NamedTuple):
     doubtful: bool
     rows: list[str]
     columns: list[str]
-    skipped: int  # The table's columns before the entries.
 
 
-def evidence(table: Table, request: Request) -> Evidence | None:
-    """What speaks for a matrix: labels that recur on both sides, or the look of its entries."""
-    width, height, header = len(table.columns), len(table.lines), table.header or []
-    if width < 3 or table.taken or table.named_ends:
+def evidence(table: Table, request: Request) -> bool | None:
+    """True if labels or entries show a matrix, False if they allow one, and else None."""
+    width, height, corner = len(table.columns), len(table.lines), (table.header or [""])[0]
+    if width < 3 or table.taken:
         return None
     grid = _find_grid(table.take(slice(_GLANCE)) if height > max(_GLANCE, width + 1) else table)
-    rows, columns, entries = grid.rows, grid.columns, grid.entries
-    faults = grid.unreadable.sum()
+    rows, columns, entries = grid.rows, grid.columns, np.nan_to_num(grid.entries)
+    faults, size = grid.unreadable.sum(), len(entries)
     readable = (
         faults < min(entries.shape) or faults == grid.unreadable.trace()
     ) and not table.uneven
+    binary, sparse = bool((entries <= 1).all()), (entries == 0).mean() > 0.2
+    if not (rows and columns):
+        if readable and request.has_modes and (binary or width > 4):
+            return binary
+        if not readable or entries.shape != (size, size) or size < 3:
+            return None
+        hollow = size > 3 and not entries.diagonal().any()
+        return bool(size > 5 or binary or hollow or (entries[:, :2] % 1).any())
     # pandas numbers both sides of any table, a list of edges too.
-    indexed = header[:2] == ["", "0"] and width < 5 and _counts(columns)
-    binary = (np.nan_to_num(entries) <= 1).all()
-    if indexed and not (readable and (binary or np.array_equal(entries, entries.T))):
-        return None
-    if rows and columns:
-        side = table.labels(0, None).head(100_000).cast(pl.String).unique().head(5 * width + 1000)
-        shared = len(set(map(_bare, [*rows, *side])) & set(map(_bare, columns)))
-        sound = readable and len(set(rows)) == len(rows)
-        # Labels on both sides mark a matrix even if it is damaged, which reading will report.
-        if shared > max(1, width / 2 - 1) or (shared and sound):
-            return Evidence("the same labels head rows and columns", strong=True)
-        return _two_sided_evidence(grid, request) if sound and not indexed else None
-    size = len(entries)
-    if readable and request.has_modes and (binary or width > 4):
-        return Evidence("its cells are all numbers", strong=bool(binary))
-    if not readable or entries.shape != (size, size) or size < 3:
-        return None
-    plain = binary or (np.nan_to_num(entries[:, :2]) % 1).any()
-    hollow = size > 3 and not np.nan_to_num(entries.diagonal()).any()
-    return Evidence(f"{size}×{size} numbers", strong=bool(size > 5 or plain or hollow))
-
-
-def _two_sided_evidence(grid: _Grid, request: Request) -> Evidence | None:
-    """Where no label is on both sides, the first column could also be the first end of an edge."""
-    header, by_place = grid.table.header or [""], _match_by_place(grid)
-    sparse = (np.nan_to_num(grid.entries) == 0).mean() > 0.2
-    if header[0]:
-        strong = _heads_ids(header) and headings.is_heading(header[0])
-        weak = sparse or request.has_modes or _heads_ids(header)
-    else:
-        strong = not _counts(grid.rows) or (by_place and len(grid.rows) > 3)
-        weak = by_place or (sparse and len(grid.columns) > 3)
-    return Evidence("labels head rows and columns of numbers", strong) if strong or weak else None
+    if not corner and width < 5 and columns[0] == "0" and only_count(columns):
+        return (readable and (binary or np.array_equal(entries, entries.T))) or None
+    side = table.labels(0, None).head(100_000).cast(pl.String).unique().head(5 * width + 1000)
+    shared = len(set(map(_bare, [*rows, *side])) & set(map(_bare, columns)))
+    sound = readable and len(set(rows)) == len(rows)
+    # Labels on both sides mark a matrix even if it is damaged, which reading will report.
+    if shared or not sound:
+        return sound or shared > max(1, width / 2 - 1) or None
+    # With none on both, the first column may be an edge's first end, or the number of its row.
+    if corner:
+        ids = _heads_ids([corner, *columns])
+        return ids and headings.is_heading(corner) if ids or sparse or request.has_modes else None
+    if not all(map(str.isdigit, rows)) and (sparse or width > 3):
+        return True
+    by_place = _match_by_place(grid)
+    return (
+        binary or (by_place and size > 3)
+        if by_place or binary or (sparse and width > 4) or not rows[0].isdigit()
+        else None
+    )
 
 
 def read_matrix(table: Table, request: Request) -> Records:
@@ -86,7 +81,7 @@ def read_matrix(table: Table, request: Request) -> Records:
     request.refuse("a matrix", "columns", "time")
     if table.uneven:
         raise InputError(f"{table.uneven}; every row of a matrix has the same length")
-    grid = _without_totals(_find_grid(table))
+    grid = _without_totals(_find_grid(table.without(request.missing)))
     rows, columns, (height, width) = grid.rows, grid.columns, grid.entries.shape
     for labels in (rows, columns):
         if "" in labels or len(set(labels)) < len(labels):
@@ -103,12 +98,12 @@ def read_matrix(table: Table, request: Request) -> Records:
             f"the matrix has {counted(height, 'row')} and {counted(width, 'column')}, and no "
             f"labels to match; if they are two kinds of node, give {spell('two_mode', True)}"
         )
-    elif columns and _counts(rows) and not _counts(columns):
+    elif columns and only_count(rows) and not only_count(columns):
         names = columns
     # A diagonal may be crossed out in any way.
     crossed = (np.arange(height)[:, None] == places) & (not two_mode)
     for row, column in np.argwhere(grid.unreadable & ~crossed).tolist()[:1]:
-        cell = str(grid.table.columns[column + grid.skipped][row])[:40]
+        cell = str(grid.table.columns[column + bool(rows)][row])[:40]
         raise InputError(f"{grid.table.place(row)}: {cell!r} is not a number")
     if grid.doubtful and request.min_weight is not None:
         raise InputError(f"an entry like 1,234 {TWO_MARKS}")
@@ -141,21 +136,19 @@ def _find_grid(table: Table) -> _Grid:
     side = [] if first.dtype.is_nested() else table.labels(0, None).cast(pl.String).to_list()
     labelled = width > 1 and (
         2 * int(as_weights(first)[1].sum()) >= height
-        or (width == height + 1 and (header is not None or (height > 2 and _counts(side))))
+        or (width == height + 1 and (header is not None or (height > 2 and only_count(side))))
         or (header is not None and (not header[0] or _heads_ids(header)))
     )
     weights: tuple[Any, ...] = as_weights(*table.columns[labelled:])
     entries, unreadable, doubtful = (each.reshape(-1, height).T for each in weights)
     if labelled and header and unreadable.any() and not np.nan_to_num(entries).any():
-        signs = pl.concat(
-            column.cast(pl.String) for column in table.columns[1:] if not column.dtype.is_nested()
-        )
+        signs = pl.concat(map(as_text, table.columns[1:]))
         marks = set(signs.unique().head(3)) - {"", None}
         if len(marks) == 1 and len(marks.pop()) == 1 and "" in signs:  # Any one sign among blanks.
             entries, unreadable = unreadable.astype(float), np.zeros_like(unreadable)
     rows, columns = side if labelled else [], header[labelled:] if header else []
     rows, columns = _as_ids(rows), _as_ids(columns)
-    return _Grid(table, entries, unreadable, bool(doubtful.any()), rows, columns, int(labelled))
+    return _Grid(table, entries, unreadable, bool(doubtful.any()), rows, columns)
 
 
 def _as_ids(labels: list[str]) -> list[str]:
@@ -176,9 +169,9 @@ def _has_numbers_as_header(table: Table) -> bool:
     if _heads_ids(top) and all(map(is_numeric, side[1:])):
         return len(set(side)) == len(side)
     if len(side) == len(top) + 1:
-        return top[0] not in top[1:] and (len(top) > 5 or _counts(top))
+        return top[0] not in top[1:] and (len(top) > 5 or only_count(top))
     # A symmetric matrix of weights has the same first row and column too.
-    return sorted(top[1:]) == sorted(side[1:]) and len(top) > 5 and _counts(top[1:])
+    return sorted(top[1:]) == sorted(side[1:]) and len(top) > 5 and only_count(top[1:])
 
 
 def _without_totals(grid: _Grid) -> _Grid:
@@ -191,12 +184,13 @@ def _without_totals(grid: _Grid) -> _Grid:
     blank = ABSENT in {*grid.rows, *grid.columns} - {*grid.rows[rows], *grid.columns[columns]}
     what = "the entries that have no label" if blank else "the totals"
     inner = grid._replace(
-        table=grid.table.take(rows, f"Left out {what}."),
+        table=replace(grid.table, columns=grid.table.columns[columns.start :]).take(
+            rows, f"Left out {what}."
+        ),
         entries=grid.entries[rows, columns],
         unreadable=grid.unreadable[rows, columns],
         rows=grid.rows[rows],
         columns=grid.columns[columns],
-        skipped=grid.skipped + (columns.start or 0),
     )
     return _without_totals(inner)
 
@@ -217,12 +211,6 @@ def _without_total(lines: FloatArray, labels: list[str], across: list[str]) -> s
     return slice(None)
 
 
-def _counts(labels: list[str]) -> bool:
-    """Whether labels only count, like 1, 2, 3 or V1, V2, V3."""
-    bare = [re.sub(r"^(V|X|column_)", "", label) for label in labels]
-    return any(bare == [str(i + start) for i in range(len(bare))] for start in (0, 1))
-
-
 def _bare(label: str) -> str:
     """A label without what R may do to it: ``X7``, ``Leg.wave``."""
     return headings.plain(re.sub(r"^X(?=[\d.])", "", label)) or label
@@ -233,10 +221,12 @@ def _match_by_place(grid: _Grid) -> bool:
     rows, columns = grid.rows, grid.columns
     if len(rows) != len(columns) or len(rows) < 3 or (grid.table.header or [""])[0]:
         return False
-    if all(map(is_numeric, rows + columns)) and not np.array_equal(grid.entries, grid.entries.T):
+    entries = np.nan_to_num(grid.entries)
+    hollow = not entries.diagonal().any() and not all(map(is_numeric, rows + columns))
+    if not (hollow or np.array_equal(entries, entries.T)):
         return False
     same = set(map(_bare, columns)) == set(map(_bare, rows))
-    return not same and (_counts(rows) or _counts(columns))
+    return not same and (only_count(rows) or only_count(columns))
 
 
 def _match_by_label(rows: list[str], columns: list[str]) -> tuple[list[str], NDArray[np.int64]]:

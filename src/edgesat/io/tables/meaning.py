@@ -1,99 +1,93 @@
 """The one place that decides what a table holds.
 
-Each layout states its evidence. Strong evidence beats weak; two readings that are equally
-well supported stop the reading, with a message that names both.
+A layout is sure of a table, or only possible. Where none is sure and several are possible,
+reading stops, with a message that names them.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any
 
 import polars as pl
 
 from edgesat.errors import InputError
-from edgesat.io.formats.lists import read_adjacency_list
-from edgesat.io.options import SEPARATORS, Column, Request, about
-from edgesat.io.records import Records
+from edgesat.io.options import LAYOUTS, SEPARATORS, Column, Request, about
+from edgesat.io.records import Records, to_network
 from edgesat.io.tables import distributions, edge_columns, edges, matrix, sequences
 from edgesat.io.tables.cells import read_times
 from edgesat.io.tables.header import find_table
 from edgesat.io.tables.rows import Rows, filled_cells
-from edgesat.io.tables.table import Evidence, Table, column_range
+from edgesat.io.tables.table import Table, column_range
 from edgesat.io.tables.totals import without_totals
 from edgesat.network import Data
 from edgesat.support.keywords import spell
 
-Units = dict[tuple[str, ...], Records | Data]
+Units = dict[tuple[str, ...], Data]
 
-
-class _Layout(NamedTuple):
-    noun: str
-    read: Callable[[Table, Request], Records | Data]
-    evidence: Callable[[Table, Request], Evidence | None] = lambda *_: None
-
-
-_LAYOUTS = {
-    "edges": _Layout("an edge list", edges.read_edges, edge_columns.evidence),
-    "matrix": _Layout("a matrix", matrix.read_matrix, matrix.evidence),
-    "degrees": _Layout("a list of degrees", distributions.read_degrees, distributions.of_degrees),
-    "histogram": _Layout("a histogram", distributions.read_histogram, distributions.of_histogram),
-    "values": _Layout("a list of values", distributions.read_values),
-    "sequence": _Layout("a sequence", sequences.read_symbol_column),
+_LAYOUTS: dict[str, tuple[str, Callable[..., Records | Data]]] = {
+    "edges": ("an edge list", edges.read_edges),
+    "adjlist": ("an adjacency list", edges.read_edges),
+    "matrix": ("a matrix", matrix.read_matrix),
+    "degrees": ("a list of degrees", distributions.read_degrees),
+    "histogram": ("a histogram", distributions.read_histogram),
+    "values": ("a list of values", distributions.read_values),
+    "sequence": ("a sequence", sequences.read_symbol_column),
 }
 
 
-def interpret(found: Rows | Table, request: Request, by: Sequence[Column] = ()) -> Units:
+def interpret(found: Records | Rows | Table, request: Request, by: Sequence[Column] = ()) -> Units:
     """Read a table as what the request says that it holds, or as what it shows itself to be.
 
     Rows are split into units by the columns `by`, once all of them have shown what they mean.
     """
-    if isinstance(found, Rows) and not by:
-        spans = [column_range(column) for column in request.columns]
-        if request.format == "sequence" and request.time is None and all(spans) and len(spans) < 2:
-            return {(): sequences.read_bouts(found, *spans)}
-        if request.format == "adjlist":
-            return {(): read_adjacency_list(found, request)}
-    table = _as_table(found, request, by)
-    table = replace(table, taken=(keys := tuple(map(table.find, by))))
-    layout = _choose(table, request)
-    noun, read, _ = _LAYOUTS[layout]
+    if isinstance(found, Records):
+        if by or (request.format in LAYOUTS[2:]):
+            raise InputError(f"it is no table, so it has no columns and no other {spell('format')}")
+        return {(): to_network(found, request)}
+    if found.layout and request.format is None and not request.columns:
+        request = replace(request, format=found.layout)
+    given = [*(request.columns[:2] or [request.split and request.project]), *by, request.time]
+    named = [column for column in given if column is not None and not column_range(column)]
+    if request.format == "sequence" and isinstance(found, Rows) and not named:
+        return {(): to_network(sequences.read_bouts(found, request), request)}
+    if isinstance(found, Table):
+        table = found
+    elif request.format == "adjlist" and not (named or request.columns):
+        table = edges.from_neighbours(found)
+    elif request.format in ("degrees", "values") and len(found.frame) == 1 and not request.columns:
+        listed = filled_cells(found.frame).explode("cells")  # Numbers on one line are a list.
+        cells = pl.concat_list(pl.col("cells").str.strip_chars("[]"))
+        table = find_table(replace(found, frame=listed.with_columns(cells), cut_short=False))
+    else:
+        table = find_table(found, named)
+    if not len(table.lines) and not table.nodes:
+        raise InputError("the table is empty")
+    table = replace(table, taken=tuple(map(table.find, by)))
+    noun, read = _LAYOUTS[layout := _choose(table, request)]
     if layout in ("degrees", "histogram", "values"):
         request.refuse(noun, "time", "min_weight", "two_mode", "project", "directed", "split")
-    table = without_totals(table, layout)
-    if not by:
-        return {(): read(table, request)}
-    if layout == "matrix":
+    table = table if layout in ("matrix", "sequence") else without_totals(table)
+    if layout in ("edges", "adjlist"):
+        table, chosen = edge_columns.settle(table, request)
+        read = partial(read, chosen=chosen)
+    if by and layout == "matrix":
         raise InputError("a matrix cannot be split by columns; give a file for each unit")
-    if layout == "edges":
-        table, request = edge_columns.settle(table, request)
-    if request.time is not None:
-        columns, clock = list(table.columns), table.find(request.time)
-        columns[clock] = pl.Series(read_times(table, clock)[0])
-        table = replace(table, columns=columns)
-    labels = pl.DataFrame({str(i): table.labels(key, "name") for i, key in enumerate(keys)})
-    groups = labels.cast(pl.String).with_row_index().group_by(labels.columns, maintain_order=True)
     units = {}
-    for *key, rows in groups.all().iter_rows():
-        with about(f"in {', '.join(key)}"):
-            units[tuple(key)] = read(table.take(rows), request)
+    for key, part in _split(table, by, request) if by else [((), table)]:
+        with about(f"in {', '.join(key)}" if by else ""):
+            data = read(part, request)
+            units[key] = to_network(data, request) if isinstance(data, Records) else data
     return units
 
 
-def _as_table(found: Rows | Table, request: Request, more: Sequence[Column] = ()) -> Table:
-    if isinstance(found, Table):
-        table = found
-    elif request.format in ("degrees", "values") and len(found.frame) == 1 and not request.columns:
-        listed = filled_cells(found.frame).explode("cells")  # Numbers on one line are a list.
-        cells = pl.col("cells").str.strip_chars("[]")
-        table = find_table(
-            replace(found, frame=listed.with_columns(pl.concat_list(cells)), cut_short=False), ()
-        )
-    else:
-        named = [*request.columns[:2], *more, *([] if request.time is None else [request.time])]
-        table = find_table(found, [column for column in named if not column_range(column)])
-    if not len(table.lines) and not table.nodes:
-        raise InputError("the table is empty")
-    return table
+def _split(table: Table, by: Sequence[Column], request: Request) -> list[tuple[Any, Table]]:
+    if request.time is not None:  # One unit's dates may be too few to show which field is the day.
+        clock = table.find(request.time)
+        table = table.with_column(clock, pl.Series(read_times(table, clock)[0]))
+    keys = [table.labels(table.find(x), "name").cast(str).alias(str(i)) for i, x in enumerate(by)]
+    groups = pl.DataFrame(keys).with_row_index().group_by(pl.exclude("index"), maintain_order=True)
+    return [(tuple(key), table.take(rows)) for *key, rows in groups.all().iter_rows()]
 
 
 def _choose(table: Table, request: Request) -> str:
@@ -101,16 +95,15 @@ def _choose(table: Table, request: Request) -> str:
         return request.format
     if request.format not in (None, *SEPARATORS, "xlsx", "parquet"):
         raise InputError(f"this table cannot be read as {request.format}")
-    if table.layout and not request.columns:
-        return table.layout
-    if request.columns or request.time is not None or not len(table.lines):
+    if request.columns or request.time is not None or request.split or table.named_ends:
         return "edges"
-    offered = {name: layout.evidence(table, request) for name, layout in _LAYOUTS.items()}
-    found = {name: evidence for name, evidence in offered.items() if evidence}
-    best = {name: evidence for name, evidence in found.items() if evidence.strong} or found
-    if len(best) > 1:
-        readings = " or ".join(f"{_LAYOUTS[name].noun} ({e.reason})" for name, e in best.items())
-        options = " or ".join(spell("format", name) for name in best)
+    sure = {"matrix": matrix.evidence(table, request), **distributions.evidence(table)}
+    found = [name for name in sure if sure[name]]
+    if not found and (found := [name for name in sure if sure[name] is not None]):
+        found = ["edges"] * edge_columns.is_possible(table, request) + found
+    if len(found) > 1:
+        readings = " or ".join(_LAYOUTS[name][0] for name in found)
+        options = " or ".join(spell("format", name) for name in found)
         raise InputError(f"it could be {readings}; give {options}")
     # With no evidence at all, the reader of edges says what it misses.
-    return next(iter(best), "edges")
+    return found[0] if found else "edges"

@@ -1,8 +1,8 @@
 """Give a network's nodes their attributes, from a table with one node on each row."""
 
 import re
-from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,118 +12,91 @@ from edgesat.io.options import Request
 from edgesat.io.output import unshield_formulas
 from edgesat.io.tables import headings
 from edgesat.io.tables.cells import read_attributes
-from edgesat.io.tables.table import ABSENT, Table
-from edgesat.network import Network
-from edgesat.support.keywords import spell
+from edgesat.io.tables.header import find_table
+from edgesat.io.tables.rows import Rows
+from edgesat.io.tables.table import ABSENT, Table, as_text
+from edgesat.network import Network, with_origin
 from edgesat.support.text import counted, listed
 
 # Headings of a column of ids, best first.
 _ID_HEADINGS = ("id", "(node|vertex)(id)?|index", ".*(id|name|label)", ".+", "")
 
 
-def with_nodes(
-    network: Network, table: Table, request: Request, outside: Collection[str] | None = ()
-) -> Network:
-    """Add the table's attributes, and its further nodes as isolated ones.
-
-    Nodes known to lie `outside` the network are not added. With None, no node is.
-    """
-    column = _find_ids(table, network)
+def with_nodes(network: Network, found: Rows | Table, request: Request, whole: bool) -> Network:
+    """Add the table's attributes and, if the network is the `whole` of it, its further nodes."""
+    if not isinstance(found, Rows | Table) or (isinstance(found, Table) and not found.columns):
+        raise InputError("it is no table")
+    known = {*(network.names or ["0", "1"])}
+    table = find_table(found, nodes=known) if isinstance(found, Rows) else found
+    column, titles = _find_ids(table, network), [*map(table.title, range(len(table.columns)))]
     ids = unshield_formulas(table.labels(column, "id").cast(pl.String))
-    if len(repeats := (~ids.is_first_distinct()).arg_true()):
-        place, repeat = table.place(repeats[0]), ids[repeats[0]]
-        raise InputError(f"{place} repeats the id {repeat!r}; give each node one row")
-    names = _names(network, ids)
-    _require_every_node(names, ids, table.title(column))
-    further = ids.filter(~ids.is_in([*names, *(ids if outside is None else outside), ABSENT]))
-    names = pl.concat([names, further])
+    for row in (~ids.is_first_distinct()).arg_true()[:1]:
+        raise InputError(f"{table.place(row)} repeats the id {ids[row]!r}; give each node one row")
+    if len(set(titles)) < len(titles):
+        raise InputError(f"several columns are headed {max(titles, key=titles.count)!r}")
+    _require_every_node(names := _names(network, ids), ids, titles[column])
+    further = ids.filter(~ids.is_in([*names, ABSENT]))
+    said = f"Node table: ids in column {titles[column]}; {counted(len(further), 'further node')}"
+    said += " added as isolated." if whole else " left out."
+    names = pl.concat([names, further]) if whole else names
     rows = names.replace_strict(ids, pl.int_range(len(ids), eager=True))
-    others = [i for i in range(len(table.columns)) if i != column]
     columns = {
-        table.title(i): table.columns[i].gather(rows)
-        for i in others
-        # R and pandas number the rows under no heading, and graph-tool keeps its layout.
-        if not table.header or ((table.header[i] or i > column) and table.header[i] != "_pos")
+        title: cells.gather(rows) for title, cells in zip(titles, table.columns, strict=True)
     }
-    if len(titles := set(map(table.title, others))) < len(others):
-        repeated = max(titles, key=list(map(table.title, others)).count)
-        raise InputError(f"several columns are headed {repeated!r}")
+    # R and pandas number the rows under no heading, and graph-tool keeps its layout.
+    for title in (titles[column], "_pos", *titles[: (table.header or "?")[0] == ""]):
+        columns.pop(title, None)
     attributes, remarks = read_attributes(columns, request.missing)
-    said = f"The node table has its ids in column {table.title(column)}"
-    said += f", and adds {counted(len(further), 'isolated node')}." if len(further) else "."
-    notes = (*network.origin.notes, said, *table.notes, *remarks)
-    kept = {
-        name: np.append(values, [None if values.dtype == object else np.nan] * len(further))
-        for name, values in network.attributes.items()
-    }
-    return replace(
-        network,
-        n_nodes=len(names),
-        names=names.to_list(),
-        attributes=kept | attributes,
-        origin=replace(network.origin, notes=notes),
-    )
+    for name, values in network.attributes.items():
+        blanks: Any = [None if values.dtype == object else np.nan] * (len(names) - len(values))
+        attributes.setdefault(name, np.append(values, blanks))
+    network = replace(network, n_nodes=len(names), names=names.to_list(), attributes=attributes)
+    return with_origin(network, notes=(*network.origin.notes, said, *table.notes, *remarks))
 
 
 def _names(network: Network, ids: pl.Series) -> pl.Series:
     """Nodes without names are known by their places, from 0 or 1 as the table counts."""
     first = int("0" not in ids)
-    names = network.names or range(first, first + network.n_nodes)
-    return pl.Series(list(names)).cast(pl.String)
+    return pl.Series(list(network.names or range(first, first + network.n_nodes))).cast(pl.String)
 
 
 def _loosely(ids: pl.Series) -> pl.Series:
-    return (
-        ids.str.to_lowercase()
-        .str.replace_all(r"\s|\.0$", "")
-        .str.replace_all(r"(^|\D)0+(\d)", "$1$2")
-    )
+    bare = ids.str.to_lowercase().str.replace_all(r"\s|\.0$", "")
+    return bare.str.replace_all(r"(^|\D)0+(\d)", "$1$2")
 
 
 def _find_ids(table: Table, network: Network) -> int:
     """Of the columns that name most nodes, the one whose heading is most like that of ids."""
-
-    def rank(column: int) -> int:
-        word = headings.plain(table.header[column]) if table.header else "?"
-        return next(i for i, kind in enumerate(_ID_HEADINGS) if re.fullmatch(kind, word))
+    words = [headings.plain(x) for x in table.header or ["any"] * len(table.columns)]
+    ranks = [[bool(re.fullmatch(x, word)) for x in _ID_HEADINGS].index(True) for word in words]
 
     def names_nodes(column: int) -> bool:
-        ids = table.labels(column, None).cast(pl.String)
-        return (
-            2 * _loosely(_names(network, ids)).is_in(_loosely(ids).implode()).sum()
-            > network.n_nodes
-        )
+        ids = as_text(table.columns[column])
+        named = _loosely(_names(network, ids)).is_in(_loosely(ids).implode())
+        return 2 * named.sum() > network.n_nodes
 
-    columns = sorted((i for i, c in enumerate(table.columns) if not c.dtype.is_nested()), key=rank)
-    found = next(filter(names_nodes, columns), columns[0] if columns else 0)
-    unheaded = table.header and not table.header[0] and rank(found) > 2
-    if (
-        found
-        and unheaded
-        and names_nodes(0)
-        and not table.labels(0, None).equals(table.labels(found, None))
-    ):
-        raise InputError(
-            f"its first column and {table.title(found)} could each hold the nodes' ids; "
-            "head the right one id"
-        )
+    columns = sorted(range(len(words)), key=ranks.__getitem__)
+    found = next(filter(names_nodes, columns), columns[0])
+    unheaded = found and not words[0] and ranks[found] > 2 and names_nodes(0)
+    if unheaded and not as_text(table.columns[0]).equals(as_text(table.columns[found])):
+        both = f"its first column and {table.title(found)}"
+        raise InputError(f"{both} could each hold the nodes' ids; head the right one id")
     return found
 
 
 def _require_every_node(names: pl.Series, ids: pl.Series, title: str) -> None:
-    if not len(absent := names.filter(~names.is_in(ids.implode()))):
-        return
-    spare = ids.filter(~ids.is_in(names.implode()))
-    near = dict(zip(_loosely(spare), spare, strict=True))
-    for name, loose in zip(absent, _loosely(absent), strict=True):
-        if loose in near:
-            cause = "letter case" if name.lower() == near[loose].lower() else "case or padding"
-            raise InputError(
-                f"the node {name!r} matches the id {near[loose]!r} only after a change of "
-                f"{cause}; spell it alike in both places"
-            )
-    raise InputError(
-        f"{counted(len(absent), 'node')} of the network {'is' if len(absent) == 1 else 'are'} "
-        f"missing from column {title} ({listed(map(repr, absent), most=5)}); add a row for each, "
-        f"blank where nothing is known, or name what is no node with {spell('missing')}"
+    absent, spare = (
+        names.filter(~names.is_in(ids.implode())),
+        ids.filter(~ids.is_in(names.implode())),
     )
+    near = dict(zip(_loosely(spare), spare, strict=True))
+    for name, other in zip(absent, map(near.get, _loosely(absent)), strict=True):
+        if other is not None:
+            cause = "letter case" if name.lower() == other.lower() else "case or padding"
+            match = f"the node {name!r} matches the id {other!r} only after a change of {cause}"
+            raise InputError(f"{match}; spell it alike in both places")
+    if len(absent):
+        raise InputError(
+            f"column {title} is missing {counted(len(absent), 'node')} of the network "
+            f"({listed(map(repr, absent), most=5)}); add a row for each, blank where unknown"
+        )

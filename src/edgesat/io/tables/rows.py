@@ -3,15 +3,16 @@
 import csv
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request
-from edgesat.io.tables import dialect
+from edgesat.io.tables import dialect, headings
 from edgesat.io.tables.dialect import ATTRIBUTES, QUOTED, REMARK
-from edgesat.io.tables.table import ABSENT, require_cells
+from edgesat.io.tables.table import ABSENT, is_numeric, require_cells
 from edgesat.support.text import counted
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
@@ -23,32 +24,48 @@ _TUPLE = r"^[(\[{]([^()\[\]]*,[^()\[\]]*)[)\]}],?\s*$"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Rows:
-    """Rows of text cells, of any lengths, with no row yet chosen as the header.
+    """Rows of text cells, of any lengths, with no row yet chosen as the header."""
 
-    Attributes
-    ----------
-    frame : DataFrame
-        The columns ``line`` and ``cells``, a list of strings. Empty rows are left out.
-    kind : str
-        Words for the reading line, such as "comma-separated".
-    comments : tuple of str
-        The comment lines above the data.
-    commented_header : list of str
-        The last of these, split like a row, as it may hold the headings.
-    cut_short : bool
-        Whether the last line has no line end.
-    padded : bool
-        Whether any cell may have white space around it.
-    """
-
-    frame: pl.DataFrame
-    kind: str
+    frame: pl.DataFrame  # The columns "line" and "cells", a list of strings. No row is empty.
+    kind: str  # Words for the reading line, such as "comma-separated".
     unit: str = "line"
-    comments: tuple[str, ...] = ()
-    commented_header: tuple[str, ...] = ()
-    cut_short: bool = False
-    padded: bool = True
+    comments: tuple[str, ...] = ()  # Those above the data.
+    commented_header: tuple[str, ...] = ()  # The last of them in cells, as it may hold headings.
+    cut_short: bool = False  # Whether the last line has no line end.
+    padded: bool = True  # Whether any cell may have white space around it.
     notes: tuple[str, ...] = ()
+    layout: str | None = None  # What the file's name says that it holds.
+
+    def top(self, count: int) -> list[list[str]]:
+        """The first rows, without padding or trailing separators."""
+        top = [[cell.strip() for cell in row] for row in self.frame["cells"].head(count).to_list()]
+        used = max(max((i for i, cell in enumerate(row, 1) if cell), default=1) for row in top)
+        return [row[:used] for row in top]
+
+    def recur(self, names: list[str], row: int) -> bool:
+        """Whether any of these names occurs below a row."""
+        later = self.frame["cells"].slice(row + 1, 100_000).list.explode().str.strip_chars()
+        return bool(later.is_in(list(filter(None, names))).any())
+
+    def headings_above(self, span: slice) -> int:
+        """Where each row is a list, how many at the top are a header and its title."""
+        for start, (row, below) in enumerate(pairwise(self.top(5))):
+            if self.recur(row[span], start):
+                break
+            words = not any(map(is_numeric, row)) and is_numeric(below[0]) and any(row[1:])
+            if words or any(map(headings.is_heading, row)) or headings.heads_lists(row, below):
+                return start + 1
+        return 0
+
+
+def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
+    """Drop the rows that hold only separators."""
+    starts_empty = pl.col("cells").list.first().str.strip_chars() == ""
+    if frame.lazy().select(starts_empty.any()).collect().item():
+        frame = frame.filter(pl.col("cells").list.join("").str.contains(r"\S"))
+    if frame.is_empty():
+        raise InputError("the file is empty")
+    return frame
 
 
 def numbered_lines(text: str) -> pl.DataFrame:
@@ -65,10 +82,9 @@ def numbered_lines(text: str) -> pl.DataFrame:
 def filled_cells(frame: pl.DataFrame) -> pl.DataFrame:
     """Rows of cells without padding, empty cells or empty rows."""
     cell = pl.element().str.strip_chars()
-    frame = frame.with_columns(pl.col("cells").list.eval(cell.filter(cell != "")))
-    if (frame := frame.filter(pl.col("cells").list.len() > 0)).is_empty():
-        raise InputError("the file is empty")
-    return frame
+    return without_empty_rows(frame).with_columns(
+        pl.col("cells").list.eval(cell.filter(cell != ""))
+    )
 
 
 def split_rows(text: str, separator: str | None, request: Request) -> Rows:
@@ -87,23 +103,27 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
     frame = _split(_with_absent_marked(lines, separator, text), separator, text)
     comments = lines[frame.drop_in_place("is_comment").arg_true()]
     frame = frame.drop_nulls() if frame["cells"].has_nulls() else frame
-    if frame.is_empty():
-        raise InputError("it holds only comments" if len(comments) else "the file is empty")
+    if frame.is_empty() and len(comments):
+        raise InputError("it holds only comments")
+    frame = (
+        frame if separator == " " and '"' not in text and len(frame) else without_empty_rows(frame)
+    )
     above = comments["text"].filter(comments["line"] < frame["line"][0]).to_list()
     inside = comments["line"][len(above) :]
-    skipped = [
-        f"Skipped {counted(len(inside), 'comment line')}, from line {n}." for n in inside[:1]
-    ]
-    last_comment = above[-1].lstrip("#%/ \t") if above else ""
+    header = dialect.split_roughly("".join(above[-1:]).lstrip("#%/ \t"), separator)
+    if bracketed and sample.str.contains(ATTRIBUTES).all():  # Only edges are written so.
+        header = ["source", "target", "weight"][: len(frame["cells"][0])]
+    spaces = '"' if separator == " " else set(" \t") - {separator}
     return Rows(
         frame=frame,
         kind=f"{_SEPARATORS.get(separator, separator)}-separated",
         comments=tuple(above),
-        commented_header=tuple(dialect.split_roughly(last_comment, separator)),
+        commented_header=tuple(header),
         cut_short=not text.endswith("\n"),
-        padded=not text.isascii()
-        or any(x in text for x in ('"' if separator == " " else set(" \t") - {separator})),
-        notes=tuple(skipped),
+        padded=not text.isascii() or any(x in text for x in spaces),
+        notes=tuple(
+            f"Skipped {counted(len(inside), 'comment line')}, from line {n}." for n in inside[:1]
+        ),
     )
 
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
@@ -19,45 +20,22 @@ _NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,:/ '-]*([eE][-+]?\d+|%|T[\d:.+Z-]+)?
 _BYTES_PER_CELL = 120
 
 
-class Evidence(NamedTuple):
-    """Why a table may have some layout, and whether that leaves no room for a weaker reading."""
-
-    reason: str
-    strong: bool
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Table:
-    """Columns of equal length. In those read from text, an absent cell is an empty string.
-
-    Attributes
-    ----------
-    lines : Series
-        Each row's place in the file, counted in `unit`.
-    header_doubt : bool
-        Whether the first row, kept as data, could as well be a header.
-    uneven : str or None
-        Where rows differ in length, a sentence on the first such row.
-    nodes : tuple of str
-        Nodes that the file declares apart from its rows.
-    taken : tuple of int
-        Columns that are spoken for, such as those that split the table into units.
-    layout : str or None
-        What the source itself declares the table to hold.
-    """
+    """Columns of equal length. In those read from text, an absent cell is an empty string."""
 
     columns: list[pl.Series]
     header: list[str] | None
-    lines: pl.Series
+    lines: pl.Series  # Each row's place in the file, counted in `unit`.
     kind: str
     unit: str = "line"
     comments: tuple[str, ...] = ()
-    header_doubt: bool = False
-    uneven: str | None = None
-    nodes: tuple[str, ...] = ()
-    taken: tuple[int, ...] = ()
-    layout: str | None = None
     notes: tuple[str, ...] = ()
+    header_doubt: bool = False  # Whether the first row, kept as data, could as well be a header.
+    uneven: str | None = None  # Where rows differ in length, a sentence on the first such row.
+    nodes: Sequence[Sequence[object]] = ()  # For each end, the nodes that the file declares.
+    taken: tuple[int, ...] = ()  # Columns that are spoken for, as by splitting into units.
+    layout: str | None = None  # What the source itself declares the table to hold.
 
     @property
     def misaligned(self) -> str | None:
@@ -78,6 +56,11 @@ class Table:
 
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"
+
+    def refuse(self, wrong: Any, problem: str) -> None:
+        """Stop at the first row that is marked as wrong."""
+        if wrong.any():
+            raise InputError(f"{self.place(int(np.asarray(wrong).argmax()))} {problem}")
 
     def row(self, row: int) -> list[str]:
         return [str(column[row]) for column in self.columns]
@@ -117,7 +100,7 @@ class Table:
     def labels(self, column: int, what: str | None) -> pl.Series:
         """A column of names, as text or whole numbers. Each row must have a `what`, if given."""
         cells = self.columns[column]
-        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+        if not is_plain(cells):
             raise InputError(f"column {self.title(column)} holds {cells.dtype}, not names")
         if cells.dtype.is_float():
             cells = cells.fill_nan(None)
@@ -126,10 +109,8 @@ class Table:
         if cells.dtype.is_integer() and not cells.null_count():
             return cells
         cells = as_text(cells)
-        if what and (absent := cells == "").any():
-            raise InputError(
-                f"{self.place(absent.arg_true()[0])} has no {what} in column {self.title(column)}"
-            )
+        if what:
+            self.refuse(cells == "", f"has no {what} in column {self.title(column)}")
         return cells
 
     def take(self, rows: Any, *notes: str) -> "Table":
@@ -145,6 +126,12 @@ class Table:
         marked = [c.replace(words, ABSENT) if c.dtype == pl.String else c for c in self.columns]
         return replace(self, columns=marked)
 
+    def with_column(self, index: int, cells: pl.Series, title: str = "") -> "Table":
+        """The table with one column replaced, or added after the last."""
+        header = self.header and [*self.header, title][: max(len(self.header), index + 1)]
+        columns = [*self.columns[:index], cells, *self.columns[index + 1 :]]
+        return replace(self, columns=columns, header=header)
+
     def with_header(self) -> "Table":
         """The table with its first row taken as the header."""
         return replace(self.take(slice(1, None)), header=self.row(0), header_doubt=False)
@@ -156,8 +143,15 @@ def column_range(column: Column) -> slice | None:
     return ends and slice(int(ends[1]) - 1, int(ends[2]) if ends[2] else None)
 
 
+def is_plain(cells: pl.Series) -> bool:
+    """Whether a column can be written as text."""
+    return not (cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration))
+
+
 def as_text(cells: pl.Series) -> pl.Series:
     """The cells as text, empty where they are absent."""
+    if not is_plain(cells):
+        return pl.repeat("?!", len(cells), eager=True)
     return cells.cast(pl.String).fill_null("") if cells.has_nulls() else cells.cast(pl.String)
 
 
@@ -174,6 +168,4 @@ def require_cells(count: int) -> None:
 def frame_table(frame: pl.DataFrame, kind: str, unit: str = "row") -> Table:
     """Wrap a data frame, whose column names are its header."""
     lines = pl.int_range(1, len(frame) + 1, eager=True)
-    return Table(
-        columns=frame.get_columns(), header=frame.columns, lines=lines, kind=kind, unit=unit
-    )
+    return Table(frame.get_columns(), frame.columns, lines, kind, unit)

@@ -1,4 +1,4 @@
-"""Tables from the data frames, arrays and lists that callers have in memory."""
+"""The graphs, matrices, data frames and lists that callers have in memory."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -9,23 +9,56 @@ import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
+from edgesat.io.formats.attributes import as_columns, graph_records, number_ends
+from edgesat.io.formats.libraries import igraph_records
+from edgesat.io.options import Request
+from edgesat.io.records import Records, distinct_names, matrix_records
 from edgesat.io.tables.cells import as_series
 from edgesat.io.tables.table import Table, frame_table
 
 
-def is_instance(data: object, module: str, *classes: str) -> bool:
+def _is_instance(data: object, module: str, *classes: str) -> bool:
     """Test a type without importing its library: a caller who has one has done that."""
     loaded = sys.modules.get(module)
     return isinstance(data, tuple(getattr(loaded, name, ()) for name in classes))
 
 
+def from_object(data: Any, request: Request) -> Records | Table:
+    """The links of a graph or of what is surely a matrix, and anything else as a table."""
+    if _is_instance(data, "networkx", "Graph"):
+        nodes, edges = as_columns(list(data.nodes.values())), list(data.edges(data=True))
+        nodes[""] = distinct_names(list(data)) or list(map(repr, data))
+        ends = number_ends(list(data), (end for edge in edges for end in edge[:2]))
+        fields = {"directed": data.is_directed(), "source": str(data.name) or "a NetworkX graph"}
+        values = as_columns([edge[2] for edge in edges])
+        return graph_records("NetworkX graph", nodes, ends, values, request, [""], **fields)
+    if _is_instance(data, "igraph", "Graph"):
+        found = igraph_records(data, "igraph graph", request, ["name"])
+        return replace(found, source="an igraph graph")
+    if _is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
+        if data.ndim != 2:
+            raise InputError(f"a sparse matrix needs two dimensions, got shape {data.shape}")
+        (data := data.tocoo(copy=True)).sum_duplicates()
+        return matrix_records(
+            data, "sparse adjacency matrix", request, True, source="a sparse matrix"
+        )
+    if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf":
+        plain = request.format is None and not request.columns and request.time is None
+        if request.format == "matrix" or (plain and data.shape[0] == data.shape[1] > 5):
+            return matrix_records(data, "adjacency matrix", request, source="an array")
+    first, *more = (table := as_table(data)).columns or [pl.Series()]
+    if more or not first.dtype.is_numeric():
+        return table
+    return replace(table, layout="degrees" if (first.cast(float) % 1 == 0).all() else "values")
+
+
 def as_table(data: Any, *, indexed: bool = False) -> Table:
     """Wrap a frame, an array or a list of rows. If `indexed`, pandas' index is always a column."""
-    if is_instance(data, "networkx.classes.reportviews", "DiDegreeView"):
+    if _is_instance(data, "networkx.classes.reportviews", "DiDegreeView"):
         data = [degree for _, degree in data]
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return frame_table(data.lazy().collect(), "data frame")
-    if is_instance(data, "pandas", "DataFrame"):
+    if _is_instance(data, "pandas", "DataFrame"):
         return _pandas_table(data, indexed)
     if isinstance(data, dict):
         raise InputError("a dict could hold several things; pass a graph, a data frame or a list")
@@ -37,9 +70,9 @@ def as_table(data: Any, *, indexed: bool = False) -> Table:
     columns = list(array.reshape(len(array), -1).T)
     if len(columns) == 3 and all(isinstance(cell, Mapping) for cell in columns[2]):
         # As NetworkX lists edges with their data.
-        keys = dict.fromkeys(key for cell in columns[2] for key in cell)
-        values = [[c.get(key, 1 if key == "weight" else None) for c in columns[2]] for key in keys]
-        return _table([*columns[:2], *values], ["source", "target", *map(str, keys)], "in-memory")
+        values = as_columns(list(columns[2]))
+        values |= {k: [1 if x is None else x for x in values[k]] for k in {"weight"} & {*values}}
+        return _table([*columns[:2], *values.values()], ["source", "target", *values], "in-memory")
     return _table(columns, None, "in-memory")
 
 
@@ -75,9 +108,7 @@ def _pandas_table(frame: Any, indexed: bool) -> Table:
     levels = range(index.nlevels if labels else 0)
     header = [str(index.names[level] or "") for level in levels] + header
     cells = [*map(index.get_level_values, levels), *(column for _, column in frame.items())]
-    table = _table(
-        list(map(_values, cells)), header if labels or not numbered else None, "data frame"
-    )
+    table = _table([*map(_values, cells)], header if labels or not numbered else None, "data frame")
     return replace(table, layout="matrix" if pivot and not table.named_ends else None)
 
 
