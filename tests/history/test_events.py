@@ -4,6 +4,7 @@ from hypothesis import given
 
 from edgesat.history.events import INSIDE, NEWCOMER, read_events
 from edgesat.history.replay import replay
+from edgesat.history.steps import read_steps
 from edgesat.network import pair_keys
 from tests.awkward_networks import network_of, small_histories
 from tests.literal_growth import Literal
@@ -19,7 +20,8 @@ def test_every_edge_is_in_one_event_and_only_existing_nodes_are_chosen(network):
     relabelled = events.labels[events.edges].astype(np.int32)
     assert sorted(pair_keys(relabelled)) == sorted(pair_keys(network.edges))
     assert sum(events.edges_by_use().values()) == network.n_edges
-    assert np.all(events.drawn < np.repeat(events.nodes[:-1], events.sizes))
+    steps = read_steps(network, events, all_events=True)
+    assert np.all(steps.members < np.repeat(steps.nodes[:-1], steps.sizes))
 
 
 @pytest.mark.parametrize("clock", ["edges", "steps", 2, 7, 30])

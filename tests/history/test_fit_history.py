@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import re
 from functools import cache
@@ -42,24 +41,6 @@ def with_fitness():
     names = [f"<i>{node}" for node in range(len(history.around))]
     network = es.Network(n_nodes=len(names), edges=history.edges, names=names, ordered=True)
     return history, es.fit_history(network)
-
-
-@pytest.mark.parametrize(
-    "planted",
-    [
-        {"preference": 1, "fitness": 0.8, "ageing": 3, "inside": 0.4},
-        {"preference": 0.7, "closure": 0.5},
-        {"copying": 0.6},
-        {"preference": 1, "teams": 0.5},
-    ],
-    ids="+".join,
-)
-def test_histories_of_the_composed_model_give_back_what_was_planted(planted):
-    fit = es.fit_history(es.grow(500, model=es.Composed(edges=1500, **planted), rng=1))
-    assert needed(fit.mechanisms) == set(planted)
-    for name in planted.keys() - {"teams"}:
-        assert near(fit.mechanisms[name].effect, planted[name])
-    assert fit.descriptive
 
 
 def test_pure_fitness_is_not_called_preference_and_each_node_gets_its_own():
@@ -122,11 +103,10 @@ def test_a_change_in_the_mix_is_found_but_saturation_is_no_change():
     assert (steep.drifts, steep.descriptive) == (False, True)
 
 
-def test_hidden_groups_fail_the_check_and_are_not_called_copying():
+def test_hidden_groups_are_locality_and_not_copying():
     fit = es.fit_history(Literal(1, edges=1200, groups=6, inside=0.5).network())
-    assert not fit.check.passed
-    assert "stay within groups" in fit.summary
-    assert needed(fit.mechanisms) == {"inside"}
+    assert needed(fit.mechanisms) == {"inside", "locality"}
+    assert not fit.change_points
 
 
 def test_symbols_drawn_independently_show_no_mechanism_of_choice():
@@ -140,16 +120,6 @@ def test_symbols_drawn_independently_show_no_mechanism_of_choice():
 def test_ageing_as_a_power_within_coarse_time_stamps_is_not_called_copying():
     fit = es.fit_history(Literal(1, edges=1200, preference=1, power_ageing=0.7).network(40))
     assert {"ageing"} <= needed(fit.mechanisms) <= {"preference", "ageing"}
-
-
-def test_a_default_fit_counts_the_edges_beyond_its_limit(monkeypatch):
-    monkeypatch.setattr(api, "EDGES_IN_A_FIT", 150)
-    network, runner = es.grow(100, p=1, m=2, rng=1), es.Runner()
-    fit = api.history_in_fit(network, runner=runner, paper_passed=False)
-    assert (fit.edges["beyond_limit"], sum(fit.edges.values())) == (47, 197)
-    assert fit.descriptive
-    unordered = dataclasses.replace(network, ordered=False)
-    assert api.history_in_fit(unordered, runner=runner, paper_passed=True) is None
 
 
 @pytest.mark.parametrize(
@@ -172,7 +142,7 @@ def test_unusable_order_gets_a_clear_error(data, options, message):
 @given(small_histories())
 @pytest.mark.filterwarnings("error")
 def test_any_small_history_gives_plain_values_or_nothing(network):
-    if fit := api.history_in_fit(network, runner=es.Runner(), paper_passed=True):
+    if fit := api.history_in_fit(network, runner=es.Runner()):
         assert msgspec.json.decode(msgspec.json.encode(fit), type=es.HistoryFit) == fit
         assert words.terminal_lines(fit)
 

@@ -5,7 +5,7 @@ import pytest
 
 import edgesat as es
 from edgesat.cli.main import run
-from edgesat.history.analysis import first_edges
+from edgesat.history.forecast import first_edges
 from tests.history.test_fit_history import frame_of
 from tests.literal_growth import Literal
 
@@ -42,8 +42,8 @@ def test_the_back_test_is_blind_and_owns_up_to_a_change():
     other = es.Network(n_nodes=1151, edges=changed, ordered=True, times=network.times)
     same, different = (es.forecast(each, 150, replicates=39, rng=1) for each in (network, other))
     assert same.back_test.outlook.max_degree == different.back_test.outlook.max_degree
-    assert same.back_test.hubs_covered > 0.7 > different.back_test.hubs_covered
-    assert "expect larger errors" in different.summary
+    assert same.back_test.hubs_covered > 0.7 > different.back_test.degrees_covered
+    assert different.summary.index("expect larger errors") < different.summary.index("will bring")
     assert "expect larger errors" not in same.summary
 
 
@@ -71,5 +71,8 @@ def test_an_impossible_horizon_is_refused(edges):
 
 def test_a_complete_graph_can_only_gain_nodes():
     edges = [(one, other) for one in range(14) for other in range(one + 1, 14)]
+    with pytest.raises(es.InputError, match="listed node by node"):
+        es.forecast(es.Network(n_nodes=14, edges=edges, ordered=True), 1)
+    edges = np.random.default_rng(1).permutation(edges)
     found = es.forecast(es.Network(n_nodes=14, edges=edges, ordered=True), 1, replicates=39, rng=1)
     assert (found.new_nodes.low, found.links) == (1, ())

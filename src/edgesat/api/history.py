@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 
-from edgesat.errors import InputError
+from edgesat.errors import InputError, ParameterError
 from edgesat.history.analysis import analyse
-from edgesat.history.answers import FEWEST_CHOICES
-from edgesat.history.forecast import BackTest, Outlook, back_test, look_ahead
+from edgesat.history.forecast import look_ahead
+from edgesat.history.order import is_listed
+from edgesat.history.outlook import BackTest, Outlook
 from edgesat.history.result import HistoryFit as HistoryFit
+from edgesat.history.verdict import FEWEST_CHOICES
 from edgesat.io.convert import as_network
 from edgesat.io.options import ReadOptions
-from edgesat.io.output import json_kind, write_result
+from edgesat.io.output import REPORT, json_kind, write_result
+from edgesat.mechanisms.catalogue import catalogue
 from edgesat.network import Network
 from edgesat.report.history import forecast as history_forecast
 from edgesat.report.history.plots import plot_outlook
-from edgesat.report.history.text import describe
+from edgesat.report.history.text import headline
 from edgesat.report.style import new_figure
 from edgesat.support.checks import whole_number
 from edgesat.support.display import shown
@@ -29,32 +32,35 @@ from edgesat.support.keywords import spell
 from edgesat.support.parallel import Runner, serial_blas
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, resolve_seed
-from edgesat.support.text import counted
+from edgesat.support.text import counted, listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-EDGES_IN_A_FIT = 200_000
 MOST_FORECAST_EDGES = 1_000_000
 FORECAST = json_kind("forecast", "edges hubs links back_test")
 _SIMULATED_EDGES = 1_000_000
 
 
-def history_in_fit(network: Network, *, runner: Runner, paper_passed: bool) -> HistoryFit | None:
-    """The part ``history`` of a whole fit; None where there is no usable order.
-
-    It reads the choices in the first `EDGES_IN_A_FIT` edges, and depends on no seed.
-    """
+def history_in_fit(
+    network: Network, *, runner: Runner, all_events: bool = False, without: Sequence[str] = ()
+) -> HistoryFit | None:
+    """The history of a network, which depends on no seed. None where there is no usable order."""
     if _why_unusable(network):
         return None
+    mechanisms = [*catalogue().values()]
     with serial_blas():
-        analysis = analyse(network, runner, EDGES_IN_A_FIT)
-    return describe(analysis, paper_passed=paper_passed) if analysis else None
+        fit = analyse(
+            network, mechanisms, runner, all_events=all_events, without=frozenset(without)
+        )
+    return fit and replace(fit, summary=headline(fit))
 
 
 def fit_history(
     graph: object,
     *,
+    all_events: bool = False,
+    without: Sequence[str] = (),
     rng: RNGLike = None,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -67,6 +73,10 @@ def fit_history(
     ----------
     graph : object
         Anything that `as_data` takes, with an order: timed edges, a sequence or a grown network.
+    all_events : bool, optional
+        Score the repeats of a pair too, and not only its first event. This adds `inertia`.
+    without : list of str, optional
+        Mechanisms to leave out of the rule.
     rng, workers, executor, progress : optional
         As for `fit`. The result depends on none of them, and the work stays in this process.
     **reading
@@ -75,7 +85,7 @@ def fit_history(
     Raises
     ------
     InputError
-        Where the data have no order, or their time stamps show no growth.
+        Where the data have no order, or too few choices of a partner.
 
     Examples
     --------
@@ -87,12 +97,15 @@ def fit_history(
     (1.0, 3.0, 0)
     """
     resolve_seed(rng)
+    without = [without] if isinstance(without, str) else without
+    if unknown := [name for name in without if name not in catalogue()]:
+        raise ParameterError(f"{unknown[0]!r} is not among the mechanisms: {listed(catalogue())}")
     network = _ordered(graph, reading)
-    with running(workers, executor, progress) as runner, serial_blas():
-        analysis = analyse(network, runner)
-    if analysis is None:
+    with running(workers, executor, progress) as runner:
+        fit = history_in_fit(network, runner=runner, all_events=all_events, without=without)
+    if fit is None:
         raise _too_short(network)
-    return describe(analysis)
+    return fit
 
 
 @shown
@@ -102,12 +115,15 @@ class Forecast(Outlook):
 
     Attributes
     ----------
+    back_tests : tuple of BackTest
+        The same forecast of each of the last few stretches of edges, beside what happened.
     back_test : BackTest or None
-        The same forecast of the last edges, beside what happened. None for a short history.
+        The last of them. None for a short history.
     """
 
     summary: str
     back_test: BackTest | None
+    back_tests: tuple[BackTest, ...] = field(repr=False)
     seed: int
 
     def to_dict(self) -> dict[str, Any]:
@@ -120,6 +136,11 @@ class Forecast(Outlook):
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the JSON. Only an earlier forecast is replaced, unless `force`."""
         write_result(path, self.to_json() + "\n", FORECAST, force=force)
+
+    def report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Write the self-contained HTML report. Only a report is replaced, unless by `force`."""
+        page = history_forecast.render_forecast(self, self.back_tests, self.summary, self.seed)
+        write_result(path, page, REPORT, force=force)
 
     def plot(self) -> Figure:
         """Draw the forecast of the degrees beside its back-test."""
@@ -177,12 +198,22 @@ def forecast(
         "replicates", replicates, least=39, most=max(100 * _SIMULATED_EDGES // count, 39)
     )
     network = _ordered(data, reading)
+    if is_listed(network):
+        raise InputError(
+            "this order shows no growth to continue: the edges are listed node by node"
+        )
     with running(workers, executor, progress) as runner, serial_blas():
-        if (outlook := look_ahead(network, count, replicates, seed, runner)) is None:
-            raise _too_short(network)
-        test = back_test(network, count, replicates, seed, runner)
+        outlook, tests = look_ahead(
+            network, [*catalogue().values()], count, replicates, seed, runner
+        )
+    if outlook is None:
+        raise _too_short(network)
     return Forecast(
-        **vars(outlook), summary=history_forecast.headline(outlook, test), back_test=test, seed=seed
+        **vars(outlook),
+        summary=history_forecast.headline(outlook, tests),
+        back_test=tests[-1] if tests else None,
+        back_tests=tuple(tests),
+        seed=seed,
     )
 
 

@@ -1,62 +1,116 @@
 """What the order of edges adds to a fit, and overrules in it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from edgesat.api.history import history_in_fit
+from edgesat.answers import Answer, Answers
 from edgesat.api.sequence import assess_repeats, assess_sequence
 from edgesat.findings import Evidence, Findings
+from edgesat.history.growth import grow_surrogate
+from edgesat.history.result import HistoryFit
+from edgesat.measure.sketch import sketch
 from edgesat.network import Network
-from edgesat.snapshot.snapshot import MOST_EDGES
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
+from edgesat.support.text import percent
+
+_SURROGATES_DRAWN = 2
+_MUCH_LOST = 0.25
+"""Saturation matters where at least this share of steps falls on pairs already linked."""
 
 
 def with_time(
-    findings: Findings, network: Network, runner: Runner, *, all_events: bool
+    findings: Findings,
+    network: Network,
+    runner: Runner,
+    *,
+    all_events: bool,
+    without: Sequence[str] = (),
 ) -> Findings:
-    """Add what the order of edges shows, which overrules what a snapshot suggests."""
+    """Add what the order of edges shows. A history that has a `growth` gives every answer."""
     seed = findings.provenance.seed
     if network.two_mode:
         return findings
-    paper = findings.models.get("saturation")
-    passed = paper is not None and not paper.rejected
-    history = (
-        history_in_fit(network, runner=runner, paper_passed=passed) if findings.models else None
-    )
-    sequence = assess_sequence(
-        network, derive_seed(seed, "sequence"), replace(runner, progress=None)
-    )
+    quiet = replace(runner, progress=None)
+    sequence = assess_sequence(network, derive_seed(seed, "sequence"), quiet)
     repeats = assess_repeats(network, derive_seed(seed, "repeats"))
-    findings = replace(findings, history=history, sequence=sequence, repeats=repeats)
-    if history is not None and history.attachment_exponent is not None:
-        timed = {name: each.needed for name, each in history.mechanisms.items()}
-        against = [
-            name
-            for name, each in findings.mechanisms.items()
-            if {each.needed, timed.get(name)} == {"yes", "no"}
-        ]
-        findings = _withdrawn(findings, against, "The order of edges shows otherwise.")
-        if findings.mechanisms or network.n_edges > MOST_EDGES or network.times is not None:
-            findings = replace(findings, verdict=history.summary)
-    if sequence is not None and sequence.beyond_frequencies == "no":
-        claimed = [name for name, each in findings.mechanisms.items() if each.needed == "yes"]
+    findings = replace(findings, sequence=sequence, repeats=repeats)
+    history = _history(findings, network, runner, all_events, without)
+    is_by_frequency = sequence is not None and sequence.beyond_frequencies == "no"
+    # A grown network that is tested against one model alone has that test for its verdict.
+    is_asked = network.times is not None or findings.mechanisms or len(findings.models) > 1
+    if history and history.growth and is_asked and not is_by_frequency:
+        surrogates = [grow_surrogate(history.growth, seed, at) for at in range(_SURROGATES_DRAWN)]
+        sketches = tuple(map(sketch, (network, *surrogates)))
+        return replace(_governed(findings, history), sketches=sketches)
+    findings = replace(findings, history=history and replace(history, growth=None))
+    if sequence and is_by_frequency:
         reason = "The symbols' frequencies alone explain the network."
-        return replace(_withdrawn(findings, claimed, reason), verdict=sequence.summary)
+        return replace(_withdrawn(findings, reason), verdict=sequence.summary)
     return findings
 
 
-def _withdrawn(findings: Findings, names: list[str], reason: str) -> Findings:
-    """Take back the snapshot's answers for these mechanisms."""
-    answers = {
-        name: replace(each, needed="unknown", reason=reason) if name in names else each
-        for name, each in findings.mechanisms.items()
-    }
-    if "inside" not in names:
-        return replace(findings, mechanisms=answers)
+def _history(
+    findings: Findings, network: Network, runner: Runner, all_events: bool, without: Sequence[str]
+) -> HistoryFit | None:
+    if not (findings.models and network.ordered):
+        return None
+    from edgesat.api.history import history_in_fit  # It loads what pages and plots need.
+
+    history = history_in_fit(network, runner=runner, all_events=all_events, without=without)
+    paper = findings.models.get("saturation")
+    return history and replace(
+        history,
+        descriptive=history.descriptive or paper is None or paper.rejected,
+        # Beside the sketch, names in order of fitness and degree would give back the edges.
+        fitness=history.fitness and history.fitness.anonymous(),
+    )
+
+
+def _governed(findings: Findings, history: HistoryFit) -> Findings:
+    inside = history.mechanisms.get("inside")
+    needed: Answer = inside.needed if inside else "unknown"
+    reason = inside.reason if inside else "Inside edges were left out."
+    matters, why = (
+        needed,
+        "There are too few inside edges to lose any." if needed == "no" else reason,
+    )
+    if needed == "yes":
+        lost = history.lost_share or 0
+        matters = "yes" if lost >= _MUCH_LOST else "no"
+        why = (
+            f"Were both ends drawn by degree, {percent(lost)} of all steps would have fallen on "
+            f"pairs already linked. The bar is {percent(_MUCH_LOST)}."
+        )
+    suggested = Answers(
+        mechanisms=findings.mechanisms, either=findings.either, explanations=findings.explanations
+    )
     return replace(
         findings,
-        mechanisms=answers,
-        inside_edges_needed="unknown",
-        saturation_matters="unknown",
-        evidence=Evidence(inside_edges_needed=reason, saturation_matters=reason),
+        history=history,
+        verdict=history.summary,
+        mechanisms=history.mechanisms,
+        either=history.either,
+        explanations=history.explanations,
+        snapshot=suggested if findings.mechanisms else None,
+        inside_edges_needed=needed,
+        saturation_matters=matters,
+        evidence=Evidence(inside_edges_needed=reason, saturation_matters=why),
+    )
+
+
+def _withdrawn(findings: Findings, reason: str) -> Findings:
+    """Take back every mechanism that the snapshot claims."""
+    answers = {
+        name: replace(each, needed="unknown", reason=reason, probability=None)
+        if each.needed == "yes"
+        else each
+        for name, each in findings.mechanisms.items()
+    }
+    findings = replace(findings, mechanisms=answers, either=(), explanations=())
+    if findings.inside_edges_needed != "yes":
+        return findings
+    evidence = Evidence(inside_edges_needed=reason, saturation_matters=reason)
+    return replace(
+        findings, inside_edges_needed="unknown", saturation_matters="unknown", evidence=evidence
     )

@@ -39,16 +39,17 @@ def forecast(
     plot: Annotated[
         Path | None, option("--plot", "FILE", "Draw the degrees beside their back-test.")
     ] = None,
+    report: Annotated[Path | None, option("--report", "FILE", "Write an HTML report.")] = None,
     force: ForceOption = False,
 ) -> None:
     """Forecast the degrees, hubs and links of the next edges, and back-test that."""
     from edgesat.api import history
-    from edgesat.io.output import PLOT, write_each, write_result
+    from edgesat.io.output import PLOT, REPORT, write_each, write_result
     from edgesat.io.reader import read
     from edgesat.report.history.forecast import remarks, tables
     from edgesat.report.terminal import align
 
-    check_outputs([(save, history.FORECAST), (plot, PLOT)], [file], force)
+    check_outputs([(save, history.FORECAST), (plot, PLOT), (report, REPORT)], [file], force)
     data = read(file, **reading)
     note(f"Read {data.origin.source}: {data.origin.reading}.")
     with open_runner(workers, scheduler) as runner:
@@ -66,7 +67,7 @@ def forecast(
     else:
         wrap = partial(textwrap.fill, width=min(shutil.get_terminal_size().columns, 100))
         closing = [
-            *remarks(found, found.back_test),
+            *remarks(found, found.back_tests),
             f"Seed {found.seed}; {found.replicates:,} futures.",
         ]
         parts = [
@@ -76,4 +77,6 @@ def forecast(
     writes = [partial(found.save, save, force=force)] if save else []
     if plot:
         writes.append(partial(write_result, plot, found.plot(), PLOT, force=force))
+    if report:
+        writes.append(partial(found.report, report, force=force))
     write_each(*writes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from edgesat.errors import InputError, ParameterError
 from edgesat.groups.units import Unit
-from edgesat.network import EdgeArray, IntArray, Network, pair_keys
+from edgesat.network import EdgeArray, FloatArray, IntArray, Network, pair_keys
 from edgesat.support.keywords import spell
 
 Clock = Literal["transitions", "contacts", "edges", "nodes", "counts"]
@@ -67,7 +67,7 @@ def equalise(
                 f"{spell('length')} needs sequences, times or counts in every unit"
             )
         return [Recording(unit=unit) for unit in units], LengthControl()
-    clock, records = _records(networks)
+    clock, records = _records(networks, seed)
     # For each unit, the rows of its record that it takes to reach a length of 1, 2, ...
     reach = [np.flatnonzero(rows[:, 0] != rows[:, 1]) + 1 for rows in records]
     if length is None and all(len(r) == n.n_edges for r, n in zip(records, networks, strict=True)):
@@ -133,15 +133,27 @@ def _thin(
     )
 
 
-def _records(networks: list[Network]) -> tuple[Clock, list[EdgeArray]]:
+def _records(networks: list[Network], seed: int) -> tuple[Clock, list[EdgeArray]]:
     """The fullest record of steps that every unit has."""
     bouts = [network.sequences for network in networks if network.sequences is not None]
     if len(bouts) == len(networks):
         return "transitions", list(map(_steps, bouts))
-    contacts = [network.contacts for network in networks if network.contacts is not None]
+    generator = np.random.default_rng(seed)
+    contacts = [(n, n.contacts, n.contact_times) for n in networks if n.contacts is not None]
     if len(contacts) == len(networks):
-        return "contacts", contacts
-    return "edges", [network.edges for network in networks]
+        return "contacts", [_ties_shuffled(*each, generator) for each in contacts]
+    return "edges", [_ties_shuffled(n, n.edges, n.times, generator) for n in networks]
+
+
+def _ties_shuffled(
+    network: Network, rows: EdgeArray, times: FloatArray | None, generator: np.random.Generator
+) -> EdgeArray:
+    """A cut within a time stamp must keep a random part of it, whatever the order of the file."""
+    if times is None or np.all(np.diff(times)):
+        return rows
+    ranks = np.argsort(np.argsort(np.array(network.names or range(network.n_nodes)), kind="stable"))
+    by_name = rows[np.lexsort((pair_keys(ranks[rows]), times))]
+    return by_name[np.lexsort((generator.random(len(rows)), times))]
 
 
 def _steps(bouts: Sequence[EdgeArray]) -> EdgeArray:

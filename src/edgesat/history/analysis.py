@@ -1,208 +1,195 @@
 """Everything that the order of a network's edges shows."""
 
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from edgesat.history import attachment
-from edgesat.history.answers import (
-    FEWEST_CHOICES,
-    SMALL,
-    Finding,
-    Findings,
-    in_doubt,
-    judge_choices,
-    judge_kinds,
-    may_be_cut_teams,
-)
-from edgesat.history.changes import Change, counted_events, find_changes
-from edgesat.history.events import INSIDE, Events, Mask, read_events
+from edgesat.history.changes import Change, Changes, comparable, find_changes
+from edgesat.history.events import Events, read_events
+from edgesat.history.growth import Growth, growth_of
 from edgesat.history.held_out import check_rule
-from edgesat.history.likelihood import Choices, Likelihood
+from edgesat.history.likelihood import Likelihood
+from edgesat.history.order import date_of, is_listed, shows_growth, shuffled
 from edgesat.history.paper_fit import fit_paper_rule
-from edgesat.history.replay import replay
-from edgesat.history.result import ChangePoint, HeldOut, HistoryFit, Shift
-from edgesat.history.selection import Selection, select, select_soundly
-from edgesat.history.terms import CHOICE_MECHANISMS, TERMS
-from edgesat.network import Network
+from edgesat.history.replay import Replay, replay
+from edgesat.history.result import ChangePoint, HistoryFit, Shift
+from edgesat.history.rule import Menu
+from edgesat.history.selection import Names, Selection
+from edgesat.history.steps import Steps, read_steps, steps_of_events
+from edgesat.history.table import tabulate
+from edgesat.history.verdict import (
+    FEWEST_CHOICES,
+    Part,
+    answer,
+    answer_briefly,
+    answer_in_part,
+    fit_part,
+)
+from edgesat.history.world import scales_of
+from edgesat.mechanisms.fitness import FITNESS
+from edgesat.mechanisms.inside import INSIDE
+from edgesat.mechanisms.law import Need
+from edgesat.mechanisms.mechanism import Mechanism
+from edgesat.mechanisms.preference import PREFERENCE
+from edgesat.network import FloatArray, Network
 from edgesat.support.parallel import Runner
 
-MECHANISM_NAMES = ("preference", "fitness", "ageing", "inside", "closure", "copying", "teams")
-_DAY = 86_400
-_EPOCH_RANGE = (3e8, 4.2e9)
 _LEAST_SHIFT = 0.03
 _CLEARLY = 1.5
 """A difference is clear beyond so many half-widths of its interval."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Analysis:
-    """A result that still lacks its sentences, and the findings from which to write them."""
-
-    fit: HistoryFit
-    all_choices: Findings
-    newcomers: Findings
-    inside: Findings
-
-
-def first_edges(network: Network, count: int) -> Network:
-    times = None if network.times is None else network.times[:count]
-    return Network.trusted(
-        n_nodes=network.n_nodes,
-        edges=network.edges[:count],
-        names=network.names,
-        ordered=True,
-        times=times,
+def menu_for(steps: Steps, mechanisms: Sequence[Mechanism]) -> Menu:
+    """What these mechanisms offer, of all that such steps can show."""
+    shown: dict[Need, bool] = {
+        "time": True,
+        "direction": steps.directed,
+        "all_events": steps.all_events,
+        "first_links": not steps.all_events,
+        "repeats": len(steps.contacts) > steps.n_edges,
+    }
+    has = frozenset(need for need in shown if shown[need])
+    return Menu(
+        [each for each in mechanisms if has.issuperset(each.needs)], has, len(steps.contacts)
     )
 
 
-def analyse(network: Network, runner: Runner, most_edges: int | None = None) -> Analysis | None:
-    """Analyse an ordered network, or its first `most_edges`. None if it shows no step at all."""
+def likelihood_of(steps: Steps, mechanisms: Sequence[Mechanism]) -> Likelihood:
+    return Likelihood(tabulate(steps, menu_for(steps, mechanisms), scales_of(steps)))
+
+
+def bare_steps(events: Events) -> Steps:
+    """The history as it can be grown: new edges alone, with their number for a clock."""
+    steps = steps_of_events(events, directed=False)
+    return replace(steps, times=(steps.bounds[:-1] + 1).astype(float))
+
+
+def free_chances(events: Events, replayed: Replay) -> FloatArray:
+    """At each event, the paper's chance q that an attempted inside edge succeeds."""
+    return np.maximum(np.interp(events.edge_bounds[:-1], replayed.bounds, replayed.free), 1e-3)
+
+
+def analyse(
+    network: Network,
+    mechanisms: Sequence[Mechanism],
+    runner: Runner,
+    *,
+    all_events: bool = False,
+    without: Names = frozenset(),
+) -> HistoryFit | None:
+    """Analyse an ordered network, but for the `summary`. None if it shows no step at all."""
 
     def report(percent: int) -> None:
         runner.report("reading the history", percent, 100)
 
     report(0)
-    history, n_edges = replay(network), network.n_edges
-    paper = fit_paper_rule(history)
-    if most_edges is not None and n_edges > most_edges:
-        history = replay(network := first_edges(network, most_edges))
-    events = read_events(network, history)
+    paper, was_listed = fit_paper_rule(replayed := replay(network)), is_listed(network)
+    if was_listed:
+        replayed = replay(network := shuffled(network))
+    events = read_events(network, replayed)
+    steps = read_steps(network, events, all_events=all_events)
     fit = HistoryFit(
         **vars(paper),
         summary="",
-        edges=events.edges_by_use() | {"beyond_limit": n_edges - network.n_edges},
-        choices=int(events.links[events.scored].sum()),
+        edges=events.edges_by_use(),
+        choices=int(steps.choices.sum()),
+        directed=network.directed,
+        all_events=all_events,
     )
     if fit.choices < FEWEST_CHOICES:
         report(100)
-        found = dict.fromkeys(MECHANISM_NAMES, Finding("few")) | judge_kinds(events)
-        has_steps = paper.p is not None or fit.choices > 0
-        return Analysis(fit=fit, all_choices=found, newcomers={}, inside={}) if has_steps else None
+        weighed = [
+            each for each in menu_for(steps, mechanisms).mechanisms if each.name not in without
+        ]
+        fit = replace(fit, **vars(answer_briefly(weighed, events)))
+        return fit if paper.p is not None or fit.choices else None
 
-    choices = Choices(events, runner.workers)
-    report(5)
-    selection = select_soundly(choices)
-    whole = selection.likelihood
-    best, found = selection.fits[selection.best], judge_choices(selection)
-    report(25)
-    changes = find_changes(whole, best)
+    order = "listed" if was_listed else "growth" if shows_growth(events) else "fixed"
+    whole, free = likelihood_of(steps, mechanisms), free_chances(events, replayed)
+    report(10)
+    selection = Selection(whole, without).weigh_rivals()
+    best = selection.best
+    report(45)
+    # Under any rule, a fixed population runs out of newcomers.
+    changes = find_changes(whole, best, events, free if order == "growth" else None)
+    changes = Changes(steps=[], trends=(), p_value=None) if was_listed else changes
     stages = _stages(selection, changes.steps)
-    points = _change_points(network, events, changes.steps, stages)
-    if stages:
-        changed = {name for point in points for name in point.changed}
-        found = _confirmed(
-            found,
-            [
-                judge_choices(stage)
-                for stage in sorted(stages.values(), key=lambda stage: len(stage.likelihood.at))
-            ],
-            changed,
-        )
-    report(55)
-    kinds = [
-        _of_kind(selection, found, used) for used in (events.use != INSIDE, events.use == INSIDE)
-    ]
-    report(75)
-    check = check_rule(whole, best.rule)
-    if check and _points_to_groups(check):
-        found, *kinds = map(_doubting_groups, (found, *kinds))
-    report(85)
-    alone = attachment.power_alone(whole)
-    has_others = any(TERMS[name].mechanism not in (None, "preference") for name in best.names)
+    points = _change_points(network, events, changes.steps, _shifts(selection, stages, order))
+    report(60)
+    check = check_rule(whole, best.rule, [step.event for step in changes.steps])
+    answers = answer(selection, events, order, check, [*stages.values()])
+    report(70)
+    is_inside = steps.is_inside[whole.table.at]
+    newcomers, inside = (
+        {name: answers.mechanisms[name] for name in selection.usual}
+        if kind[whole.at].all()
+        else answer_in_part(answers, selection, fit_part(selection, kind))
+        for kind in (~is_inside, is_inside)
+    )
+    report(80)
+    exponent, alone = attachment.power_alone(whole)
+    has_others = whole.menu.at_work(best.rule) - {PREFERENCE.name}
+    lost = np.sum((1 / free - 1)[events.paired & events.counted])
     fit = replace(
         fit,
-        edges=fit.edges | events.edges_by_use(events.scored & ~whole.used),
-        choices=int(events.links[whole.used].sum()),
-        attachment_exponent=attachment.attachment_exponent(alone),
-        kernel=attachment.attachment_kernel(whole, alone.rule),
+        **vars(answers),
+        newcomer_mechanisms=newcomers,
+        inside_mechanisms=inside,
+        order=order,
+        lost_share=float(lost / (lost + max(events.counted.sum(), 1))),
+        attachment_exponent=exponent,
+        kernel=attachment.attachment_kernel(whole, alone),
         adjusted_kernel=attachment.attachment_kernel(whole, best.rule) if has_others else None,
-        fitness=attachment.node_fitness(network, whole, selection.best_with("fitness")),
+        fitness=attachment.node_fitness(network, whole, selection.best_with(FITNESS.name).rule)
+        if FITNESS.name in selection.usual
+        else None,
         change_points=points,
-        trends=changes.trends,
+        trends=changes.trends if order == "growth" else (),
         drift_p_value=changes.p_value,
-        drifts=None if changes.p_value is None else bool(points or changes.trends),
         check=check,
-        rule={name: float(value) for name, value in best.rule.items()},
+        rule=best.rule,
+        scales=whole.table.scales,
+        growth=_growth(selection, events),
     )
-    found |= judge_kinds(events)
-    if may_be_cut_teams(events, found["teams"]):
-        found, *kinds = (in_doubt(each, "cut_teams", *MECHANISM_NAMES) for each in (found, *kinds))
-    fit = replace(fit, descriptive=not _follows_the_paper(fit, found))
     report(100)
-    ordered = {name: found[name] for name in MECHANISM_NAMES}
-    return Analysis(fit=fit, all_choices=ordered, newcomers=kinds[0], inside=kinds[1])
+    drifts = None if changes.p_value is None else bool(points or fit.trends)
+    return replace(fit, drifts=drifts, descriptive=not _follows_the_paper(fit))
 
 
-def _points_to_groups(check: HeldOut) -> bool:
-    """Whether later links stay near more than missed triangles would explain."""
-    near, triangles = check.features.get("nearness"), check.features.get("triangles")
-    return near is not None and near.misses and near.z > max(triangles.z if triangles else 0, 0)
+def _growth(selection: Selection, events: Events) -> Growth:
+    """Fit the best rule again to the bare steps, unless that would change nothing."""
+    table, rule, bare = selection.likelihood.table, selection.best.rule, bare_steps(events)
+    is_timeless = not any(each.needs for each in table.menu.narrowed(rule).mechanisms)
+    if not (is_timeless and len(bare) == len(table.steps) and not table.steps.directed):
+        again = likelihood_of(bare, table.menu.narrowed(rule).mechanisms)
+        start = {name: value for name, value in rule.items() if name in again.menu.coefficients}
+        table, rule = again.table, again.maximise(start, selection.scale).rule
+    return growth_of(events, rule, table.scales, selection.without)
 
 
-def _doubting_groups(found: Findings) -> Findings:
-    """Hidden groups pass for closure and copying, whose liking for hubs must then be offset."""
-    offset = (effect := found["preference"].effect) is not None and effect.estimate < 0
-    return in_doubt(found, "groups", "closure", "copying", *["preference"] * offset)
-
-
-def _select_among(selection: Selection, used: Mask) -> Selection | None:
-    choices = selection.likelihood.choices
-    used = used & selection.likelihood.used
-    if choices.events.links[used].sum() < FEWEST_CHOICES:
-        return None
-    near = selection.fits[selection.best].point
-    return select(Likelihood(choices, used, near.rule), near)
-
-
-def _of_kind(selection: Selection, found: Findings, used: Mask) -> Findings:
-    if used[selection.likelihood.at].all():
-        return dict(found)
-    among = _select_among(selection, used)
-    return judge_choices(among) if among else dict.fromkeys(CHOICE_MECHANISMS, Finding("few"))
-
-
-def _stages(selection: Selection, steps: list[Change]) -> dict[tuple[int, int], Selection]:
-    """Select mechanisms anew between the changes in how partners are chosen."""
-    cuts = [step.event for step in steps if set(step.names) & set(CHOICE_MECHANISMS)]
-    index = np.arange(len(selection.likelihood.used))
-    spans = pairwise([0, *cuts, len(index)]) if cuts else ()
-    stages = {
-        span: _select_among(selection, (span[0] <= index) & (index < span[1])) for span in spans
-    }
+def _stages(selection: Selection, steps: list[Change]) -> dict[tuple[int, int], Part]:
+    """Fit each stretch between the changes in how partners are chosen."""
+    table = selection.likelihood.table
+    cuts = [step.event for step in steps if selection.usual.keys() & set(step.names)]
+    event = table.steps.event[table.at]
+    spans = pairwise([0, *cuts, int(event[-1]) + 1]) if cuts else ()
+    stages = {span: fit_part(selection, (span[0] <= event) & (event < span[1])) for span in spans}
     return {span: stage for span, stage in stages.items() if stage}
 
 
-def _confirmed(found: Findings, stages: list[Findings], changed: set[str]) -> Findings:
-    """One rule fitted across a change needs mechanisms that no stage has, and misses some.
-
-    An effect that differs between `stages` is that of the last of them to need it.
-    """
-    confirmed = {}
-    for name, each in found.items():
-        needing = [stage[name] for stage in stages if stage[name].needed == "yes"]
-        if needing:
-            everywhere = (
-                each.needed == "yes" and len(needing) == len(stages) and name not in changed
-            )
-            each = each if everywhere else replace(needing[-1], ground="in_a_stage")
-        elif each.needed == "yes":
-            each = replace(each, ground="one_rule")
-        confirmed[name] = each
-    return confirmed
-
-
 def _change_points(
-    network: Network, events: Events, steps: list[Change], stages: dict[tuple[int, int], Selection]
+    network: Network, events: Events, steps: list[Change], shifts: dict[int, dict[str, Shift]]
 ) -> tuple[ChangePoint, ...]:
-    counted, sizes = counted_events(events), np.diff(events.edge_bounds)
-    arrives, bounds = np.diff(events.nodes) > 0, [0, *(step.event for step in steps), len(events)]
+    sizes, arrives = np.diff(events.edge_bounds), np.diff(events.nodes) > 0
+    bounds = [0, *(step.event for step in steps), len(events)]
 
     def level(name: str, first: int, end: int) -> float:
-        at = first + np.flatnonzero(counted[first:end])
-        if name == "inside":
+        at = first + np.flatnonzero(events.counted[first:end])
+        if name == INSIDE.name:
             return float(sizes[at] @ ~arrives[at] / sizes[at].sum())
         return float(events.sizes[at] @ arrives[at] / max(arrives[at].sum(), 1))
 
@@ -212,52 +199,49 @@ def _change_points(
         changed = {
             name: Shift(before=level(name, *earlier), after=level(name, *later))
             for name in step.names
-            if name not in CHOICE_MECHANISMS
+            if name in (INSIDE.name, "m")
         }
         changed = {name: x for name, x in changed.items() if abs(x.after - x.before) > _LEAST_SHIFT}
-        if len(sides := [stage for span, stage in stages.items() if step.event in span]) == 2:
-            changed |= _shifts(*sides)
-        if not changed:
-            continue
-        time = None if network.times is None else float(events.times[step.event])
-        points.append(
-            ChangePoint(
-                edge=int(events.edge_bounds[step.event]) + 1,
-                time=time,
-                date=None if time is None else _date(time, events),
-                p_value=step.p_value,
-                changed=changed,
+        changed |= shifts.get(step.event, {})
+        if changed:
+            time, stamps = float(events.times[step.event]), network.times
+            points.append(
+                ChangePoint(
+                    edge=int(events.edge_bounds[step.event]) + 1,
+                    time=None if stamps is None else time + network.time_zero,
+                    date=None if stamps is None else date_of(time, stamps, network.time_zero),
+                    p_value=step.p_value,
+                    changed=changed,
+                )
             )
-        )
     return tuple(points)
 
 
-def _shifts(earlier: Selection, later: Selection) -> dict[str, Shift]:
-    """The mechanisms whose sizes differ clearly between two stages, each fitted alone."""
-    shifts = {}
-    for name in CHOICE_MECHANISMS:
-        before, after = earlier.effect(name), later.effect(name)
-        if before and after:
+def _shifts(
+    selection: Selection, stages: dict[tuple[int, int], Part], order: str
+) -> dict[int, dict[str, Shift]]:
+    """By the event that parts two stages, the mechanisms whose sizes differ clearly there."""
+    menu, rule = selection.menu, selection.best.rule
+    names = comparable(menu, rule)
+    is_learning = order != "growth" or len(names) < len(menu.at_work(rule))
+    names += [name for name in selection.usual if not is_learning or name == PREFERENCE.name]
+    # While fixed rates or groups are still being learnt, the same rule looks different over time.
+    clearly, shifts = _CLEARLY * (1 + is_learning), defaultdict[int, dict[str, Shift]](dict)
+    for ((_, event), earlier), (_, later) in pairwise(stages.items()):
+        for name in filter(names.__contains__, selection.usual):
+            before, after = earlier.sizes[name].effect, later.sizes[name].effect
             reach = np.hypot(before.high - before.low, after.high - after.low) / 2
-            if abs(after.estimate - before.estimate) > max(_CLEARLY * reach, SMALL[name] / 2):
-                shifts[name] = Shift(before=before.estimate, after=after.estimate)
+            least = max(clearly * reach, later.sizes[name].small / 2)
+            if abs(after.estimate - before.estimate) > least and (
+                earlier.shows(name) or later.shows(name)
+            ):
+                shifts[event][name] = Shift(before=before.estimate, after=after.estimate)
     return shifts
 
 
-def _date(time: float, events: Events) -> str | None:
-    """Dates are read as seconds since 1970: they are whole days, or else fall in recent decades."""
-    low, high = events.times[[0, -1]]
-    are_days = not np.any(events.times % _DAY) and max(-low, high) < 6e10
-    if not (are_days or _EPOCH_RANGE[0] < low <= high < _EPOCH_RANGE[1]):
-        return None
-    moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=time)
-    return moment.isoformat(" ")[: 10 if are_days or high - low > 90 * _DAY else 16]
-
-
-def _follows_the_paper(fit: HistoryFit, found: Findings) -> bool:
-    others = any(
-        each.needed == "yes" for name, each in found.items() if name not in ("preference", "inside")
-    )
-    a = fit.attachment_exponent
+def _follows_the_paper(fit: HistoryFit) -> bool:
+    needed = {name for name, each in fit.mechanisms.items() if each.needed == "yes"}
+    a, is_missed = fit.attachment_exponent, fit.check is not None and not fit.check.passed
     is_linear = a is None or abs(a.estimate - 1) <= _CLEARLY * (a.high - a.estimate)
-    return is_linear and not (others or fit.change_points or (fit.check and not fit.check.passed))
+    is_other = needed - {PREFERENCE.name, INSIDE.name} or fit.order != "growth"
+    return is_linear and not (is_other or fit.change_points or is_missed)

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special
 
-from edgesat.history.events import COARSE, START, Events, Mask
+from edgesat.history.events import Events
 from edgesat.history.likelihood import Fit, Likelihood
-from edgesat.history.terms import TERMS
+from edgesat.history.rule import Menu, Rule
 from edgesat.network import FloatArray, IntArray
 from edgesat.support.estimate import LEVEL
 
@@ -21,9 +21,10 @@ _FEWEST_EVENTS = 60
 _FEWEST_OF_A_KIND = 15
 _BLOCKS, _WIDE_BLOCKS = 200, 25
 _TRIM = 0.1
-_LEAST_SHARE = 0.05
+_LEAST_STAGE = 0.1
+"""A stage holds at least this share of the events, so that a few cannot make a finding."""
 _STEP_MARGIN = 1.0
-_SATURATION_POWERS = np.linspace(0, 1.3, 14)
+_SATURATION_POWERS = np.linspace(0, 3, 16)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,45 +62,51 @@ class _Scan:
         return self.peak > self.trend + _STEP_MARGIN
 
 
-def counted_events(events: Events) -> Mask:
-    return ~np.isin(events.use, (START, COARSE))
+def comparable(menu: Menu, rule: Rule) -> list[str]:
+    """The mechanisms of a rule, but for those that seem to change as hidden groups are learnt."""
+    at_work = [each for each in menu.mechanisms if each.name in menu.at_work(rule)]
+    learnt = {name for each in at_work if each.mimics for name in (each.name, *each.mimics)}
+    return [each.name for each in at_work if each.name not in learnt]
 
 
-def find_changes(likelihood: Likelihood, fit: Fit) -> Changes:
-    """Split the history at its clearest step, and then each part in the same way."""
-    events = likelihood.choices.events
-    names = list(dict.fromkeys(["exponent", *fit.names]))
-    scores = np.zeros((len(events), len(names)))
-    scores[likelihood.at] = likelihood.scores(fit.point, names)
-    tested = [
-        name
-        for name in names
-        if TERMS[name].mechanism
-        and name not in ("relay", "bend", "bounded", "heavy")
-        and (TERMS[name].acts_on == "weights" or fit.rule[name] > _LEAST_SHARE)
-    ]
-    free = fit.point.weights.free
-    known = np.flatnonzero(free)
-    log_free = np.interp(range(len(free)), known, np.log(free[known])) if len(known) else free
+def find_changes(
+    likelihood: Likelihood, fit: Fit, events: Events, free: FloatArray | None
+) -> Changes:
+    """Split the history at its clearest step, and then each part in the same way.
+
+    The mix of events is scanned too, given the chance `free` that an inside edge succeeds at each.
+    """
+    menu, table = likelihood.menu, likelihood.table
+    if "exponent" not in fit.rule and "exponent" in menu.coefficients:
+        fit = likelihood.of(fit.rule | {"exponent": 0.0})
+    # A mechanism is scanned in one direction: that in which all its coefficients grow together.
+    tested = comparable(menu, fit.rule)
+    owned = np.array([np.isin([*fit.rule], menu.owned(fit.rule, name)) for name in tested])
+    directions = owned.reshape(-1, len(fit.rule)) * np.where(fit.values == 0, 1, fit.values)
+    scores = np.zeros((len(events), len(tested) + len(fit.rule)))
+    by_entry = np.hstack([fit.scores @ directions.T, fit.scores])
+    np.add.at(scores, table.steps.event[table.at[likelihood.at]], by_entry)
+    scores /= np.maximum(np.linalg.norm(scores, axis=0), 1e-300)
+    fewest = _LEAST_STAGE * events.counted.sum()
 
     def scan(at: IntArray) -> tuple[IntArray, list[_Scan]]:
         cuts = _cuts(events, at, _BLOCKS)
         if len(at) < _FEWEST_EVENTS or len(cuts) < 3:
             return cuts, []
         scanner = _Scanner(cuts, _cuts(events, at, _WIDE_BLOCKS), at)
-        # A sequence runs out of new symbols under any rule.
-        found = [] if events.is_walk else [*_scan_mix(events, at, log_free[at], scanner)]
-        for name in tested:
-            squares = scores[at, names.index(name)] ** 2
+        found = [] if free is None else [*_scan_mix(events, at, np.log(free[at]), scanner)]
+        for column, name in enumerate(tested):
+            squares = scores[at, column] ** 2
             # A sum that a few events dominate is far from normal.
-            if squares.sum() ** 2 <= _FEWEST_OF_A_KIND * np.sum(squares**2):
-                continue
-            found.append(scanner.scan(TERMS[name].mechanism or "", scores[at], names.index(name)))
+            if squares.sum() ** 2 > _FEWEST_OF_A_KIND * np.sum(squares**2):
+                found.append(scanner.scan(name, scores[at], column))
+        for each in found:
+            each.steps[np.minimum(cuts, len(at) - cuts) < fewest] = 0
         return cuts, [each for each in found if each.peak > 0]
 
     steps: list[Change] = []
     trends: list[str] = []
-    parts, overall = [np.flatnonzero(counted_events(events))], None
+    parts, overall = [np.flatnonzero(events.counted)], None
     while parts and len(steps) < MOST_CHANGES:
         at = parts.pop(0)
         cuts, scans = scan(at)
@@ -158,7 +165,7 @@ class _Scanner:
         The products of `rows` give the information; those of the scores, by default.
         """
         rows = scores if rows is None else rows
-        whole = np.linalg.pinv(rows.T @ rows, hermitian=True)
+        whole = np.linalg.pinv(rows.T @ rows, 1e-10, hermitian=True)
         residual = scores[:, column] - rows[:, column] * (rows @ (whole @ scores.sum(axis=0)))
         sums = np.add.reduceat(residual, self.cuts)
         crossed = np.add.reduceat(rows * rows[:, [column]], self.cuts)

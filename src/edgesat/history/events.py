@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from edgesat.history.replay import Replay
 from edgesat.history.teams import Teams, find_teams
+from edgesat.mechanisms.past import MOST_PARTNERS
 from edgesat.network import EdgeArray, FloatArray, IntArray, Network
 from edgesat.support.parallel import stop_if_abandoned
 
@@ -34,7 +35,6 @@ USES = (
 )
 """By an event's code, what became of its edges. The first three are scored as choices."""
 
-MOST_PARTNERS = 40
 _START_SHARE, _START_RANGE = 0.05, (10, 100)
 STRAY_SHARE = 0.005
 LEFT_BY_TEAMS = 0.1
@@ -48,8 +48,10 @@ class Events:
 
     Attributes
     ----------
-    edges, edge_bounds, drawn, drawn_bounds : ndarray
-        Each event's new edges, and the existing nodes that it chose, one event after another.
+    edges, stamps, edge_bounds : ndarray
+        Each event's new edges with their own time stamps, one event after another.
+    sizes : ndarray
+        How many existing nodes each event chose.
     nodes : ndarray
         The number of nodes before each event, and then the number in all.
     use : ndarray
@@ -69,8 +71,8 @@ class Events:
 
     edges: EdgeArray
     edge_bounds: IntArray
-    drawn: IntArray
-    drawn_bounds: IntArray
+    stamps: FloatArray
+    sizes: IntArray
     nodes: IntArray
     use: IntArray
     paired: Mask
@@ -88,54 +90,17 @@ class Events:
         return len(self.labels)
 
     @cached_property
-    def sizes(self) -> IntArray:
-        """How many existing nodes each event chose."""
-        return np.diff(self.drawn_bounds)
-
-    @cached_property
-    def links(self) -> IntArray:
-        """How many choices each event made; an inside edge is one."""
-        return np.where(self.paired, 1, self.sizes)
-
-    @cached_property
     def scored(self) -> Mask:
         """The events whose choices enter the likelihood."""
         return (self.use <= INSIDE) & (self.sizes > 0)
 
     @cached_property
-    def chained(self) -> Mask:
-        """The steps of a walk that start where the last edge ended, which is no new draw."""
-        if not self.is_walk:
-            return np.zeros(len(self), bool)
-        return np.append(False, self.edges[1:, 0] == self.edges[:-1, 1])
+    def counted(self) -> Mask:
+        """The events that have a place in time."""
+        return ~np.isin(self.use, (START, COARSE))
 
-    @cached_property
-    def telling(self) -> Mask:
-        """The events that tell of fitness: also those that are not scored, such as the start."""
-        return (self.sizes > 0) & (self.sizes <= MOST_PARTNERS) & (self.paired | ~self.chained)
-
-    @cached_property
-    def adjacency(self) -> tuple[IntArray, IntArray]:
-        """Where each node's row starts, and the rows: its neighbours in order of linking."""
-        ends = self.edges.ravel()
-        starts = np.append(0, np.cumsum(np.bincount(ends)))
-        return starts, ends[np.argsort(ends, kind="stable") ^ 1].astype(np.int64)
-
-    @cached_property
-    def drawn_degrees(self) -> IntArray:
-        """The degree that each chosen node had."""
-        ends, length = self.edges.ravel().astype(np.int64), self.edges.size
-        keys = np.sort(ends * length + np.arange(length))
-        now = self.drawn * length + 2 * np.repeat(self.edge_bounds[:-1], self.sizes)
-        return np.searchsorted(keys, now) - self.adjacency[0][self.drawn]
-
-    def edges_of(self, event: int) -> list[list[int]]:
-        return self.edges[self.edge_bounds[event] : self.edge_bounds[event + 1]].tolist()  # type: ignore[no-any-return]
-
-    def edges_by_use(self, oversized: Mask | bool = False) -> dict[str, int]:
-        counts = np.bincount(
-            np.where(oversized, OVERSIZED, self.use), np.diff(self.edge_bounds), len(USES)
-        )
+    def edges_by_use(self) -> dict[str, int]:
+        counts = np.bincount(self.use, np.diff(self.edge_bounds), len(USES))
         return dict(zip(USES, counts.astype(int).tolist(), strict=True))
 
 
@@ -144,7 +109,7 @@ def read_events(network: Network, history: Replay) -> Events:
     tie, bounds = history.tie_of_edge, history.bounds
     wanted = np.clip(int(_START_SHARE * network.n_edges), *_START_RANGE)
     start = int(bounds[min(np.searchsorted(bounds, wanted), len(bounds) - 1)])
-    priority = _priority(network)
+    priority = priority_of(network)
     is_walk = network.sequences is not None and network.times is None
     teams = Teams(groups=[], real=False) if is_walk else find_teams(network, tie, start, priority)
     groups = teams.groups if teams.real else []
@@ -180,8 +145,8 @@ def read_events(network: Network, history: Replay) -> Events:
     return Events(
         edges=rank[network.edges[order]],
         edge_bounds=edge_bounds,
-        drawn=rank[np.array(reader.drawn, np.int64)].astype(np.int64),
-        drawn_bounds=np.cumsum([0, *reader.drawn_counts]),
+        stamps=stamps[order],
+        sizes=np.array(reader.drawn_counts),
         nodes=nodes,
         use=use,
         paired=(np.diff(nodes) == 0) & (np.diff(edge_bounds) == 1),
@@ -193,7 +158,7 @@ def read_events(network: Network, history: Replay) -> Events:
     )
 
 
-def _priority(network: Network) -> IntArray:
+def priority_of(network: Network) -> IntArray:
     """Rank the nodes as if at random, yet alike in every run and for any order of rows."""
     names = range(network.n_nodes) if network.names is None else network.names
     keys = np.array([zlib.crc32(str(name).encode(errors="replace")) for name in names], np.uint64)
@@ -235,7 +200,6 @@ class _Reader:
         self.seen = [False] * network.n_nodes
         self.positions: list[int] = []
         self.edge_counts: list[int] = []
-        self.drawn: list[int] = []
         self.drawn_counts: list[int] = []
         self.arrivals: list[int] = []
         self.nodes_after: list[int] = []
@@ -328,6 +292,5 @@ class _Reader:
         self.uses.append(OVERSIZED if len(drawn) > MOST_PARTNERS else use)
         self.positions += positions
         self.edge_counts.append(len(positions))
-        self.drawn += drawn
         self.drawn_counts.append(len(drawn))
         self.nodes_after.append(len(self.arrivals))

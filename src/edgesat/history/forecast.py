@@ -1,259 +1,262 @@
-"""A network after its next edges, and how well the same method foretold its last ones."""
+"""A network after its next edges, and how well the same method foretold its last ones.
 
-from __future__ import annotations
+The method is tried on one stretch after another, blind to each. Where the earlier tries missed,
+the later bands are widened, and the chances of links scaled, by as much.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from dataclasses import dataclass, field, replace
+from itertools import combinations, pairwise
 
 import numpy as np
-import scipy.sparse
-from scipy import optimize
 
-from edgesat.history.analysis import first_edges
-from edgesat.history.answers import FEWEST_CHOICES
-from edgesat.history.changes import counted_events, find_changes
-from edgesat.history.events import read_events
-from edgesat.history.futures import Present, expected_weights, grow_futures, likely_pairs
-from edgesat.history.likelihood import Choices, Likelihood
-from edgesat.history.pairs import future_pairs
+from edgesat.history.analysis import bare_steps, free_chances, likelihood_of
+from edgesat.history.changes import find_changes
+from edgesat.history.events import Events, read_events
+from edgesat.history.growth import LONE_ARRIVAL, draw_fitness, fitness_posterior, grow_on, shapes_of
+from edgesat.history.order import date_of
+from edgesat.history.outlook import BackTest, FutureHump, Hub, Link, Outlook, Survival
 from edgesat.history.replay import replay
-from edgesat.history.selection import select, select_soundly
-from edgesat.history.terms import CHOICE_MECHANISMS, term
-from edgesat.history.weights import EXPOSURE, HITS
+from edgesat.history.rule import Rule
+from edgesat.history.selection import Selection
+from edgesat.history.verdict import FEWEST_CHOICES
+from edgesat.history.world import advance, copy_of, new_world, script_of
 from edgesat.measure.hump import measure_hump
+from edgesat.mechanisms.mechanism import Mechanism
 from edgesat.network import EdgeArray, FloatArray, IntArray, Network, pair_keys
-from edgesat.support.estimate import Estimate, central_range, estimate_among
+from edgesat.support.estimate import LEVEL, Estimate, estimate_among
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 
 LISTED = 20
-_RECENT_SHARE, _FEWEST_RECENT = 0.1, 200
-_PAIR_DRAWS, _CANDIDATES, _CALIBRATED = 100_000, 5000, 300
+WINDOWS = 5
+_FEWEST_RECENT, _FEWEST_FITTED = 200, 2000
 _HEAVIEST = 60
 _DEGREES_SHOWN = 40
-_FUTURES_PER_TASK = 25
+_TRUSTED_LINKS = 4
+"""The chances of links are scaled as if so many more had formed just as expected."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Survival:
-    """How many nodes have at least each of some `degrees`: now, and later with a 95% band.
+@dataclass
+class _TrackRecord:
+    """The earlier back-tests' errors, each in half-widths of its band before any widening."""
 
-    In a back-test, `actual` is how many turned out to.
-    """
-
-    degrees: tuple[int, ...]
-    now: tuple[int, ...]
-    estimate: tuple[float, ...]
-    low: tuple[float, ...]
-    high: tuple[float, ...]
-    actual: tuple[int, ...] | None = None
+    of_degrees: list[float] = field(default_factory=list)
+    of_hubs: list[float] = field(default_factory=list)
+    links_formed: float = _TRUSTED_LINKS
+    links_expected: float = _TRUSTED_LINKS
 
 
-@dataclass(frozen=True, kw_only=True)
-class FutureHump:
-    """The paper's humpiness now and later, its `position` in degree, and the `chance` of any."""
-
-    now: float
-    humpiness: Estimate
-    position: Estimate | None
-    chance: float
-
-
-@dataclass(frozen=True, kw_only=True)
-class Hub:
-    """An existing node with its degree now and later. `actual` is given in a back-test."""
-
-    node: str
-    now: int
-    degree: Estimate
-    actual: int | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Link:
-    """Two existing nodes and their chance to become linked. `formed` is given in a back-test."""
-
-    source: str
-    target: str
-    chance: float
-    formed: bool | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Outlook:
-    """A network after so many more `edges`, with 95% bands over simulated futures.
-
-    Attributes
-    ----------
-    mechanisms : tuple of str
-        Those in the rule by which partners were chosen.
-    hubs : tuple of Hub
-        The existing nodes that are expected to be largest.
-    links : tuple of Link
-        The likeliest; none where recent edges all came with newcomers.
-    """
-
-    edges: int
-    replicates: int
-    mechanisms: tuple[str, ...]
-    new_nodes: Estimate
-    max_degree: Estimate
-    survival: Survival
-    hump: FutureHump
-    hubs: tuple[Hub, ...]
-    links: tuple[Link, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class BackTest:
-    """A forecast of the last edges from those before them, beside what happened.
-
-    Attributes
-    ----------
-    new_nodes, max_degree, humpiness
-        What happened.
-    degrees_covered, hubs_covered : float
-        The share of the points of `survival`, and of the hubs, that lay in their bands.
-    gain_error, gain_error_by_degree : float
-        The hubs' mean absolute error, and that of sharing the same total gain by degree.
-    links_formed, links_expected, links_formed_by_degree
-        How many listed links formed, how many should have, and how many of as many pairs
-        with the largest product of degrees.
-    """
-
-    outlook: Outlook
-    new_nodes: int
-    max_degree: int
-    humpiness: float
-    degrees_covered: float
-    hubs_covered: float
-    gain_error: float
-    gain_error_by_degree: float
-    links_formed: int
-    links_expected: float
-    links_formed_by_degree: int
-
-
-def fit_present(network: Network, count: int, runner: Runner) -> Present | None:
-    """Fit the rule that has held since the last change point. None with too few choices."""
-    events = read_events(network, replay(network))
-    if events.links[events.scored].sum() < FEWEST_CHOICES:
-        return None
-    selection = select_soundly(Choices(events, runner.workers))
-    fit, likelihood = selection.fits[selection.best], selection.likelihood
-    steps, index = find_changes(likelihood, fit).steps, np.arange(len(events))
-    cuts = [step.event for step in steps if set(step.names) & set(CHOICE_MECHANISMS)]
-    if (
-        cuts
-        and events.links[later := likelihood.used & (index >= cuts[-1])].sum() >= FEWEST_CHOICES
-    ):
-        likelihood = Likelihood(likelihood.choices, later)
-        selection = select(likelihood, fit.point)
-        fit = selection.fits[selection.best]
-    state = likelihood.weigh(fit.rule, fit.point.credit, to_end=True).state
-    # Look back as far as ahead, but never into a time stamp, whose events are sorted by kind.
-    span = max(count, _RECENT_SHARE * network.n_edges, _FEWEST_RECENT)
-    first = max(
-        [
-            int(np.searchsorted(events.edge_bounds[1:], network.n_edges - span)),
-            *(step.event for step in steps),
-        ]
-    )
-    recent = counted_events(events) & (events.times >= events.times[first])
-    return Present(
-        events=events,
-        rule={name: fit.rule[name] for name in fit.names},
-        covariance=fit.covariance,
-        typical_degree=likelihood.choices.weigher.typical,
-        youngest=likelihood.choices.weigher.youngest,
-        hits=state[:, HITS].copy(),
-        exposure=state[:, EXPOSURE].copy(),
-        recent=np.flatnonzero(recent if recent.any() else events.scored),
-    )
+def first_edges(network: Network, count: int) -> Network:
+    times = None if network.times is None else network.times[:count]
+    return replace(network, edges=network.edges[:count], times=times, weights=None)
 
 
 def look_ahead(
     network: Network,
+    mechanisms: Sequence[Mechanism],
     count: int,
     replicates: int,
     seed: int,
     runner: Runner,
-    label: str = "forecast",
-) -> Outlook | None:
-    """Forecast the next `count` edges. None where the history shows too few choices."""
-    runner.report(label, 0, replicates)
-    if (present := fit_present(network, count, runner)) is None:
-        return None
-    seeds = [derive_seed(seed, label, index) for index in range(replicates)]
-    chunks = [
-        seeds[first : first + _FUTURES_PER_TASK]
-        for first in range(0, replicates, _FUTURES_PER_TASK)
-    ]
-    # Growth is plain Python, so threads would only queue for the interpreter.
-    grown = replace(runner, workers=1).map(
-        grow_futures, [(present, count, chunk) for chunk in chunks], label, [*map(len, chunks)]
-    )
-    futures = [future for chunk in grown for future in chunk]
+    windows: int = WINDOWS,
+) -> tuple[Outlook | None, list[BackTest]]:
+    """Back-test so many `windows` in the later half, then forecast the next `count` edges."""
+    length = min(count, network.n_edges // 2) or 1
+    cuts = np.arange(network.n_edges, network.n_edges // 2 - 1, -length)[windows:0:-1]
+    if network.times is not None:
+        cuts = np.searchsorted(network.times, network.times[cuts])
+    bounds = [*np.unique(cuts[cuts > 0]).tolist(), network.n_edges, network.n_edges + count]
+    record, rule, tests, outlook = _TrackRecord(), {}, [], None  # type: ignore[var-annotated]
+    for index, (known, end) in enumerate(pairwise(bounds)):
+        label = (
+            "forecast" if end > network.n_edges else f"back-test {index + 1} of {len(bounds) - 2}"
+        )
+        runner.report(label, 0, replicates)
+        past = first_edges(network, known)
+        events = read_events(past, replayed := replay(past))
+        if bare_steps(events).choices.sum() < FEWEST_CHOICES:
+            continue
+        present = _Present(events, free_chances(events, replayed), mechanisms, end - known, rule)
+        # Seeds go by the place in the history, so that a back-test is the forecast made there.
+        seeds = [derive_seed(seed, known, each) for each in range(replicates)]
+        futures = replace(runner, executor=None).map(present.grow, seeds, label)
+        raw, rule = _outlook(past, present, futures), present.rule
+        outlook = _calibrated(raw, record)
+        if end <= network.n_edges:
+            tests.append(_back_test(outlook, past, first_edges(network, end)))
+            _learn(record, raw, tests[-1])
+            outlook = None
+    return outlook, tests
 
-    now = np.diff(present.events.adjacency[0])
-    names = _names(network, present.events.labels)
-    later = [_degrees(now, future) for future in futures]
+
+class _Present:
+    """The rule that has held lately, and the world from which its futures start."""
+
+    def __init__(
+        self,
+        events: Events,
+        free: FloatArray,
+        mechanisms: Sequence[Mechanism],
+        count: int,
+        start: Rule,
+    ) -> None:
+        likelihood, n_edges = likelihood_of(bare_steps(events), mechanisms), len(events.edges)
+        table, fit = likelihood.table, Selection(likelihood, start=start).best
+        changes = find_changes(likelihood, fit, events, free)
+        since = max((step.event for step in changes.steps), default=0)
+        if changes.trends:
+            since = max(since, min(2 * len(events) // 3, len(events) - _FEWEST_FITTED))
+        if since and (later := likelihood.among(table.at >= since)).choices >= FEWEST_CHOICES:
+            fit = Selection(later, start=fit.rule).best
+        # Look back as far as ahead, but never into a time stamp, whose events are sorted by kind.
+        span = max(count, _FEWEST_RECENT, 0 if since else n_edges // 4)
+        first = max(int(np.searchsorted(events.edge_bounds[1:], n_edges - span)), since)
+        recent = events.counted & (events.times >= events.times[first])
+        self.shapes = shapes_of(events)[recent if recent.any() else events.scored]
+        self.rule, self.covariance = fit.rule, fit.covariance
+        self.menu, self.count, self.labels = table.menu.narrowed(fit.rule), count, events.labels
+        self.posterior, self.bounds = (
+            fitness_posterior(table, fit.rule),
+            likelihood.bounds(fit.rule),
+        )
+        self.labels_ahead = np.resize(events.labels, events.n_nodes + 2 * count + self.shapes.max())
+        self.world = new_world(self.menu, table.scales, self.labels_ahead, n_edges + count)
+        advance(self.world, script_of(table.steps), 0, len(events))
+
+    def grow(self, seed: int) -> EdgeArray:
+        """Draw the rule, the fitnesses and the mix of events, and add the edges of one future."""
+        generator, values = np.random.default_rng(seed), np.array([*self.rule.values()])
+        if self.rule:
+            values = generator.multivariate_normal(values, self.covariance, check_valid="ignore")
+        weights = self.menu.weights(
+            dict(zip(self.rule, np.clip(values, *self.bounds), strict=True))
+        )
+        fitness = draw_fitness(weights, self.posterior, len(self.labels_ahead), generator)
+        mix = generator.choice(self.shapes, len(self.shapes))
+        # Where no pair is free, only an arrival can add an edge.
+        shapes = np.vstack(
+            [generator.choice(mix, 2 * self.count), np.tile(LONE_ARRIVAL, (self.count, 1))]
+        )
+        goal = int(self.world.past.now["edges"]) + self.count
+        return grow_on(copy_of(self.world), weights, fitness, shapes, goal, generator)
+
+
+def _outlook(network: Network, present: _Present, futures: list[EdgeArray]) -> Outlook:
+    now, names = network.degrees[present.labels], _names(network, present.labels)
+    later = [np.bincount(future.ravel(), minlength=len(now)) for future in futures]
+    for degrees in later:
+        degrees[: len(now)] += now
     largest = [int(degrees.max()) for degrees in later]
     shown = np.unique(np.geomspace(1, max(largest), _DEGREES_SHOWN).round().astype(int))
-    counts = np.array([_at_least(degrees, shown) for degrees in later])
-    low, high = zip(*map(central_range, counts.T), strict=True)
-    hubs = np.argsort(-sum(degrees[: len(now)] for degrees in later), kind="stable")[
-        :LISTED
-    ].tolist()
+    bands = [_band(each) for each in np.array([_at_least(degrees, shown) for degrees in later]).T]
+    hubs = np.argsort(-sum(degrees[: len(now)] for degrees in later), kind="stable")[:LISTED]
+    start, end = _dates(network, present.count)
     return Outlook(
-        edges=count,
-        replicates=replicates,
+        edges=present.count,
+        replicates=len(futures),
         mechanisms=tuple(
-            name
-            for name in CHOICE_MECHANISMS
-            if any(term(each).mechanism == name for each in present.rule)
+            name for name in present.menu.usual if name in present.menu.at_work(present.rule)
         ),
         new_nodes=_band([int(np.count_nonzero(degrees)) - len(now) for degrees in later]),
         max_degree=_band(largest),
-        survival=Survival(
-            degrees=tuple(shown.tolist()),
-            now=tuple(_at_least(now, shown).tolist()),
-            estimate=tuple(np.median(counts, axis=0).tolist()),
-            low=low,
-            high=high,
-        ),
+        survival=_survival(tuple(shown.tolist()), tuple(_at_least(now, shown).tolist()), bands),
         hump=_future_hump(now, later),
         hubs=tuple(
-            Hub(
-                node=names[hub],
-                now=int(now[hub]),
-                degree=_band([degrees[hub] for degrees in later]),
-            )
-            for hub in hubs
+            Hub(node=names[hub], now=int(now[hub]), degree=_band([each[hub] for each in later]))
+            for hub in hubs.tolist()
         ),
         links=tuple(
-            Link(source=names[one], target=names[other], chance=chance)
-            for one, other, chance in _likeliest_links(present, futures, derive_seed(seed, label))
+            Link(source=names[key >> 32], target=names[key & 0xFFFFFFFF], chance=chance)
+            for key, chance in _likeliest_links(futures, len(now))
         ),
+        start=start,
+        end=end,
     )
 
 
-def back_test(
-    network: Network, count: int, replicates: int, seed: int, runner: Runner
-) -> BackTest | None:
-    """Hide the last `count` edges, or the last half if that is fewer, and forecast them."""
-    kept = max(network.n_edges - count, network.n_edges // 2)
-    if network.times is not None:
-        kept = int(np.searchsorted(network.times, network.times[kept]))
-    count = min(count, network.n_edges - kept) if network.times is None else network.n_edges - kept
-    past = first_edges(network, kept)
-    if (
-        not kept
-        or (outlook := look_ahead(past, count, replicates, seed, runner, "back-test")) is None
-    ):
-        return None
-    before, after = past.degrees, network.degrees
+def _dates(network: Network, count: int) -> tuple[str | None, str | None]:
+    if (times := network.times) is None:
+        return None, None
+    back = min(max(count, _FEWEST_RECENT), len(times) - 1)
+    end = times[-1] + (times[-1] - times[-1 - back]) * count / back
+    return date_of(times[-1], times, network.time_zero), date_of(end, times, network.time_zero)
+
+
+def _likeliest_links(futures: list[EdgeArray], nodes: int) -> list[tuple[int, float]]:
+    """Rank pairs by one half of the futures, and take their chances from the other.
+
+    The same futures would flatter the pairs that were lucky in them.
+    """
+    keys = [pair_keys(future[future.max(axis=1) < nodes]) for future in futures]
+    ranking, telling = (
+        np.concatenate(keys[len(keys) // 4 :]),
+        np.concatenate(keys[: len(keys) // 4]),
+    )
+    pairs, counts = np.unique(ranking, return_counts=True)
+    best = np.argsort(-counts, kind="stable")[:LISTED]
+    formed = (np.isin(telling, pairs[best]).sum() + 0.5) / (len(keys) // 4)
+    chances = np.minimum(formed * counts[best] / max(counts[best].sum(), 1), 0.99)
+    return list(zip(pairs[best].tolist(), chances.tolist(), strict=True))
+
+
+def _survival(degrees: tuple[int, ...], now: tuple[int, ...], bands: list[Estimate]) -> Survival:
+    estimate, low, high = zip(
+        *((each.estimate, each.low, each.high) for each in bands), strict=True
+    )
+    return Survival(degrees=degrees, now=now, estimate=estimate, low=low, high=high)
+
+
+def _bands(curve: Survival) -> list[Estimate]:
+    rows = zip(curve.estimate, curve.low, curve.high, strict=True)
+    return [Estimate(estimate=value, low=low, high=high) for value, low, high in rows]
+
+
+def _reach(band: Estimate, now: int) -> FloatArray:
+    """The root of the expected gain, and how far the band goes below and above that."""
+    middle, low, high = np.sqrt(np.maximum(np.array([band.estimate, band.low, band.high]) - now, 0))
+    return np.array([middle, max(middle - low, 0.5), max(high - middle, 0.5)])
+
+
+def _error(band: Estimate, now: int, actual: int | None) -> float:
+    middle, below, above = _reach(band, now)
+    off = np.sqrt((actual or 0) - now) - middle
+    return float(max(off / above, -off / below))
+
+
+def _widened(band: Estimate, now: int, errors: list[float]) -> Estimate:
+    if not errors or (factor := np.quantile(errors, 1 - LEVEL, method="higher")) <= 1:
+        return band
+    middle, below, above = _reach(band, now)
+    low, high = np.maximum([middle - factor * below, middle + factor * above], 0) ** 2 + now
+    return replace(band, low=float(np.floor(low + 1e-9)), high=float(np.ceil(high - 1e-9)))
+
+
+def _calibrated(raw: Outlook, record: _TrackRecord) -> Outlook:
+    curve, scale = raw.survival, record.links_formed / record.links_expected
+    bands = [
+        _widened(*each, record.of_degrees) for each in zip(_bands(curve), curve.now, strict=True)
+    ]
+    return replace(
+        raw,
+        new_nodes=_widened(raw.new_nodes, 0, record.of_degrees),
+        max_degree=_widened(raw.max_degree, max(hub.now for hub in raw.hubs), record.of_hubs),
+        survival=_survival(curve.degrees, curve.now, bands),
+        hubs=tuple(replace(x, degree=_widened(x.degree, x.now, record.of_hubs)) for x in raw.hubs),
+        links=tuple(replace(x, chance=1 - (1 - x.chance) ** scale) for x in raw.links),
+    )
+
+
+def _learn(record: _TrackRecord, raw: Outlook, test: BackTest) -> None:
+    curve, hubs = test.outlook.survival, zip(raw.hubs, test.outlook.hubs, strict=True)
+    record.of_degrees += map(_error, _bands(raw.survival), curve.now, curve.actual or ())
+    record.of_hubs += (_error(hub.degree, hub.now, seen.actual) for hub, seen in hubs)
+    record.links_formed += test.links_formed
+    record.links_expected += sum(link.chance for link in raw.links)
+
+
+def _back_test(outlook: Outlook, past: Network, network: Network) -> BackTest:
+    before, after, kept = past.degrees, network.degrees, past.n_edges
     number = {name: node for node, name in enumerate(_names(network, np.arange(network.n_nodes)))}
     formed = {frozenset(edge) for edge in network.edges[kept:].tolist()}
     hubs = [number[hub.node] for hub in outlook.hubs]
@@ -261,12 +264,13 @@ def back_test(
         replace(link, formed={number[link.source], number[link.target]} in formed)
         for link in outlook.links
     )
-    survival = outlook.survival
+    survival, gained = outlook.survival, (after - before)[hubs]
     actual = _at_least(after, np.array(survival.degrees))
     estimate, low, high = np.array(
-        [(hub.degree.estimate, hub.degree.low, hub.degree.high) for hub in outlook.hubs]
+        [(x.degree.estimate, x.degree.low, x.degree.high) for x in outlook.hubs]
     ).T
-    by_degree = before[hubs] * (2 * network.n_edges - after[before == 0].sum()) / (2 * kept)
+    by_degree = before[hubs] * (2 * outlook.edges - after[before == 0].sum()) / (2 * kept)
+    lately = np.bincount(past.edges[-outlook.edges :].ravel(), minlength=past.n_nodes)[hubs]
     return BackTest(
         outlook=replace(
             outlook,
@@ -280,28 +284,32 @@ def back_test(
         degrees_covered=float(np.mean((survival.low <= actual) & (actual <= survival.high))),
         hubs_covered=float(np.mean((low <= after[hubs]) & (after[hubs] <= high))),
         gain_error=float(np.abs(estimate - after[hubs]).mean()),
-        gain_error_by_degree=float(np.abs(by_degree - after[hubs]).mean()),
+        gain_error_by_degree=float(np.abs(by_degree - gained).mean()),
+        gain_error_no_change=float(gained.mean()),
+        gain_error_recent=float(np.abs(lately - gained).mean()),
         links_formed=sum(bool(link.formed) for link in links),
         links_expected=sum(link.chance for link in links),
-        links_formed_by_degree=sum(
-            frozenset(pair) in formed
-            for pair in _heaviest_pairs(past.edges, before.astype(float))[: len(links)]
-        ),
+        links_formed_by_degree=sum(pair in formed for pair in _heaviest_pairs(past)[: len(links)]),
     )
 
 
-def _names(network: Network, nodes: IntArray) -> list[str]:
-    return [str(node) if network.names is None else network.names[node] for node in nodes.tolist()]
+def _heaviest_pairs(network: Network) -> list[frozenset[int]]:
+    """The free pairs among the largest nodes, by the product of their degrees."""
+    degrees = network.degrees
+    top = np.argsort(-degrees, kind="stable")[: min(_HEAVIEST, np.count_nonzero(degrees))]
+    pairs = np.array([*combinations(top.tolist(), 2)], np.int32).reshape(-1, 2)
+    pairs = pairs[~np.isin(pair_keys(pairs), pair_keys(network.edges))]
+    return [
+        *map(frozenset, pairs[np.argsort(-degrees[pairs].prod(axis=1), kind="stable")].tolist())
+    ]
 
 
 def _band(draws: Sequence[float]) -> Estimate:
     return estimate_among(float(np.median(draws)), draws)
 
 
-def _degrees(now: IntArray, future: EdgeArray) -> IntArray:
-    degrees = np.bincount(future.ravel(), minlength=len(now))
-    degrees[: len(now)] += now
-    return degrees
+def _names(network: Network, nodes: IntArray) -> list[str]:
+    return [str(node) if network.names is None else network.names[node] for node in nodes.tolist()]
 
 
 def _at_least(degrees: IntArray, shown: IntArray) -> IntArray:
@@ -325,46 +333,3 @@ def _future_hump(now: IntArray, later: list[IntArray]) -> FutureHump:
         position=_band(positions) if 2 * len(positions) >= len(later) else None,
         chance=len(positions) / len(later),
     )
-
-
-def _heaviest_pairs(edges: EdgeArray, weights: FloatArray) -> list[tuple[int, ...]]:
-    """The free pairs among the heaviest nodes, by the product of their weights."""
-    top = np.sort(np.argsort(-weights, kind="stable")[: min(_HEAVIEST, np.count_nonzero(weights))])
-    pairs = np.array([*combinations(top.tolist(), 2)], np.int32).reshape(-1, 2)
-    pairs = pairs[~np.isin(pair_keys(pairs), pair_keys(edges))]
-    return [*map(tuple, pairs[np.argsort(-weights[pairs].prod(axis=1), kind="stable")].tolist())]
-
-
-def _likeliest_links(
-    present: Present, futures: list[EdgeArray], seed: int
-) -> list[tuple[int, int, float]]:
-    """Rank pairs by their exact chance to be the next inside edge; scale that to the futures."""
-    events, graph = present.events, present.graph()
-    if not np.any(np.diff(events.nodes)[present.recent] == 0):
-        return []
-    weights = expected_weights(present, graph)
-    held, n = weights / weights.sum(), events.n_nodes
-    drawn = likely_pairs(present, graph, held, min(_PAIR_DRAWS, 10 * len(events.edges)), seed)
-    if not (candidates := sorted({*drawn[:_CANDIDATES], *_heaviest_pairs(events.edges, held)})):
-        return []
-    ends, (starts, neighbours) = np.array(candidates).T, events.adjacency
-    blocked = (
-        held + scipy.sparse.csr_array((np.ones(len(neighbours)), neighbours, starts), (n, n)) @ held
-    )
-    free = np.array([max(1 - held @ blocked, 1e-300)])
-    rates = future_pairs(events, ends).chances(present.rule, held[ends], blocked[ends], free).whole
-    best = np.argsort(-rates, kind="stable")[:_CALIBRATED]
-    rates, keys = rates[best] / rates[best[0]], pair_keys(ends.T[best].astype(np.int32))
-    formed = np.mean([np.isin(keys, pair_keys(future)).sum() for future in futures])
-
-    def excess(log_scale: float) -> float:
-        return float(-np.expm1(-np.exp(log_scale) * rates).sum() - formed)
-
-    scale = (
-        np.exp(optimize.brentq(excess, -40, 40)) if excess(-40) < 0 < excess(40) else 1e9 * formed
-    )
-    chances = -np.expm1(-scale * rates[:LISTED])
-    return [
-        (one, other, chance)
-        for (one, other), chance in zip(ends.T[best].tolist(), chances.tolist(), strict=False)
-    ]

@@ -1,286 +1,195 @@
-"""The likelihood of a history's choices under a rule, and its maximum."""
+"""The likelihood of a rule on some entries of a table, and its maximum."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import pairwise
+from functools import cached_property
 
 import numpy as np
-from scipy import optimize
 
-from edgesat.history.events import Events, Mask
-from edgesat.history.pairs import PairChances, Pairs, find_pairs
-from edgesat.history.partners import Partners
-from edgesat.history.terms import OF_A_WALK, TERMS, Rule, term
-from edgesat.history.weights import Credit, Weigher, Weights
-from edgesat.network import FloatArray
-from edgesat.support.parallel import Runner
+from edgesat.history._likelihood_kernel import RECORD, SLOT, Records, Results, Scratch, score
+from edgesat.history.events import Mask
+from edgesat.history.rule import Rule, split
+from edgesat.history.table import MOST_PICKS, Table
+from edgesat.mechanisms.past import MOST_PARTNERS
+from edgesat.network import FloatArray, IntArray
+from edgesat.support.parallel import stop_if_abandoned
 
-_NUDGE = 1e-5
-_MOST_STEPS = 30
+_MOST_STEPS, _MOST_HALVINGS = 40, 6
 _SETTLED = 0.02
-_CHOICES_PER_NAT, _SHORT_HISTORY = 3000, 5000
-_THREADED_EVENTS = 10_000
-_FEWEST_CHANCES = 5
+"""A fit ends when a step promises, or brings, less than so much log likelihood."""
 
 
-class Choices:
-    """All that the likelihood needs from one history."""
+class Scorer:
+    """Scores a table by rules that have the same coefficients."""
 
-    def __init__(self, events: Events, workers: int | None = 1) -> None:
-        self.events = events
-        self.weigher, self.partners, self.pairs = (
-            Weigher(events),
-            Partners(events),
-            find_pairs(events),
+    def __init__(self, table: Table, names: list[str]) -> None:
+        chosen = [table.menu.coefficients[name] for name in names]
+        columns = np.array(sorted({each.column for each in chosen if each.column is not None}), int)
+        ways = np.array([each.way for each in chosen if each.way is not None], int)
+        self.table, self.places = table, table.menu.places(names, columns, ways)
+        self.has_fitness = any(each.extras and each.mechanism for each in chosen)
+        self.rows = table.rows._replace(terms=table.rows.terms.take(columns, axis=1))
+        self.ways = table.way_chances.take(ways, axis=1)
+        size = self.places.shape[1]
+        self.work = Scratch(
+            row_weights=np.empty(len(self.rows.nodes)),
+            slots=np.zeros(MOST_PARTNERS, SLOT),
+            sums=np.zeros((MOST_PARTNERS, size)),
+            readings=np.zeros(MOST_PICKS),
+            reading_slopes=np.zeros((MOST_PICKS, size)),
+            mean=np.zeros(size),
+            by_weights=np.zeros((MOST_PICKS, 2)),
         )
-        self.count = int(events.links[events.scored].sum())
-        self.is_short = self.count <= _SHORT_HISTORY
-        self.runner = Runner(workers=workers if len(events) > _THREADED_EVENTS else 1)
+
+    def begin(self, values: FloatArray) -> "Scorer":
+        table, size = self.table, self.places.shape[1]
+        nodes, picks = len(table.steps.labels), len(table.roles)
+        tracked = nodes * self.has_fitness
+        self.weights, self.done = split(values @ self.places, self.rows.terms.shape[1]), 0
+        self.records = Records(
+            np.zeros((tracked, 2), RECORD),
+            np.zeros((nodes, 2)),
+            np.zeros((tracked, 2, size)),
+            np.zeros(2),
+            1 / table.share,
+            *table.passed_over,
+        )
+        self.records.of["fitness"] = 1
+        entries = len(table.at)
+        self.results = Results(np.zeros(entries), np.zeros((entries, size)), *np.zeros((2, picks)))
+        return self
+
+    def score(self, entries: IntArray) -> None:
+        """Score these increasing entries and, where fitness is learnt, all before them."""
+        stop_if_abandoned()
+        if self.has_fitness and len(entries):
+            entries, self.done = np.arange(self.done, entries[-1] + 1), entries[-1] + 1
+        given = self.table.sheets, self.rows, self.ways, self.weights
+        score(entries, *given, self.records, self.results, self.work)
+
+    def learn_until(self, entry: int) -> FloatArray:
+        """Each node's expected log fitness in both roles, before this entry."""
+        if self.has_fitness and entry > self.done:
+            self.score(np.array([entry - 1]))
+        return np.asarray(self.records.log_fitness)
 
 
-@dataclass(frozen=True, eq=False)
-class Point:
-    """A rule, with the log chance of each event under it."""
+def scorer_of(table: Table, rule: Rule) -> Scorer:
+    return Scorer(table, [*rule]).begin(np.array([*rule.values()]))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Fit:
+    """A rule, with the log chance and the scores of each entry that was used."""
 
     rule: Rule
-    credit: Credit
-    weights: Weights
     logs: FloatArray
+    scores: FloatArray
+    ridge: FloatArray
+    pick_chances: FloatArray
+    pick_weights: FloatArray
+
+    @cached_property
+    def values(self) -> FloatArray:
+        return np.array([*self.rule.values()])
 
     @cached_property
     def height(self) -> float:
-        return float(self.logs.sum())
+        return float(self.logs.sum() - self.ridge @ self.values**2 / 2)
 
+    @cached_property
+    def slope(self) -> FloatArray:
+        return np.asarray(self.scores.sum(axis=0) - self.ridge * self.values)
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A maximum, with each event's score for each of the free terms `names`."""
-
-    point: Point
-    names: list[str]
-    scores: FloatArray
-
-    @property
-    def rule(self) -> Rule:
-        return self.point.rule
+    @cached_property
+    def information(self) -> FloatArray:
+        products = self.scores.T @ self.scores
+        return np.asarray(products + np.diag(self.ridge + 1e-9 * products.diagonal()))
 
     @cached_property
     def covariance(self) -> FloatArray:
-        """The inverse of the information, where a term's range limits what the data leave open."""
-        return np.asarray(np.linalg.inv(information(self.scores, self.names)), dtype=np.float64)
+        return np.asarray(np.linalg.inv(self.information), float)
 
-
-def information(scores: FloatArray, names: list[str]) -> FloatArray:
-    ranges = np.array([term(name).high - term(name).low for name in names])
-    products = scores.T @ scores
-    return np.asarray(products + np.diag(1 / ranges**2 + 1e-10 * np.diag(products)))
+    def gain_of(self, names: list[str]) -> float:
+        """The log likelihood that these coefficients bring, by Wald's approximation."""
+        at = [[*self.rule].index(name) for name in names]
+        spread = self.covariance[np.ix_(at, at)]
+        return float(self.values[at] @ np.linalg.solve(spread, self.values[at]) / 2)
 
 
 class Likelihood:
-    """The likelihood of the choices in the events `used`, given everything before each.
+    """Of the `used` entries that show a choice."""
 
-    All events tell of fitness. If only one kind is used, `context` has the other's shares.
-    """
+    def __init__(self, table: Table, used: Mask | bool = True) -> None:
+        self.table, self.menu = table, table.menu
+        self.used: Mask = (table.choices > 0) & used
+        self.at = np.flatnonzero(self.used)
+        self.choices = int(table.choices[self.at].sum())
 
-    def __init__(self, choices: Choices, used: Mask, context: Rule | None = None) -> None:
-        events = choices.events
-        self.choices, self.used, self.at = choices, used, np.flatnonzero(used)
-        self.first = int(self.at.min(initial=len(used)))
-        self.unit = max(1.0, float(events.links[used].sum()) / _CHOICES_PER_NAT)
-        """The log likelihood that counts as one nat. In a long history a slight misfit is many."""
-        self.end = int(self.at.max(initial=-1)) + 1
-        self._arrivals = np.flatnonzero(used & ~events.paired)
-        self._pairs = choices.pairs.select(used)
-        self.has_partners, self.has_pairs = len(self._arrivals) > 0, len(self._pairs.events) > 0
-        unused = ("partners", "relay") * (not self.has_partners) + ("pairs", "saturation") * (
-            not self.has_pairs
+    def among(self, used: Mask) -> "Likelihood":
+        return Likelihood(self.table, self.used & used)
+
+    def of(self, rule: Rule, scorer: Scorer | None = None) -> Fit:
+        scorer = (scorer or Scorer(self.table, [*rule])).begin(np.array([*rule.values()]))
+        scorer.score(self.at)
+        low, high = self.bounds(rule)
+        return Fit(
+            rule=rule,
+            logs=scorer.results.logs[self.at],
+            scores=scorer.results.scores[self.at] @ scorer.places.T,
+            # So slight a pull only keeps a fit finite where the data leave it free.
+            ridge=0.25 / (high - low) ** 2,
+            pick_chances=scorer.results.pick_chances,
+            pick_weights=scorer.results.pick_weights * self.used[self.table.entry_of_pick],
         )
-        self._context = {
-            name: at for name, at in (context or {}).items() if term(name).acts_on in unused
-        }
-        partners = events.sizes[self._arrivals]
-        self.open_links = {
-            ("partners", "closure"): float(np.sum(partners - 1)),
-            ("partners", "copying"): float(np.sum(partners)),
-            ("pairs", "closure"): self._pairs.open_links("pair_closure"),
-            ("pairs", "copying"): self._pairs.open_links("pair_copying"),
-        }
-        """By kind of event and mechanism, how many choices the mechanism could have made."""
 
-    def bears_on(self, name: str) -> bool:
-        """Whether these events can tell anything of a term."""
-        each = TERMS[name]
-        if each.acts_on in ("pairs", "saturation"):
-            applies = self.has_pairs and (name in OF_A_WALK or not self.choices.events.is_walk)
-        else:
-            applies = each.acts_on == "weights" or self.has_partners
-        way = ("partners", "closure") if name == "relay" else (each.acts_on, each.mechanism or "")
-        return applies and self.open_links.get(way, np.inf) >= _FEWEST_CHANCES
+    def bounds(self, rule: Rule) -> FloatArray:
+        ends = [(each.low, each.high) for each in map(self.menu.coefficients.__getitem__, rule)]
+        return np.array(ends, float).reshape(-1, 2).T
 
-    def terms(self, mechanisms: frozenset[str], *, variants: bool) -> list[str]:
-        """The main terms, or the variants, of `mechanisms` on which these events bear."""
-        return [
-            name
-            for name, each in TERMS.items()
-            if each.variant == variants
-            and (each.mechanism is None or each.mechanism in mechanisms)
-            and (name != "relay" or "closure" in mechanisms)
-            and self.bears_on(name)
-        ]
-
-    def weights(self, rule: Rule, credit: Credit) -> Weights:
-        """A pass that has not begun. Without fitness, only the events used matter."""
-        if "variance" in rule:
-            return Weights(
-                self.choices.weigher, rule, credit, pairs=len(self.choices.pairs.events) > 0
-            )
-        return Weights(self.choices.weigher, rule, credit, pairs=self.has_pairs, begin=self.first)
-
-    def weigh(self, rule: Rule, credit: Credit, *, to_end: bool = False) -> Weights:
-        weights = self.weights(rule, credit)
-        return weights.advance(len(self.used) if to_end else self.end)
-
-    def evaluate(
-        self, rule: Rule, credit: Credit, like: Point | None = None, moved: str = ""
-    ) -> Point:
-        """Score a rule. Reuse the rest of `like`, which differs only where `moved` acts."""
-        anew = like is None or moved == "weights"
-        weights = self.weigh(rule, credit) if like is None or anew else like.weights
-        logs = np.zeros(len(self.used))
-        if like is not None:
-            logs[self.at] = like.logs
-        if self.has_partners and (anew or moved in ("partners", "relay")):
-            self.choices.partners.chances(
-                rule, weights.share, self._arrivals, logs, np.zeros((3, 0))
-            )
-        if self.has_pairs and (anew or moved in ("pairs", "saturation")):
-            logs[self._pairs.events] = _pair_chances(self._pairs, rule, weights).logs
-        return Point(rule, credit, weights, logs[self.at])
-
-    def credit(self, rule: Rule, weights: Weights) -> Credit:
-        """Say how much of each choice the rule puts down to the weights."""
-        events, rule = self.choices.events, self._context | rule
-        passed = events.telling & (np.arange(len(events)) < weights.done)
-        arrivals, pairs = np.flatnonzero(passed & ~events.paired), self.choices.pairs.select(passed)
-        by_slot, (open_draws, free_draws) = (
-            np.zeros((3, len(events.drawn))),
-            np.zeros((2, len(events))),
-        )
-        self.choices.partners.chances(rule, weights.share, arrivals, free_draws.copy(), by_slot)
-        hits, present, absent = by_slot
-        open_draws[arrivals] = (present + absent)[events.drawn_bounds[arrivals]]
-        inside = _pair_chances(pairs, rule, weights)
-        hits[pairs.slots], open_draws[pairs.events] = inside.hits(), inside.open_draws()
-        if events.is_walk:
-            hits[pairs.slots[0]], open_draws[pairs.events] = ~events.chained[pairs.events], 0
-        free_draws[pairs.events] = hits[pairs.slots].sum(axis=0) - open_draws[pairs.events]
-        return Credit(hits, absent, open_draws, free_draws)
-
-    def begin(self, rule: Rule, credit: Credit | None = None) -> Point:
-        """Score a rule with the credit that it gives itself, found from one that is near it."""
-        events, rounds = self.choices.events, 1
-        if credit is None or not credit.hits.any():
-            credit, rounds = (
-                Credit(*np.zeros((2, len(events.drawn))), *np.zeros((2, len(events)))),
-                3,
-            )
-        for _ in range(rounds if "variance" in rule else 0):
-            credit = self.credit(rule, self.weigh(rule, credit))
-        return self.evaluate(rule, credit)
-
-    def scores(self, point: Point, names: list[str]) -> FloatArray:
-        """The slope of each event's log chance in each of the terms `names`."""
-        slopes = self.choices.runner.map(partial(self._slope, point), names, "")
-        return np.array(slopes).reshape(len(names), len(self.at)).T
-
-    def _slope(self, point: Point, name: str) -> FloatArray:
-        each, value = term(name), point.rule.get(name, 0.0)
-        nudge = _NUDGE if value + _NUDGE <= each.high else -_NUDGE
-        moved = self.evaluate(point.rule | {name: value + nudge}, point.credit, point, each.acts_on)
-        return (moved.logs - point.logs) / nudge
-
-    def maximise(
-        self,
-        start: Rule,
-        fixed: Rule | None = None,
-        credit: Credit | None = None,
-        *,
-        roughly: bool = False,
-    ) -> Fit:
-        """Climb by Gauss–Newton steps on the events' scores, within each term's range."""
-        names, rule = list(start), start | (fixed or {})
-        point = self.begin(rule, credit)
-        settled = _SETTLED * self.unit
-        if roughly and not self.choices.is_short:
-            settled *= 15 * min(self.choices.count / _CHOICES_PER_NAT / self.unit, 3)
-        trail: list[tuple[FloatArray, FloatArray]] = []
+    def maximise(self, rule: Rule, settled: float = _SETTLED) -> Fit:
+        """Climb by Newton's steps within the bounds, with the scores' products as curvature."""
+        scorer, (low, high) = Scorer(self.table, [*rule]), self.bounds(rule)
+        fit, secants = self.of(rule, scorer), []  # type: ignore[var-annotated]
         for _ in range(_MOST_STEPS):
-            scores = self.scores(point, names)
-            trail.append((np.array([point.rule[name] for name in names]), scores.sum(axis=0)))
-            curvature = _corrected(information(scores, names), trail[-3:])
-            step, promised = best_step(point.rule, names, curvature, trail[-1][1])
-            better = self._climb(point, names, step, promised) if promised > settled else None
-            if better is None:
+            step = _bounded_step(fit, _corrected(fit.information, secants[-3:]), low, high)
+            if not step @ fit.slope > 2 * settled:
                 break
-            gained, point = better.height - point.height, better
-            if "variance" in rule:
-                point = self.evaluate(point.rule, self.credit(point.rule, point.weights))
-            if gained < settled:
+            for _ in range(_MOST_HALVINGS):
+                values = np.clip(fit.values + step, low, high)
+                tried = self.of(dict(zip(rule, values.tolist(), strict=True)), scorer)
+                if tried.height > fit.height or step @ fit.slope < 8 * settled:
+                    break
+                step = step / 3
+            if not tried.height > fit.height:
                 break
-        return Fit(point, names, scores)
-
-    def _climb(
-        self, point: Point, names: list[str], step: FloatArray, promised: float
-    ) -> Point | None:
-        def along(length: float) -> Point:
-            moved = {
-                name: min(max(point.rule[name] + length * change, term(name).low), term(name).high)
-                for name, change in zip(names, step.tolist(), strict=True)
-            }
-            return self.evaluate(point.rule | moved, point.credit)
-
-        length, best = 1.0, along(1.0)
-        while best.height - point.height > 1.3 * promised * length and length < 64:
-            if not (further := along(2.5 * length)).height > best.height:
+            secants.append((tried.values - fit.values, fit.slope - tried.slope))
+            fit, gain = tried, tried.height - fit.height
+            if gain < settled:
                 break
-            length, best = 2.5 * length, further
-        while not best.height - point.height > 0.4 * promised * length and length > 0.01:
-            nearer = along(length := 0.4 * length)
-            if best.height > max(nearer.height, point.height):
-                break
-            best = nearer
-        return best if best.height > point.height else None
+        return fit
 
 
-def _pair_chances(pairs: Pairs, rule: Rule, weights: Weights) -> PairChances:
-    held, blocked = weights.share[pairs.slots], weights.blocked[pairs.slots]
-    return pairs.chances(rule, held, blocked, weights.free[pairs.events])
-
-
-def _corrected(curvature: FloatArray, trail: list[tuple[FloatArray, FloatArray]]) -> FloatArray:
-    """Apply BFGS updates: products of scores give the curvature only of a true rule."""
-    for (before, slope_before), (after, slope_after) in pairwise(trail):
-        step, fall = after - before, slope_before - slope_after
-        expected = curvature @ step
-        if 0.1 * (step @ expected) < step @ fall < 10 * (step @ expected):
-            curvature = curvature + np.outer(fall, fall) / (step @ fall)
-            curvature -= np.outer(expected, expected) / (step @ expected)
+def _corrected(curvature: FloatArray, secants: list[tuple[FloatArray, FloatArray]]) -> FloatArray:
+    """Far from the peak the scores' products mislead, so let the last steps correct them (BFGS)."""
+    for moved, fell in secants:
+        expected = curvature @ moved
+        if moved @ fell > 0.02 * moved @ expected > 0:
+            gained = np.outer(fell, fell) / (moved @ fell)
+            curvature = curvature + gained - np.outer(expected, expected) / (moved @ expected)
     return curvature
 
 
-def best_step(
-    rule: Rule, names: list[str], curvature: FloatArray, slope: FloatArray
-) -> tuple[FloatArray, float]:
-    """Return the step within bounds that a quadratic likelihood favours, and what it gains."""
-    if not names:
-        return np.zeros(0), 0.0
-    values = np.array([rule.get(name, 0.0) for name in names])
-    low, high = np.array([(term(name).low, term(name).high) for name in names]).T - values
-    step = np.linalg.solve(curvature, slope)
-    if np.any((step < low) | (step > high)):
-        scale = np.sqrt(np.diag(curvature))
-        root = np.linalg.cholesky(curvature / np.outer(scale, scale) + 1e-9 * np.eye(len(names)))
-        target, bounds = np.linalg.solve(root, slope / scale), (low * scale, high * scale)
-        step = optimize.lsq_linear(root.T, target, bounds, method="bvls").x / scale
-        step = np.where(step < low + 1e-12, low, step)
-    return np.asarray(step, np.float64), float(slope @ step - step @ curvature @ step / 2)
+def _bounded_step(fit: Fit, curvature: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
+    """Newton's step, in which whatever would cross a bound stops there."""
+    below, above = low - fit.values, high - fit.values
+    is_free = ~(((below == 0) & (fit.slope < 0)) | ((above == 0) & (fit.slope > 0)))
+    step = np.zeros(len(low))
+    while is_free.any():
+        pull = fit.slope[is_free] - curvature[np.ix_(is_free, ~is_free)] @ step[~is_free]
+        step[is_free] = np.linalg.solve(curvature[np.ix_(is_free, is_free)], pull)
+        within = np.clip(step, below, above)
+        if (within == step).all():
+            break
+        first = np.argmin(np.divide(within, step, np.ones(len(step)), where=within != step))
+        step[first], is_free[first] = within[first], False
+    return step

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from edgesat.history.replay import Replay
 from edgesat.network import FloatArray
@@ -89,7 +90,7 @@ class _Steps:
             return _LARGEST_LOGIT
         if score(-_LARGEST_LOGIT) <= 0:
             return -_LARGEST_LOGIT
-        return optimize.brentq(score, -_LARGEST_LOGIT, _LARGEST_LOGIT, xtol=1e-10)
+        return scipy.optimize.brentq(score, -_LARGEST_LOGIT, _LARGEST_LOGIT, xtol=1e-10)
 
     def estimate(self, drop: float = _INTERVAL_DROP) -> Estimate:
         """Return the best p, and the range whose log likelihood is within `drop` of its own."""
@@ -99,7 +100,9 @@ class _Steps:
         def bound(end: float) -> float:
             if self.log_likelihood(end) >= floor:
                 return end
-            return optimize.brentq(lambda at: self.log_likelihood(at) - floor, best, end, xtol=1e-8)
+            return scipy.optimize.brentq(
+                lambda at: self.log_likelihood(at) - floor, best, end, xtol=1e-8
+            )
 
         logits = np.array([best, bound(-_LARGEST_LOGIT), bound(_LARGEST_LOGIT)])
         at_end = np.abs(logits) == _LARGEST_LOGIT

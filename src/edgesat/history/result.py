@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Unpack
 
 from edgesat.answers import MechanismAnswer
+from edgesat.errors import ParameterError
+from edgesat.history.growth import Growth
 from edgesat.history.paper_fit import PaperFit
+from edgesat.history.prediction import log_chances
+from edgesat.history.world import Scales
+from edgesat.io.options import ReadOptions
+from edgesat.network import FloatArray
 from edgesat.support.display import shown
 from edgesat.support.estimate import Estimate
 
@@ -28,13 +34,27 @@ class Kernel:
 
 @dataclass(frozen=True, kw_only=True)
 class NodeFitness:
-    """Each node's fitness with a 95% interval, the fittest first. A new node's mean is 1."""
+    """Each node's fitness with a 95% interval, the fittest first. A new node's mean is 1.
+
+    In a whole fit, which can be saved, `node` holds only ranks such as ``#1``.
+    """
 
     node: tuple[str, ...]
     degree: tuple[int, ...]
     fitness: tuple[float, ...]
     low: tuple[float, ...]
     high: tuple[float, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The nodes' own names, unless the fit was saved and loaded."""
+        return tuple(vars(self).get("unsaved_names", self.node))
+
+    def anonymous(self) -> NodeFitness:
+        """Keep the names out of the fields, and so out of JSON."""
+        hidden = replace(self, node=tuple(f"#{rank + 1}" for rank in range(len(self.node))))
+        vars(hidden)["unsaved_names"] = self.names
+        return hidden
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +94,7 @@ class Comparison:
     expected: float
     z: float
     misses: bool
+    shift: float = 0.0  # In standard deviations of one choice.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,8 +104,8 @@ class HeldOut:
     Attributes
     ----------
     log_likelihood : dict
-        Per choice, in nats: of the ``rule``, of k**a alone (``degree``), of a ``mixture``
-        of random, degree and triangle choices, and of ``uniform`` choice.
+        Per choice, in nats: of the ``rule``, of k**a alone (``degree``), of its ``mixture``
+        with triangle closure, and of ``uniform`` choice.
     """
 
     edges: int
@@ -104,6 +125,13 @@ class HistoryFit(PaperFit):
         The verdict, in three sentences at most.
     mechanisms : dict of MechanismAnswer
         From all choices; `newcomer_mechanisms` and `inside_mechanisms` are from one kind alone.
+    either, explanations : tuple
+        Groups of mechanisms of which at least one is needed, and the set that is probably at work.
+    order : str or None
+        What the order of edges shows: ``growth``, or a ``fixed`` population whose nodes only come
+        into view, or a network that was ``listed`` node by node.
+    lost_share : float or None
+        The share of steps that saturation would cost, were both ends drawn by degree.
     attachment_exponent : Estimate or None
         The a of k**a with nothing else on, as other tools report it. Fitness and closure
         raise it, so it is no evidence of preference.
@@ -123,13 +151,19 @@ class HistoryFit(PaperFit):
     choices : int
         The choices of a partner that the likelihood scores.
     rule : dict
-        The fitted terms of the best set of mechanisms.
+        The fitted coefficients of the best set of mechanisms, in the units of `scales`.
+    growth : Growth or None
+        What it takes to grow surrogates. None with too few choices.
     """
 
     summary: str
     mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
     newcomer_mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
     inside_mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
+    either: tuple[tuple[str, ...], ...] = ()
+    explanations: tuple[tuple[str, ...], ...] = ()
+    order: str | None = None
+    lost_share: float | None = None
     attachment_exponent: Estimate | None = None
     kernel: Kernel | None = None
     adjusted_kernel: Kernel | None = None
@@ -143,16 +177,41 @@ class HistoryFit(PaperFit):
     edges: dict[str, int] = field(default_factory=dict)
     choices: int = 0
     rule: dict[str, float] = field(default_factory=dict)
+    scales: Scales | None = None
+    directed: bool = False
+    all_events: bool = False
+    growth: Growth | None = field(default=None, repr=False)
 
     def fitness_table(self) -> pl.DataFrame:
         """A row for each node: its name, degree, and fitness with a 95% interval."""
         import polars as pl
 
-        return pl.DataFrame(
-            {name: list(cells) for name, cells in vars(self.fitness).items()}
-            if self.fitness
-            else {}
-        )
+        columns = asdict(self.fitness) | {"node": self.fitness.names} if self.fitness else {}
+        return pl.DataFrame({name: list(cells) for name, cells in columns.items()})
+
+    def log_chance(
+        self,
+        timed: object,
+        pairs: Sequence[Sequence[object]],
+        times: Sequence[object],
+        **reading: Unpack[ReadOptions],
+    ) -> FloatArray:
+        """For each (sender, receiver) by name, the log chance of that receiver given the sender.
+
+        Only the events of `timed` strictly before each pair's time are known to the rule. Nodes
+        not seen by then share the chance of a newcomer. What the rule cannot make gets ln 1e-12:
+        a loop or, unless it was fitted to all events, a repeat.
+        """
+        from edgesat.io.convert import as_network
+
+        if self.scales is None:
+            raise ParameterError(
+                "this history holds no rule: it is too short, or was saved earlier"
+            )
+        network = as_network(timed, **reading)
+        if network.directed != self.directed:
+            raise ParameterError(f"read the events as for the fit, with directed={self.directed}")
+        return log_chances(self.rule, self.scales, network, pairs, times, self.all_events)
 
     def to_dict(self) -> dict[str, object]:
         """The value of ``history`` in a fit's JSON."""

@@ -3,9 +3,11 @@
 import math
 
 from edgesat.engine._graph import Graph
+from edgesat.mechanisms.law import Law, Term
 from edgesat.mechanisms.mechanism import Effect, Mechanism
+from edgesat.mechanisms.past import Past
 from edgesat.mechanisms.prior import Knots, Unknown
-from edgesat.support.jit import part
+from edgesat.support.jit import Array, lean_kernel, part
 from edgesat.support.text import percent
 
 
@@ -14,6 +16,13 @@ def _in_words(fall: float) -> str:
     if halving >= 1:
         return f"the oldest nodes have lost {percent(-math.expm1(-fall))} of their attraction"
     return f"a node's attraction halves while {percent(halving)} of all nodes arrive"
+
+
+@lean_kernel
+def _measure(past: Past, notes: Array, chooser: int, nodes: Array, out: Array) -> None:
+    for row in range(len(nodes)):
+        age = past.now.nodes - nodes[row]
+        out[row, 0], out[row, 1] = -age / past.now.horizon, -math.log(age)
 
 
 AGEING = Mechanism(
@@ -27,6 +36,11 @@ AGEING = Mechanism(
     unknowns={
         "ageing": Unknown(Knots(0.4, 2, 5, 18, 250, log=True), chance=0.5, unless=("static",))
     },
+    # Neither may be negative: fitness that favours the old has exactly the law of preference.
+    law=Law(
+        terms=(Term("decay", low=0, high=500), Term("power_decay", low=0, high=8)),
+        measure=_measure,
+    ),
 )
 
 

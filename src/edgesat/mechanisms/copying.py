@@ -12,9 +12,52 @@ from edgesat.engine._graph import (
     happens,
     uniform,
 )
+from edgesat.mechanisms.law import ANYONE, BROUGHT, MOST_ROUTES, Law, Way
 from edgesat.mechanisms.mechanism import Mechanism, share_of_links
+from edgesat.mechanisms.past import Past, arc, degree, is_newcomer, neighbour, spaced
 from edgesat.mechanisms.prior import Knots, Unknown
-from edgesat.support.jit import part
+from edgesat.support.jit import Array, lean_kernel, part
+
+_USUAL, _FAITHFUL, _AFRESH, _OWN_LINKS, _INSIDE = range(5)
+_ODDS = (1.0, 30.0, 0.0, 1.0)
+"""For each way of a newcomer, the odds that an earlier partner came from the same template."""
+_TELLING_PARTNERS = 4
+
+
+@lean_kernel
+def _route(past: Past, notes: Array, chooser: int, way: int, nodes: Array, weights: Array) -> int:
+    """Weigh a newcomer's templates by its earlier partners. Others' are two steps away."""
+    links, listed = degree(past, chooser), 0
+    if not is_newcomer(past, chooser):
+        near = min(links, int(math.sqrt(MOST_ROUTES))) if way in (_USUAL, _INSIDE) else 0
+        for index in range(near):
+            through = spaced(past, chooser, index, near)
+            count = min(degree(past, through), MOST_ROUTES // near)
+            for place in range(count):
+                nodes[listed], weights[listed] = spaced(past, through, place, count), 1 / count
+                listed += 1
+        return listed
+    if way == _INSIDE:
+        return 0
+    first = links if way == _AFRESH else max(links - _TELLING_PARTNERS, 0)
+    for index in range(first, links):
+        partner = neighbour(past, chooser, index)
+        count = min(degree(past, partner), (MOST_ROUTES - 1) // (links - first))
+        for place in range(count):
+            template, fit = spaced(past, partner, place, count), 1.0
+            each = past.node[template]
+            offered = each.brought if way == _OWN_LINKS else each.degree
+            for other in range(first, links):
+                edge = arc(past, template, neighbour(past, chooser, other)) // 2
+                if edge >= 0 and (way != _OWN_LINKS or edge < each.born_by):
+                    # One that an earlier partner leads to has been listed already.
+                    fit *= (other >= index) * (1 + _ODDS[way] * past.now.nodes / offered)
+            if fit > 1:
+                nodes[listed], weights[listed] = template, (fit - 1) * degree(past, partner) / count
+                listed += 1
+    nodes[listed], weights[listed] = ANYONE, past.now.nodes
+    return listed + 1
+
 
 COPYING = Mechanism(
     name="copying",
@@ -26,6 +69,16 @@ COPYING = Mechanism(
         "copying": Unknown(Knots(0.02, 0.25, 0.5, 0.75, 0.95, 1, 1), chance=0.5),
         "inheritance": Unknown(Knots(0, 0, 0.6, 1, 1), needs=("copying",), unless=("static",)),
     },
+    law=Law(
+        ways=(
+            Way("copying"),
+            Way("copying_faithful"),
+            Way("copying_afresh"),
+            Way("copying_own", BROUGHT),
+            Way("pair_copying"),
+        ),
+        route=_route,
+    ),
 )
 
 TEMPLATES = 3

@@ -1,9 +1,17 @@
-"""Fitness: a node's weight has a random factor, fixed for life (Bianconi and Barabási)."""
+"""Fitness: a node's weight has a random factor, fixed for life (Bianconi and Barabási).
+
+In a history it is hidden. A node's weight then has its expected fitness, given that it has had
+so many `hits` where one of fitness 1 would expect its `exposure`.
+"""
 
 import math
+from typing import Any
+
+import scipy
 
 from edgesat.engine._graph import Graph
 from edgesat.engine._primitives import draw_normal
+from edgesat.mechanisms.law import Law, Term
 from edgesat.mechanisms.mechanism import Effect, Mechanism
 from edgesat.mechanisms.prior import Knots, Unknown
 from edgesat.support.jit import part
@@ -24,7 +32,54 @@ FITNESS = Mechanism(
         "fitness": Unknown(Knots(0.05, 0.4, 0.7, 1.0, 1.5, 3.0), chance=0.5),
         "fitness_skew": Unknown(Knots(-1, -1, -0.4, 0, 0.4, 1, 1), needs=("fitness",)),
     },
+    # The likelihood reads these five by name. A `shape` of 0 is lognormal, and 1 is gamma.
+    law=Law(
+        terms=(
+            Term("variance", "hidden", low=0, high=9),
+            Term("variance_of_choosers", "hidden", low=0, high=9),
+            Term("variance_of_partners", "hidden", low=0, high=9),
+            Term("shape", "hidden", low=-0.3, high=3, after="variance"),
+            Term("roles_apart", "hidden", low=0, high=1, after="variance"),
+        )
+    ),
 )
+
+_LARGEST_LOG, _SETTLED, _MOST_STEPS = 12.0, 0.05, 12
+
+
+def log_spread(variance: float, shape: float) -> float:
+    """The standard deviation of log fitness, where a power of fitness has a gamma law."""
+    scale = max(variance * shape**2, 1e-9)
+    return math.sqrt(max(variance, 0) * scipy.special.polygamma(1, 1 / scale) / scale)
+
+
+@part
+def expect(
+    own: Any, log: float, hits: float, exposure: float, variance: float, shape: float
+) -> float:
+    """Return the log of expected fitness f, by Newton's method from its last `log`.
+
+    It solves (f**shape − 1) / shape = variance × (hits − exposure × f − a shift from mode to
+    mean), which is exact for a gamma law. The record `own` takes f, and the log's slopes.
+    """
+    f, lean = own.fitness, (1 - shape) / 2
+    for _ in range(_MOST_STEPS):
+        power = math.exp(shape * log) if shape else 1.0
+        warped, spent = (power - 1) / shape if shape else log, variance * exposure * f
+        prior = 1 / (spent + power)
+        bend = lean * spent * power * prior**2
+        ease = 1 / (power + spent + variance * 2 * lean * bend)
+        excess = hits - exposure * f - lean * spent * prior
+        step = (variance * excess - warped) * ease
+        log += max(min(step, 1.0, _LARGEST_LOG - log), -1.0)
+        f = math.exp(log)
+        if abs(step) < _SETTLED:
+            break
+    by_shape = (log * power - warped) / shape if abs(shape) > 1e-3 else log**2 / 2
+    own.fitness, own.by_hits, own.by_variance = f, variance * ease, (excess - bend) * ease
+    own.by_exposure = -own.by_hits * f * (1 + lean * variance * power * prior**2)
+    own.by_shape = (variance * (spent * prior / 2 + bend * log) - by_shape) * ease
+    return log
 
 
 @part

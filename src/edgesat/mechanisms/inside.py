@@ -1,12 +1,42 @@
 """Inside edges: both ends exist already, and an attempt on a linked pair is lost."""
 
+import math
+
 import numpy as np
 
 from edgesat.engine._graph import NOBODY, Graph, below, draw_weighted, is_free
+from edgesat.mechanisms.law import Law, Term
 from edgesat.mechanisms.mechanism import Mechanism, share_of_links
+from edgesat.mechanisms.past import Past, degree, spaced
 from edgesat.mechanisms.prior import Knots, Unknown
 from edgesat.network import FloatArray
-from edgesat.support.jit import part
+from edgesat.support.jit import Array, lean_kernel, part
+
+_NEIGHBOURS_SUMMED = 24
+_LEAST_FREE = 0.01
+
+
+@lean_kernel
+def _measure(past: Past, log_free: Array, chooser: int, nodes: Array, out: Array) -> None:
+    """Where attempts are lost, a node is seen to choose less as its free partners run out."""
+    for row in range(len(nodes) if chooser < 0 else 0):
+        out[row, 0] = log_free[nodes[row], 0]
+        out[row, 1] = math.log(
+            max(1 - (degree(past, nodes[row]) + 1) / past.now.nodes, _LEAST_FREE)
+        )
+
+
+@lean_kernel
+def _learn(past: Past, log_free: Array, sender: int, receiver: int) -> None:
+    """Note the paper's 1 − F of both ends: the share of all degree that is still free for them."""
+    for side in range(2 * past.now.is_new):
+        node = receiver if side else sender
+        count, around = min(degree(past, node), _NEIGHBOURS_SUMMED), 0
+        for index in range(count):
+            around += degree(past, spaced(past, node, index, count))
+        blocked = degree(past, node) * (1 + around / count) / (2 * past.now.edges)
+        log_free[node, 0] = math.log(max(1 - blocked, _LEAST_FREE))
+
 
 INSIDE = Mechanism(
     name="inside",
@@ -18,6 +48,15 @@ INSIDE = Mechanism(
         "inside": Unknown(Knots(0.03, 1.1), chance=0.5, unless=("static",)),
         "pace": Unknown(Knots(0.5, 1, 1.3, 2, 10, log=True), off=1, needs=("inside",)),
     },
+    law=Law(
+        terms=tuple(
+            Term(name, "chooser", low=0, high=3, needs=("first_links",), is_nuisance=True)
+            for name in ("free_by_degree", "free_by_number")
+        ),
+        measure=_measure,
+        learn=_learn,
+        notes=1,
+    ),
 )
 
 PATIENCE = 16

@@ -2,6 +2,9 @@
 
 It is drawn by weight among the free nodes within reach. Where there is none, a newcomer
 stretches its reach at once. Any other node loses its turn, and stretches only after many.
+
+In a history, places are learnt from earlier edges. Each node has a direction, which is drawn
+towards its neighbours'. A second is pushed away from theirs, and finds groups that link across.
 """
 
 import math
@@ -19,11 +22,73 @@ from edgesat.engine._graph import (
     uniform,
     weight,
 )
-from edgesat.engine._primitives import draw_normal
+from edgesat.engine._primitives import draw_normal, draw_word
+from edgesat.mechanisms.law import Law, Term
 from edgesat.mechanisms.mechanism import Mechanism, share_of_links
+from edgesat.mechanisms.past import Past, degree, is_newcomer, spaced
 from edgesat.mechanisms.prior import Knots, Unknown
 from edgesat.network import FloatArray
-from edgesat.support.jit import part
+from edgesat.support.jit import Array, lean_kernel, part
+
+_WITHIN, _AXES = 16, 24
+_OWN_PULL = 0.03
+"""On each axis, of a node's own random direction. It keeps small groups apart."""
+_NEIGHBOURS_HEARD, _RENEWED = 16, 6
+
+
+@part
+def _hear(past: Past, places: Array, node: int) -> None:
+    """Set a node's two directions from its neighbours'. The last row holds the sum over nodes."""
+    count, heard = min(degree(past, node), _NEIGHBOURS_HEARD), len(places) - 2
+    signs = np.int64(draw_word(np.uint64(node))[1])
+    for axis in range(_AXES):
+        places[heard, axis] = -count * places[-1, axis] / past.now.nodes
+    for index in range(count):
+        other = spaced(past, node, index, count)
+        for axis in range(_AXES):
+            places[heard, axis] += places[other, axis]
+    for first, end, sign in (0, _WITHIN, 1), (_WITHIN, _AXES, -1):
+        square = 1e-12
+        for axis in range(first, end):
+            own = _OWN_PULL * (2 * (signs >> axis & 1) - 1)
+            places[heard, axis] = sign * places[heard, axis] / count + own
+            square += places[heard, axis] ** 2
+        scale = 1 / math.sqrt(square)
+        for axis in range(first, end):
+            places[heard, axis] *= scale
+
+
+@lean_kernel
+def _learn(past: Past, places: Array, sender: int, receiver: int) -> None:
+    stream = np.uint64(past.now.edges)
+    for turn in range(_RENEWED * past.now.is_new):
+        stream, word = draw_word(stream)
+        node = past.ends[np.int64(word >> np.uint64(1)) % (2 * past.now.edges)]
+        node = (max(sender, receiver), min(sender, receiver))[turn] if turn < 2 else node
+        _hear(past, places, node)
+        for axis in range(_AXES):
+            places[-1, axis] += places[-2, axis] - places[node, axis]
+            places[node, axis] = places[-2, axis]
+
+
+@lean_kernel
+def _measure(past: Past, places: Array, chooser: int, nodes: Array, out: Array) -> None:
+    if chooser < 0 or degree(past, chooser) == 0:
+        return
+    for row in range(0 if is_newcomer(past, chooser) else len(nodes)):
+        out[row, 4] = -abs(chooser - nodes[row]) / past.now.nodes
+    if is_newcomer(past, chooser):
+        _hear(past, places, chooser)
+        chooser = len(places) - 2
+    for row in range(len(nodes)):
+        near, across = 0.0, 0.0
+        for axis in range(_WITHIN):
+            near += places[chooser, axis] * places[nodes[row], axis]
+        for axis in range(_WITHIN, _AXES):
+            across -= places[chooser, axis] * places[nodes[row], axis]
+        out[row, 0], out[row, 1], out[row, 2] = near, near**2, max(near, 0) ** 8
+        out[row, 3] = across
+
 
 LOCALITY = Mechanism(
     name="locality",
@@ -38,6 +103,19 @@ LOCALITY = Mechanism(
         "groups": Unknown(Knots(1, 1), chance=0.5, needs=("locality",), unless=("plane",)),
         "group_spread": Unknown(Knots(0, 0, 0.5, 1.3), needs=("groups",)),
     },
+    law=Law(
+        terms=(
+            Term("nearness", "pair", low=0),
+            Term("nearness_bend", "pair", after="nearness"),
+            Term("very_near", "pair", after="nearness"),
+            Term("across", "pair", low=0, is_nuisance=True),
+            Term("cohort", "pair", low=0, is_nuisance=True),
+        ),
+        measure=_measure,
+        learn=_learn,
+        notes=_AXES,
+    ),
+    mimics=("closure", "copying", "reciprocity", "inertia"),
 )
 
 GROUPS, RING, PLANE = 0, 1, 2

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal
 
+from edgesat.mechanisms.law import Law, Need
 from edgesat.mechanisms.prior import Unknown
 from edgesat.support.text import in_ten, number, percent
-
-Need = Literal["time", "direction", "all_events"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +45,10 @@ class Mechanism:
     unknowns : mapping
         Its prior in the composed model, where the one of its own name switches it on.
         Empty if the trained posterior does not weigh it.
+    law : Law
+        Its terms and ways to meet, by which a history is scored and continued.
+    mimics : tuple of str
+        The mechanisms that can seem to be at work because this one is seen only in part.
     """
 
     name: str
@@ -56,3 +58,5 @@ class Mechanism:
     effect: Effect
     needs: tuple[Need, ...] = ()
     unknowns: Mapping[str, Unknown] = field(default_factory=dict)
+    law: Law = field(default_factory=Law)
+    mimics: tuple[str, ...] = ()

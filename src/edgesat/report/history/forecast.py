@@ -1,31 +1,67 @@
-"""The sentences and tables of a forecast."""
+"""The sentences, tables and page of a forecast."""
 
-from edgesat.history.forecast import BackTest, Outlook
-from edgesat.report.mechanisms import PHRASES
+from collections.abc import Sequence
+from statistics import fmean
+
+from edgesat.history.outlook import BackTest, Outlook
+from edgesat.report.history.plots import plot_back_tests, plot_outlook
+from edgesat.report.history.text import phrase
+from edgesat.report.html import embed_plot, render
 from edgesat.support.estimate import Estimate
 from edgesat.support.text import counted, interval, listed, number, percent
 
 _ROWS = 10
-_WELL_COVERED = 0.7
+_WELL_COVERED = 0.85
+_LINKS_OFF, _LINKS_BY_CHANCE = 1.5, 2
+"""Links are missed if off by this factor, and by so many standard deviations."""
 
 
-def headline(outlook: Outlook, test: BackTest | None) -> str:
-    rule = listed(PHRASES[name] for name in outlook.mechanisms) or "random choice"
+def headline(outlook: Outlook, tests: Sequence[BackTest]) -> str:
+    """Where the method failed comes first, and then the forecast."""
+    rule = listed(map(phrase, outlook.mechanisms)) or "random choice"
+    dates = (
+        f", from {outlook.start} to about {outlook.end}," if outlook.end != outlook.start else ""
+    )
     ahead = (
-        f"By the fitted rule ({rule}), the next {counted(outlook.edges, 'edge')} will bring "
+        f"By the fitted rule ({rule}), the next {counted(outlook.edges, 'edge')}{dates} will bring "
         f"{_count(outlook.new_nodes)} new node{'s' * (outlook.new_nodes.high != 1)}, and the "
-        "largest degree will be "
-        f"{_count(outlook.max_degree)}."
+        f"largest degree will be {_count(outlook.max_degree)}."
     )
-    if test is None:
-        return f"{ahead} The history is too short to test this forecast on."
-    held = min(test.degrees_covered, test.hubs_covered) >= _WELL_COVERED
-    warning = "" if held else ", so expect larger errors than they show"
-    return (
-        f"{ahead} Tried on the last {counted(test.outlook.edges, 'edge')}, the 95% bands held "
-        f"{percent(test.degrees_covered)} of the degree distribution and "
-        f"{percent(test.hubs_covered)} of the hubs{warning}."
-    )
+    if not tests:
+        return f"The history is too short to test a forecast on. {ahead}"
+    stretches = counted(len(tests), "stretch", "stretches")
+    tried = f"Tried on the last {stretches} of about {counted(tests[-1].outlook.edges, 'edge')}"
+    if failures := _failures(tests):
+        return (
+            f"{tried}, the method fell short, so expect larger errors: {listed(failures)}. {ahead}"
+        )
+    return f"{ahead} {tried}, the 95% bands held {_held(tests)}."
+
+
+def _mean(tests: Sequence[BackTest], name: str) -> float:
+    return fmean(getattr(test, name) for test in tests)
+
+
+def _held(tests: Sequence[BackTest]) -> str:
+    degrees, hubs = (percent(_mean(tests, f"{each}_covered")) for each in ("degrees", "hubs"))
+    return f"{degrees} of the degree distribution and {hubs} of the hubs"
+
+
+def _links(tests: Sequence[BackTest]) -> tuple[int, float]:
+    return sum(test.links_formed for test in tests), sum(test.links_expected for test in tests)
+
+
+def _failures(tests: Sequence[BackTest]) -> list[str]:
+    failures, (formed, expected) = [], _links(tests)
+    if min(_mean(tests, "degrees_covered"), _mean(tests, "hubs_covered")) < _WELL_COVERED:
+        failures.append(f"its 95% bands held only {_held(tests)}")
+    rivals = {"gain_error_no_change": "no change", "gain_error_recent": "their recent pace"}
+    if better := [rivals[x] for x in rivals if 0 < _mean(tests, "gain_error") >= _mean(tests, x)]:
+        failures.append(f"it foretold the hubs no better than {listed(better, 'or')} would")
+    is_off = not expected / _LINKS_OFF <= formed <= expected * _LINKS_OFF
+    if is_off and abs(formed - expected) > _LINKS_BY_CHANCE * expected**0.5:
+        failures.append(f"{formed} of its likeliest links formed, where it expected {expected:.0f}")
+    return failures
 
 
 def _count(value: Estimate) -> str:
@@ -51,7 +87,7 @@ def tables(outlook: Outlook, test: BackTest | None) -> list[list[list[str]]]:
     if test:
         tried = test.outlook
         beside = [
-            ["Back-test (95%)", "What happened"],
+            ["Last back-test (95%)", "What happened"],
             [f"{tried.edges:,}", ""],
             [_count(tried.new_nodes), f"{test.new_nodes:,}"],
             [_count(tried.max_degree), f"{test.max_degree:,}"],
@@ -67,17 +103,40 @@ def tables(outlook: Outlook, test: BackTest | None) -> list[list[list[str]]]:
     return [*found, [["Likeliest link", "to", "Chance"], *links]] if links else found
 
 
-def remarks(outlook: Outlook, test: BackTest | None) -> list[str]:
+def remarks(outlook: Outlook, tests: Sequence[BackTest]) -> list[str]:
     said = [] if outlook.links else ["No link between existing nodes is forecast."]
-    if test:
-        said.append(
-            f"In the back-test, a hub's degree was off by {number(test.gain_error, 2)} on average, "
-            f"against {number(test.gain_error_by_degree, 2)} for growth in proportion to degree."
+    if tests:
+        own, still, recent, by_degree = (
+            number(_mean(tests, f"gain_error{each}"), 2)
+            for each in ("", "_no_change", "_recent", "_by_degree")
         )
-    if test and (links := test.outlook.links):
         said.append(
-            f"Of its {len(links)} likeliest links, {test.links_formed} formed, where it expected "
-            f"{number(test.links_expected, 2)}; of as many pairs with the largest degrees, "
-            f"{test.links_formed_by_degree} did."
+            f"In the back-tests, a hub's degree was off by {own} on average, against {still} for "
+            f"no change, {recent} for its recent pace, and {by_degree} for growth by degree."
+        )
+    if links := sum(len(test.outlook.links) for test in tests):
+        formed, expected = _links(tests)
+        said.append(
+            f"Of their {links} likeliest links, {formed} formed, where {expected:.1f} were "
+            "expected; of as many pairs with the largest degrees, "
+            f"{sum(test.links_formed_by_degree for test in tests)} did."
         )
     return said
+
+
+def render_forecast(outlook: Outlook, tests: Sequence[BackTest], summary: str, seed: int) -> str:
+    """Return a report that needs no other file."""
+    images = {"ahead": embed_plot(plot_outlook, outlook)}
+    if tests:
+        images["last"] = embed_plot(plot_outlook, tests[-1].outlook)
+        images["hubs"] = embed_plot(plot_back_tests, tests)
+    main, *lists = tables(outlook, tests[-1] if tests else None)
+    told = {
+        "summary": summary,
+        "remarks": remarks(outlook, tests),
+        "percent": percent,
+        "seed": seed,
+    }
+    return render(
+        "forecast.html", outlook=outlook, tests=tests, main=main, lists=lists, images=images, **told
+    )

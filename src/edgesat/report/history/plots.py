@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from edgesat.errors import ParameterError
-from edgesat.history.forecast import Outlook
+from edgesat.history.outlook import BackTest, Outlook
 from edgesat.history.result import HistoryFit
 from edgesat.report.html import embed_plot
 from edgesat.report.shape.tail_plots import part_of
@@ -94,6 +95,20 @@ def plot_history(history: object, ax: Axes | None = None) -> Axes:
     ax.set(xlabel="edges formed", ylabel="p (descriptive)" if history.descriptive else "p")
     ax.set_xlim(left=0)
     ax.set_ylim(0, min(1.3 * ax.get_ylim()[1], 1.02))
+    add_legend(ax)
+    return ax
+
+
+def plot_back_tests(tests: Sequence[BackTest], ax: Axes | None = None) -> Axes:
+    """Draw the links that each hub gained in the back-tests, against the forecast."""
+    ax, hubs = axes_or_new(ax), [hub for test in tests for hub in test.outlook.hubs]
+    rows = [(x.degree.estimate, x.degree.low, x.degree.high, x.actual or 0) for x in hubs]
+    estimate, low, high, actual = np.array(rows).T - [hub.now for hub in hubs]
+    missed = (actual < low) | (actual > high)
+    for shown, color, label in (~missed, DATA, "within its band"), (missed, ACCENT, "outside it"):
+        ax.plot(estimate[shown], actual[shown], "o", color=color, markersize=3.5, label=label)
+    ax.axline((0, 0), slope=1, color=MUTED, linestyle=":")
+    ax.set(xlabel="new links forecast for a hub", ylabel="new links that it gained")
     add_legend(ax)
     return ax
 

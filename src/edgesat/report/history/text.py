@@ -1,20 +1,13 @@
-"""The sentences on a history: its verdict, each answer's reason, and the terminal's lines."""
+"""The sentences on a history: its verdict, its changes and check, and the terminal's lines."""
 
-import math
 from dataclasses import replace
 
-from edgesat.answers import MechanismAnswer
-from edgesat.history.analysis import Analysis
-from edgesat.history.answers import Finding, Findings
 from edgesat.history.result import ChangePoint, HeldOut, HistoryFit
-from edgesat.models.composed.model import MECHANISMS
-from edgesat.report.mechanisms import PHRASES as PHRASES
-from edgesat.report.mechanisms import effect_in_words
+from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report.wording import ANSWERS as ANSWERS
 from edgesat.support.estimate import Estimate
-from edgesat.support.text import counted, in_ten, interval, listed, number, percent
+from edgesat.support.text import counted, interval, listed, number, percent
 
-UNITS = {mechanism.name: mechanism.effect.unit for mechanism in MECHANISMS}
 EDGE_USES = {
     "newcomers": "brought by newcomers",
     "teams": "within teams",
@@ -24,7 +17,7 @@ EDGE_USES = {
     "coarse": "in a time stamp that more than doubles the network",
     "unordered": "beside teams, with no clear place in time",
     "oversized": "in an event with too many partners to score",
-    "beyond_limit": "beyond the limit of a default fit; fit_history reads them all",
+    "beyond_limit": "beyond the limit that an earlier version had",
 }
 FEATURES = {
     "degree": "degree of the chosen node (geometric mean)",
@@ -37,7 +30,7 @@ FEATURES = {
 BASELINES = {
     "rule": "the fitted rule",
     "degree": "a power of degree alone",
-    "mixture": "a mixture of random, degree and triangle",
+    "mixture": "a power of degree, and triangle closure",
     "uniform": "uniform choice",
 }
 _MISSES = {
@@ -48,66 +41,59 @@ _MISSES = {
     "nearness": ("cross between groups more", "stay within groups more"),
     "unevenness": ("join more equal nodes", "join more unequal nodes"),
 }
-_CHANGING = PHRASES | {
-    "inside": "the share of inside edges",
-    "m": "the number of links that an arrival brings",
-    "fitness": "the spread of fitness",
-    "preference": "the exponent of preference",
+_NO_GROWTH = {
+    "fixed": "This order shows no growth: the nodes come into view as if they had been there all "
+    "along, as they would with the edges shuffled.",
+    "listed": "This order shows no growth: the edges are listed node by node, as by a crawl or in "
+    "a sorted file.",
 }
-_SHARES = ("inside", "teams", "closure", "copying")
-_GROUNDS = {
-    "few": "The history shows too few choices.",
-    "no_chance": "No link was made where this mechanism could have acted.",
-    "reversed": "Older nodes are favoured, if any.",
-    "one_rule": "It is needed only if one rule must hold across a change point.",
-    "coarse": "Nodes age within one time stamp, which can mimic or hide it. Finer ones would tell.",
-    "unordered": "Closure can mimic it where newcomers bring many links in no known order.",
-    "groups": "Links also stay within groups more than the rule explains, which can mimic it.",
-    "frequency": "In a sequence, symbols that are simply frequent pass for preference or fitness.",
-    "overlap": "Teams that share a time stamp can mimic so small an effect.",
-    "cut_teams": "Many small cliques form almost at once: teams cut by time stamps can mimic it.",
-    "in_teams": "Existing nodes become linked, but perhaps only as members of teams.",
-    "quick_closure": "Small cliques form at once, but hardly more often than in quick succession.",
-}
+_TOLD_IN_FULL = 3
 
 
-def describe(analysis: Analysis, *, paper_passed: bool = True) -> HistoryFit:
-    """Give an analysis its sentences. `paper_passed` is from the snapshot's test of that model."""
-    fit = replace(
-        analysis.fit,
-        mechanisms=_answers(analysis.all_choices),
-        newcomer_mechanisms=_answers(analysis.newcomers),
-        inside_mechanisms=_answers(analysis.inside),
-        descriptive=analysis.fit.descriptive or not paper_passed,
-    )
-    return replace(fit, summary=headline(fit))
+def phrase(name: str) -> str:
+    return catalogue()[name].phrase if name in catalogue() else name
 
 
 def headline(fit: HistoryFit) -> str:
     """The verdict in three sentences at most: what is needed, what is not, and what is missed."""
-    if not fit.mechanisms:
-        return fit.summary
-    by_answer = {
-        answer: {name: each for name, each in fit.mechanisms.items() if each.needed == answer}
+    names = {
+        answer: [name for name, each in fit.mechanisms.items() if each.needed == answer]
         for answer in ANSWERS
     }
     needed = listed(
-        f"{PHRASES[name]} ({_in_words(name, each.effect)})"
-        for name, each in by_answer["yes"].items()
-        if each.effect
+        _with_effect(name, fit, len(names["yes"]) <= _TOLD_IN_FULL) for name in names["yes"]
     )
     if fit.attachment_exponent is None:
         shown = f", though it shows {needed}" if needed else ""
-        return f"The order of links is too short to say how partners are chosen{shown}."
-    no, unknown = ([PHRASES[name] for name in by_answer[answer]] for answer in ("no", "unknown"))
+        return f"The history is too short to say how partners are chosen{shown}."
+    either = [f"{listed(map(phrase, group), 'or')}, but not which" for group in fit.either]
+    found = "; it also shows ".join(filter(None, (needed, *either))) or "no mechanism clearly"
+    if fit.order == "listed":
+        advice = "Leave out the time stamps to learn what the finished network shows."
+        return f"{_NO_GROWTH[fit.order]} In a shuffled order the network shows {found}. {advice}"
+    if fit.order == "fixed":
+        return f"{_NO_GROWTH[fit.order]} It shows {found}. {_what_is_missed(fit)}".strip()
+    grouped = {name for group in fit.either for name in group}
+    no, unknown = (
+        [phrase(x) for x in names[each] if x not in grouped] for each in ("no", "unknown")
+    )
     rest = [f"shows little or no {listed(no, 'or')}"] if no else []
     rest += [f"leaves open {listed(unknown)}"] if unknown else []
     sentences = (
-        f"The order of links shows {needed or 'no mechanism clearly'}.",
+        f"The order of links shows {found}.",
         f"It {', and '.join(rest)}." if rest else "",
         _what_is_missed(fit),
     )
     return " ".join(filter(None, sentences))
+
+
+def _with_effect(name: str, fit: HistoryFit, in_full: bool) -> str:
+    size, told = fit.mechanisms[name].effect, catalogue()[name].effect
+    if size is None or not size.determined:
+        return phrase(name)
+    if in_full:
+        return f"{phrase(name)} ({told.in_words(size.estimate)})"
+    return f"{phrase(name)} ({percent(size.estimate)} of links)" if told.is_share else phrase(name)
 
 
 def _what_is_missed(fit: HistoryFit) -> str:
@@ -132,9 +118,19 @@ def _misses(check: HeldOut) -> str:
     return f"later links {ways} than it predicts"
 
 
+def _changing(name: str) -> str:
+    if name not in catalogue():
+        return "the number of links that an arrival brings" if name == "m" else name
+    return f"the {'share' if _is_share(name) else 'strength'} of {phrase(name)}"
+
+
+def _is_share(name: str) -> bool:
+    return name in catalogue() and catalogue()[name].effect.is_share
+
+
 def trends(fit: HistoryFit) -> str:
     verb = "changes" if len(fit.trends) == 1 else "change"
-    return f"{listed(_CHANGING[name] for name in fit.trends)} {verb} gradually"
+    return f"{listed(map(_changing, fit.trends))} {verb} gradually"
 
 
 def when(point: ChangePoint) -> str:
@@ -145,58 +141,29 @@ def when(point: ChangePoint) -> str:
 
 def what_changed(point: ChangePoint) -> str:
     def size(name: str, value: float) -> str:
-        return percent(value) if name in _SHARES else number(round(value, 2))
+        return percent(value) if _is_share(name) else number(round(value, 2))
 
     parts = [
-        f"{_CHANGING[name]} went from {size(name, shift.before)} to {size(name, shift.after)}"
+        f"{_changing(name)} went from {size(name, shift.before)} to {size(name, shift.after)}"
         for name, shift in point.changed.items()
     ]
     return listed(parts)
-
-
-def _in_words(name: str, size: Estimate) -> str:
-    """A newcomer's first link cannot close a triangle, and ageing need not be exponential."""
-    if name == "closure":
-        return f"where they can, {in_ten(size.estimate)} links go to a neighbour's neighbour"
-    if name == "ageing":
-        lost = percent(-math.expm1(-min(size.estimate, 9)))
-        return f"the oldest nodes have lost {lost} of their attraction"
-    return effect_in_words(name, size)
 
 
 def effect(name: str, size: Estimate | None) -> str:
     """Write an effect with its interval."""
     if size is None or not size.determined:
         return "undetermined" if size else ""
-    if name in _SHARES:
+    if _is_share(name):
         return f"{percent(size.estimate)} ({percent(size.low)} to {percent(size.high)})"
     ends = {key: round(getattr(size, key), 2) for key in ("estimate", "low", "high")}
     return interval(replace(size, **ends))
 
 
-def _answers(findings: Findings) -> dict[str, MechanismAnswer]:
-    return {
-        name: MechanismAnswer(needed=each.needed, reason=_reason(name, each), effect=each.effect)
-        for name, each in findings.items()
-    }
-
-
-def _reason(name: str, finding: Finding) -> str:
-    if finding.ground in _GROUNDS or finding.effect is None:
-        return _GROUNDS[finding.ground]
-    size = f"the {UNITS[name]} is {effect(name, finding.effect)}"
-    if finding.ground == "needed":
-        seen = {"inside": "Such links are seen", "teams": "Whole cliques form at once"}
-        ground = seen.get(name, "No mix of the other mechanisms explains the choices as well")
-        return f"{ground}: {size}."
-    if finding.ground == "in_a_stage":
-        return f"It is needed on one side of a change point, where {size}."
-    if finding.ground == "small":
-        return f"Any effect is small: {size}."
-    if finding.ground == "substitute":
-        others = listed(PHRASES[each] for each in finding.substitutes)
-        return f"The choices are explained about as well by {others}."
-    return f"The evidence is not decisive: {size}. A longer history would tell."
+def remarks(fit: HistoryFit) -> list[str]:
+    """What the rule allows for, beside its mechanisms."""
+    terms = [term for each in catalogue().values() for term in each.law.terms]
+    return [term.remark for term in terms if term.remark and fit.rule.get(term.name)]
 
 
 def paper_rule(fit: HistoryFit) -> str:
@@ -213,30 +180,34 @@ def terminal_lines(fit: HistoryFit) -> list[tuple[str, str]]:
     """Labels and their text, to stand below the headline. Empty texts are left out."""
     if not fit.mechanisms:
         return [("History", f"{'Descriptive only. ' * fit.descriptive}{fit.summary}")]
-    needed = [
-        f"{name} {effect(name, each.effect)}"
-        for name, each in fit.mechanisms.items()
-        if each.needed == "yes"
-    ]
     exponent, check = fit.attachment_exponent, fit.check
     changes = [f"{when(point)}, {what_changed(point)}" for point in fit.change_points]
     changes += [trends(fit)] * bool(fit.trends)
     unscored = [
-        f"{count:,} {EDGE_USES[use]}" for use, count in list(fit.edges.items())[3:] if count
+        f"{EDGE_USES[use]} ({count:,})" for use, count in list(fit.edges.items())[3:] if count
     ]
     lines = {
-        "History": f"{counted(fit.choices, 'choice')} need: {'; '.join(needed) or 'no mechanism'}.",
-        "Kernel": f"k^a alone has a = {effect('preference', exponent)}." if exponent else "",
-        "Changes": f"{'; '.join(changes)}." if changes else "none found." * (fit.drifts is False),
+        "History": " ".join(
+            [f"The order shows {counted(fit.choices, 'choice')} of a partner.", *remarks(fit)]
+        ),
+        "Kernel": f"With nothing else on, k^a has a = {effect('', exponent)}." if exponent else "",
+        "Changes": f"{_sentence(changes)}."
+        if changes
+        else "None was found." * (fit.drifts is False),
         "Held out": _held_out(check) if check else "",
         "p and m": paper_rule(fit),
-        "Unscored": f"edges: {'; '.join(unscored)}." if unscored else "",
+        "Unscored": f"Edges {'; '.join(unscored)}." if unscored else "",
     }
     return [(label, text) for label, text in lines.items() if text]
 
 
+def _sentence(clauses: list[str]) -> str:
+    text = "; ".join(clauses)
+    return text[0].upper() + text[1:]
+
+
 def _held_out(check: HeldOut) -> str:
-    gain = check.log_likelihood["rule"] - check.log_likelihood["degree"]
     fits = "fit" if check.passed else "do not fit"
+    gain = check.log_likelihood["rule"] - check.log_likelihood["degree"]
     gains = f"gains {gain:z.2f} nats a choice on k^a alone"
-    return f"the last {check.edges:,} edges {fits} the rule, which {gains}."
+    return f"The last {counted(check.edges, 'link')} {fits} the rule, which {gains}."
