@@ -143,6 +143,16 @@ class Network:
         """The arcs where direction was kept, and else the edges."""
         return self.edges if self.arcs is None else self.arcs
 
+    @property
+    def link_times(self) -> FloatArray | None:
+        """When each of `links` first appeared. Without contacts, an arc has its edge's time."""
+        if self.times is None or self.arcs is None:
+            return self.times
+        if self.contacts is not None and self.contact_times is not None:
+            return self.contact_times[first_rows(arc_keys(self.contacts))]
+        order = np.argsort(keys := pair_keys(self.edges))
+        return self.times[order[np.searchsorted(keys, pair_keys(self.arcs), sorter=order)]]
+
     @cached_property
     def degrees(self) -> IntArray:
         """Each node's degree."""

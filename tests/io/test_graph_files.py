@@ -77,7 +77,7 @@ def test_corners_of_each_format(load, name, text, n_nodes, expected):
         ("x", MARKET + "array real general\n99999 99999\n1\n", "declares"),
         ("x.sif", "a pp b\nb pp\n", "line 2 .* no partner"),
         ("x", "graph [\nnode [ id 1 ]\nedge [ source 1", "line 3"),
-        ("x", "graph [\nnode [ id 1 ]\nedge [ source 1 target 2 ] ]", "line 3"),
+        ("x", "graph [\nnode [ id 1 ]\nedge [ source 1 target 2 ] ]", "ends at '2'"),
         ("x", "graph [ node [ id 1 ] ]\ngraph [ ]", "several graphs"),
         ("x", "graph [ " + "a [ " * 5000 + "]" * 5001, "nest deeper"),
         ("x", graphml('<node id="a"/>')[:-12], "cut short: .* line 4"),

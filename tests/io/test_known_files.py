@@ -18,7 +18,7 @@ MESSAGES = {
     "empty.csv": "the file is empty",
     "correlations.csv": "nearly every pair .* threshold with min_weight=",
     "two_digit_years.csv": "line 2: .* the year first",
-    "month_and_year.csv": "line 2: 11.2021 may be a date or a number",
+    "month_and_year.csv": "line 2: '11.2021' may be a date or a number",
 }
 # For each file that could be read in two ways, the advice that gives its expected result.
 ADVICE = {

@@ -77,7 +77,6 @@ def graphml(edges, default=""):
         ('"","Leg.wave","tap"\n"tap",1,0\n"sing",0,1\n"Leg wave",0,0\n', "", 3, "Leg wave-tap sing-tap"),
         (",weight,weight\ntarget,b,c\nsource,,\na,1,\nb,,1\n", "", 3, PATH),
         (",Total,a,b,c\nTotal,4,1,2,1\na,1,0,1,0\nb,2,1,0,1\nc,1,0,1,0\n", "", 3, PATH),
-        (",a,b,c\na,,o,\nb,o,,o\nc,,o,\n", "", 3, PATH),
         (",a,b,c,\na,,x,,\nb,x,,x,\nc,,x,,\n", "", 3, PATH),
         ("source,1.0,2.0,1e+05\n0,1,0,0\n1,0,1,0\n100000,0,1,0\n", "", 4, "0-1 1-2 100000-2"),
         # Two modes.
@@ -165,6 +164,7 @@ def test_following_each_piece_of_advice_gives_its_meaning(load, text, flags, mea
         ("1 .9 .1\n.9 1 .5\n.1 .5 1\n", "", "nearly every pair"),
         ("from,to,r\na,b,0.9\nb,c,-0.7\n", "", "negative.* --min-weight"),
         (",a,b,c\na,0,1,-99\nb,1,0,0\nc,-99,0,0\n", "", "--missing -99"),
+        (",a,b,c\na,,o,x\nb,o,,o\nc,x,o,\n", "", "line 2: 'o' is not a number"),
         ("a,b\nb,c\n", "--min-weight 1", "no weights"),
         ("from,to,weight\na,b,1\nb,c,2\nc,d,n.d.\n", "", "line 4: 'n.d.' is not a weight"),
         ("from;to;weight\na;b;1,234\nb;c;5\n", "--min-weight 2", "decimal mark or thousands"),

@@ -42,6 +42,8 @@ def joined(text, edges=EDGES, **options):
         '"","sex","age","bird"\n"1","F",2.5,"Zoë"\n"2",NA,0,"Di"\n"3","M",NA,"Bo"\n"4","F",31,"Ann"\n',
         '"sex" "age"\n"Di" NA 0\n"Zoë" "F" 2.5\n"Bo" "M" NA\n"Ann" "F" 31\n',
         ",sex,age\nDi,?,0.0\nZoë,F,2.5\nBo,M,n/a\nAnn,F,31.0\n",
+        CLEAN + "Total,,33.5\n",
+        f"```csv\n{CLEAN}```\n",
         "Saved,today\nwho\tsex\tage\t\nZoë\tF\t2.5\t\nDi\t\t0\t\nBo\tM\nAnn\tF\t31\t\n",
     ],
 )
@@ -74,6 +76,11 @@ def test_attributes_of_graphs_and_their_files(tmp_path):
     del by_igraph.vs["id"]
     for source in (graph, network.to_igraph(), by_igraph, *tmp_path.iterdir()):
         assert values(as_network(source)) == VALUES
+
+
+def test_a_blank_in_gml_is_no_zero_and_a_drawing_is_no_attribute(load):
+    text = "graph [\nnode [ id 1 age NAN\n]\nnode [ id 2 age 0 graphics [ x 1 ] ] node [ id 3 ] ]"
+    assert values(load(text)) == {"age": {"2": 0}}
 
 
 def test_an_archive_of_edges_and_nodes(tmp_path):
@@ -117,9 +124,15 @@ def test_numbers_as_ids():
 def test_words_among_numbers_are_noted_and_the_advice_makes_them_blank():
     text = "id,age,faith\nAnn,3,none\nBo,unknown,a\nZoë,4,-99\n"
     network = joined(text)
-    assert 'no number; if it marks a blank, give missing="unknown"' in network.origin.notes[1]
+    assert "'unknown' is not a number; to make such cells blank" in network.origin.notes[1]
     cleaned = values(joined(text, missing="unknown,-99"))
     assert cleaned == {"age": {"Ann": 3, "Zoë": 4}, "faith": {"Ann": "none", "Bo": "a"}}
+
+
+def test_dates_become_years_however_they_are_written():
+    for first, second in (("2020-01-01", "2021-12-31"), ("01/01/2020", "31/12/2021")):
+        born = values(joined(f"id,born\nAnn,{first}\nBo,{second}\nZoë,\n"))["born"]
+        assert born == pytest.approx({"Ann": 2020, "Bo": 2022}, abs=0.005)
 
 
 def test_codes_that_pandas_calls_categories_stay_so():

@@ -164,7 +164,7 @@ def test_saved_arrays(tmp_path):
     np.save(tmp_path / "objects.npy", np.array([{}, {}]))
     scipy.io.savemat(tmp_path / "two.mat", {"A": ring, "B": ring @ ring @ ring})
     assert spelled(as_data(tmp_path / "edges.npy")) == "1-2 2-3"
-    with pytest.raises(InputError, match="more than numbers"):
+    with pytest.raises(InputError, match="Object arrays cannot be loaded"):
         as_data(tmp_path / "objects.npy")
     with pytest.raises(InputError, match=r"A, B; .*two\.mat#"):
         as_data(tmp_path / "two.mat")

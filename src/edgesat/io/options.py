@@ -105,6 +105,18 @@ def about(subject: str) -> Iterator[None]:
         raise InputError(f"{subject}: {error}" if subject else str(error)) from error.__cause__
 
 
+@contextmanager
+def parsing(what: str) -> Iterator[None]:
+    """Report as bad input whatever a library's parser raises."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"the {what} is malformed or cut short: {cause}") from error
+
+
 def _as_tuple(items: Any) -> tuple[Any, ...]:
     if isinstance(items, str | int | float):
         return tuple(str(items).split(","))

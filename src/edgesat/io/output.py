@@ -197,9 +197,8 @@ def discard_drafts() -> None:
 
 def split_part(source: PathLike) -> tuple[PathLike, str | None]:
     """Split ``book.xlsx#Edges`` or ``data.zip#edges.csv`` into the file and its part."""
-    parts = re.fullmatch(
-        r"(?i)(.*?\.(?:xls[xm]|mat|npz|zip|tar|t?gz|bz2|xz))#(.+)", os.fspath(source)
-    )
+    holders = "xls[xm]|mat|npz|zip|tar|t?gz|bz2|xz"
+    parts = re.fullmatch(rf"(?i)(.*?\.(?:{holders}))#(.+)", os.fspath(source))
     return (parts[1], parts[2]) if parts and not os.path.lexists(source) else (source, None)
 
 

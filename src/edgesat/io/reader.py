@@ -8,11 +8,12 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, Any, Unpack, cast
 
 from edgesat.errors import InputError
-from edgesat.io.formats import arrays, libraries, lists
+from edgesat.io.formats import libraries, lists
 from edgesat.io.formats.objects import as_table, from_object
 from edgesat.io.formats.pajek import read_pajek
 from edgesat.io.formats.ucinet import read_dl
@@ -37,7 +38,7 @@ _SUFFIXES |= {".net": "pajek", ".paj": "pajek", ".adjlist": "adjlist"}
 _SUFFIXES |= {".graph": "metis", ".metis": "metis"}
 _READERS: dict[str, Callable[[str, Request], Records]] = {
     "gml": libraries.read_gml,
-    "lgl": libraries.read_lgl,
+    "lgl": lists.read_lgl,
     "json": libraries.read_node_link,
     "mtx": libraries.read_matrix_market,
     **dict.fromkeys(("graphml", "gexf"), read_xml_graph),
@@ -131,10 +132,8 @@ def load(source: Any, request: Request, by: Sequence[Column] = ()) -> Units:
         with about(_name(nodes) or "the node table"):
             plain = Request(format="nodes", encoding=request.encoding)
             table: Any = _open(nodes, plain)[0] if _name(nodes) else as_table(nodes, indexed=True)
-            whole = not by and request.project is None
-            units = {
-                key: with_nodes(cast(Network, x), table, request, whole) for key, x in units.items()
-            }
+            join = partial(with_nodes, table, request, whole=not by and request.project is None)
+            units = {key: join(cast(Network, data)) for key, data in units.items()}
     return {key: mark(data) if mark else data for key, data in units.items()}
 
 
@@ -202,8 +201,8 @@ def _parse(
 ) -> tuple[Found, list[str]]:
     if content.startswith(b"PK\x03\x04") and b"xl/workbook" in content:
         return binary.read_sheet(content, name, sheet, request), []
-    if content.startswith((arrays.NUMPY, *arrays.MATLAB, b"PK\x03\x04")):
-        array, notes = arrays.read_array(content, name, sheet)
+    if content.startswith((b"\x93NUMPY", b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT", b"PK\x03\x04")):
+        array, notes = binary.read_array(content, name, sheet)
         return from_object(array, request), notes
     if content.startswith(b"PAR1\x15") or (content[:4] == content[-4:] == b"PAR1"):
         return binary.read_parquet(content), []

@@ -1,7 +1,7 @@
 """Links as any source lists them, and the one way in which they become a simple graph."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -23,13 +23,14 @@ _FEW_NODES = 6
 _CODES = (9, 10, 88, 98, 99, 999, 9999, -1, -9, -99, -999, -9999)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Records:
     """Pairs of node numbers, with their loops, repeats and weights. A missing weight is NaN."""
 
     n_nodes: int
     ends: NDArray[Any]
     reading: str
+    _: KW_ONLY
     source: str = Origin.source
     names: Sequence[str] | None = None
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
@@ -243,9 +244,7 @@ def _project(records: Records, wanted: str) -> Records:
     """Link the nodes of one kind that share a partner, from when the later of two joined it."""
     chosen = [wanted.strip().casefold() in map(str.casefold, words) for words in records.modes]
     if sum(chosen) != 1 or records.first_mode is None:
-        kinds = " or ".join(
-            spell("project", words[-1 if all(chosen) else 0]) for words in records.modes
-        )
+        kinds = " or ".join(spell("project", words[all(chosen)]) for words in records.modes)
         raise InputError(f"{wanted!r} does not name one kind of node; give {kinds}")
     kept = records.first_mode == chosen[0]
     member, partner = np.where(kept[records.ends[:, :1]], records.ends, records.ends[:, ::-1]).T
@@ -258,15 +257,13 @@ def _project(records: Records, wanted: str) -> Records:
     links = links.filter(pl.col("node") < pl.col("node_right"))
     times = links.select("time", "time_right").max_horizontal().to_numpy()
     return Records(
-        n_nodes=int(kept.sum()),
-        ends=links.select("node", "node_right").to_numpy().astype(np.int32, order="C"),
+        int(kept.sum()),
+        links.select("node", "node_right").to_numpy().astype(np.int32, order="C"),
+        f"{records.reading}, projected onto {records.modes[chosen[1]][0]}",
         names=records.names and [records.names[node] for node in np.flatnonzero(kept).tolist()],
         times=None if records.times is None else times,
-        time_zero=records.time_zero,
-        source=records.source,
         attributes={name: values[kept] for name, values in records.attributes.items()},
-        reading=f"{records.reading}, projected onto {records.modes[chosen[1]][0]}",
-        notes=records.notes,
+        **{name: getattr(records, name) for name in ("source", "time_zero", "notes")},
     )
 
 
@@ -299,9 +296,8 @@ def _simplify(records: Records, directed: bool) -> Network:
         notes.append(f"To keep direction, give {spell('directed', True)}.")
     if (first := records.first_mode) is not None:
         kinds = [words[0] for words in records.modes]
-        notes.append(
-            f"Two kinds of node: {first.sum():,} {kinds[0]}, {(~first).sum():,} {kinds[1]}."
-        )
+        sizes = f"{first.sum():,} {kinds[0]}, {(~first).sum():,} {kinds[1]}"
+        notes.append(f"Two kinds of node: {sizes}.")
         if names is not None and len(set(names)) < len(names):
             kinds = ["left", "right"] if kinds[0] == kinds[1] else kinds
             names = [f"{kinds[not side]} {name}" for side, name in zip(first, names, strict=True)]

@@ -10,14 +10,12 @@ import re
 import tarfile
 import unicodedata
 import zipfile
-import zlib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import IO, Any
 
 from edgesat.errors import InputError
-from edgesat.io.formats.arrays import MATLAB, SPARSE
+from edgesat.io.options import parsing
 from edgesat.support.keywords import spell
 from edgesat.support.memory import require_memory
 from edgesat.support.text import counted
@@ -28,11 +26,7 @@ ANY_RATIO_BYTES = 256 << 20
 MAX_ARCHIVE_DEPTH = 3
 
 _BLOCK = 1 << 20
-_COMPRESSIONS: dict[bytes, Any] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d1AY&SY": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-}
+_PACKERS: Any = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY&SY": bz2.open, rb"\xfd7zXZ\x00": lzma.open}
 _TWO_TABLES = {"edges.csv", "nodes.csv"}  # As Netzschleuder packs a network.
 _FOREIGN = re.compile(rb"[\x80-\xff]{4}")
 _BYSTANDER = re.compile(
@@ -70,14 +64,14 @@ def unpack(
     """
     outer = name
     for _ in range(MAX_ARCHIVE_DEPTH + 1):
-        opener = next((f for magic, f in _COMPRESSIONS.items() if re.match(magic, content)), None)
-        with archive_errors():
+        opener = next((f for magic, f in _PACKERS.items() if re.match(magic, content)), None)
+        with parsing("archive"):
             stream: Any
             if opener:
                 stream, name = opener(io.BytesIO(content)), re.sub(r"(?i)\.(gz|bz2|xz)$", "", name)
             elif content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                 archive = zipfile.ZipFile(io.BytesIO(content))
-                if {"xl/workbook.xml", SPARSE} & set(archive.namelist()):
+                if {"xl/workbook.xml", "format.npy"} & set(archive.namelist()):
                     return content, name, part
                 name = _choose(archive.namelist(), outer, part, graph_suffixes)
                 stream, part = archive.open(name), None
@@ -85,7 +79,7 @@ def unpack(
                 tar = tarfile.TarFile(fileobj=io.BytesIO(content))
                 name = _choose([m.name for m in tar if m.isfile()], outer, part, graph_suffixes)
                 stream, part = tar.extractfile(name), None
-            elif part is not None and not content.startswith(MATLAB):
+            elif part is not None and not content.startswith(b"MATLAB"):
                 raise InputError(f"it is no archive or workbook, so it has no part {part!r}")
             else:
                 return content, name, part
@@ -95,18 +89,6 @@ def unpack(
             stream.seek(0)
             content = stream.read()
     raise InputError(f"it is packed more than {MAX_ARCHIVE_DEPTH} times over")
-
-
-@contextmanager
-def archive_errors() -> Iterator[None]:
-    """Report a damaged archive as bad input."""
-    damage = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, EOFError, OSError)
-    try:
-        yield
-    except InputError:
-        raise
-    except (*damage, RuntimeError, ValueError) as error:  # RuntimeError: a zip with a password.
-        raise InputError(f"it cannot be unpacked, and may be cut short: {error}") from error
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
@@ -120,18 +102,17 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
             f"line {line} is not {encoding or 'Unicode or Western'} text; name its encoding, "
             f"as in {spell('encoding', 'cp1251')} or {spell('encoding', 'shift_jis')}"
         ) from None
-    notes = []
-    if not text.isascii() and (strays := len(text) - len(content.decode(codec, "ignore"))):
-        notes.append(
-            f"Read {counted(strays, 'byte')} outside UTF-8 as Windows-1252. If names look wrong, "
-            f"give the encoding, such as {spell('encoding', 'cp1250')} for Central Europe."
-        )
+    strays = 0 if text.isascii() else len(text) - len(content.decode(codec, "ignore"))
+    note = f"Read {counted(strays, 'byte')} outside UTF-8 as Windows-1252. If names look wrong, "
+    note += f"give the encoding, such as {spell('encoding', 'cp1250')} for Central Europe."
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"line {line} has a zero byte: it is binary or damaged")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\x1a")), notes
+    if text.startswith("```"):  # As copied from a README. The line stays, to keep the count.
+        text = re.sub(r"(?m)^```\w*$", "", text)
+    return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\x1a")), [note][:strays]
 
 
 def _western(error: Any) -> tuple[str, int]:

@@ -8,15 +8,16 @@ import re
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 import polars as pl
 
 from edgesat.errors import OutputError, ParameterError
+from edgesat.io.options import SEPARATORS
 from edgesat.io.output import Kind, PathLike, glance, shield_formulas, write_result
-from edgesat.network import Network, arc_keys, first_rows, pair_keys, stated
+from edgesat.network import Network, stated
 
 FORMATS = ("csv", "tsv", "parquet", "graphml", "gml", "mtx")
 ISOLATED_KEY = "edgesat.isolated_nodes"
@@ -24,7 +25,10 @@ ISOLATED_KEY = "edgesat.isolated_nodes"
 # Edges are converted a block at a time, which bounds memory and lets Ctrl-C land.
 _BLOCK = 1 << 20
 
-_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"  # XML cannot hold them.
+# What a name must not hold, in each format that cannot keep every name.
+_UNFIT = dict.fromkeys(("csv", "tsv"), r"^\s|\s$|[\x00\r\n\ufeff]")
+_UNFIT["gml"] = r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffe\uffff]"
+_UNFIT["graphml"] = _CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
 _HEADER = re.compile(rb"source[,\t]target([,\t]time)?\n(?=\d+[,\t]\d+)")
 _OPENING = re.compile(
     rb'<\?xml [^\n]*\n<graphml xmlns="[^"]*">\n(<key id="name" for="node" attr.name="name" '
@@ -113,27 +117,25 @@ def write(
             f"({np.sum(network.degrees == 0):,}); use .parquet, .graphml, .gml or .mtx"
         )
     names = None if network.names is None else pl.Series(network.names, dtype=pl.String)
-    _check_names(names, format, name)
+    if names is not None and format in _UNFIT:
+        for lost in names.filter(names.str.contains(f"^$|{_UNFIT[format]}"))[:1]:
+            raise OutputError(f"cannot write {name}: {format} cannot keep {lost!r}; use .mtx")
 
     def emit(file: IO[bytes]) -> None:
         packed = str(name).lower().endswith(".gz")
-        opened = gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file)
+        opened: Any = gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file)
         with opened as stream:
-            stream = cast("IO[bytes]", stream)
             if format == "parquet":
                 _write_parquet(network, names, stream)
-            elif format in ("csv", "tsv"):
-                _write_delimited(network, names, stream, "," if format == "csv" else "\t")
             else:
-                pieces = {"graphml": _graphml, "gml": _gml, "mtx": _matrix_market}[format]
-                stream.writelines(piece.encode() for piece in pieces(network))
+                lines = {"graphml": _graphml, "gml": _gml, "mtx": _matrix_market}.get(format)
+                pieces = lines(network) if lines else _delimited(network, names, SEPARATORS[format])
+                stream.writelines(map(str.encode, pieces))
         file.flush()
 
     def is_ours(file: Path) -> bool:
-        if _is_marked(file):
-            return True
         with suppress(ValueError):
-            if _is_grown(file):
+            if _is_marked(file) or _is_grown(file):
                 return True
         # Any other table may be the user's own, so it gives way only to the same bytes.
         emit(copy := io.BytesIO())
@@ -145,38 +147,18 @@ def write(
         emit(path)
 
 
-def _check_names(names: pl.Series | None, format: str, path: PathLike) -> None:
-    unfit = {
-        "csv": r"^$|^\s|\s$|[\x00\r\n\ufeff]",
-        "gml": r"^$|[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffe\uffff]",
-        "graphml": f"^$|{_CONTROLS}",
-    }.get(format.replace("tsv", "csv"))
-    if names is not None and unfit and len(lost := names.filter(names.str.contains(unfit))):
-        raise OutputError(
-            f"cannot write {path}: {format} cannot keep the name {lost[0]!r}; use .mtx"
-        )
-
-
-def _link_times(network: Network) -> Any:
-    """When each link first appeared, as the stamps that were read."""
-    times = network.times
-    if times is not None and network.arcs is not None:
-        if network.contacts is not None and network.contact_times is not None:
-            times = network.contact_times[first_rows(arc_keys(network.contacts))]
-        else:
-            order = np.argsort(keys := pair_keys(network.edges))
-            times = times[order[np.searchsorted(keys, pair_keys(network.arcs), sorter=order)]]
+def _stamps(network: Network) -> Any:
+    """The links' times, as the stamps that were read."""
+    times = network.link_times
     if times is None or not network.time_zero:
         return times
     whole, part = np.divmod(times, 1)
     stamps = pl.Series(whole.astype(np.int64) + network.time_zero)
-    return (
-        stamps.cast(pl.String) + pl.Series([f"{x:.9f}"[1:] for x in part]) if part.any() else stamps
-    )
+    return stamps.cast(str) + pl.Series([f"{x:.9f}"[1:] for x in part]) if part.any() else stamps
 
 
 def _edge_blocks(network: Network, names: pl.Series | None) -> Iterator[pl.DataFrame]:
-    links, times = network.links, _link_times(network)
+    links, times = network.links, _stamps(network)
     for first in range(0, max(len(links), 1), _BLOCK):
         ends = [pl.Series(links[first : first + _BLOCK, end]) for end in (0, 1)]
         source, target = ends if names is None else map(names.gather, ends)
@@ -184,22 +166,15 @@ def _edge_blocks(network: Network, names: pl.Series | None) -> Iterator[pl.DataF
         yield frame if times is None else frame.with_columns(time=times[first : first + _BLOCK])
 
 
-def _write_delimited(
-    network: Network, names: pl.Series | None, stream: IO[bytes], separator: str
-) -> None:
+def _delimited(network: Network, names: pl.Series | None, separator: str) -> Iterator[str]:
     shielded = None if names is None else shield_formulas(names)
     # Quotes keep a name from being taken for a comment or split at another separator.
     awkward = names is not None and names.str.contains(r"^[#%/(\[\\]|[,;|\t{]|\s#").any()
     # Without a byte-order mark, Excel takes UTF-8 for a legacy code page.
     foreign = names is not None and bool(names.str.contains(r"[^\x00-\x7f]").any())
-    for index, block in enumerate(_edge_blocks(network, shielded)):
-        text = block.write_csv(
-            separator=separator,
-            include_header=index == 0,
-            include_bom=index == 0 and foreign,
-            quote_style="non_numeric" if awkward else "necessary",
-        )
-        stream.write(text.encode())
+    style: Any = {"separator": separator, "quote_style": "non_numeric" if awkward else "necessary"}
+    for i, block in enumerate(_edge_blocks(network, shielded)):
+        yield block.write_csv(include_header=not i, include_bom=foreign and not i, **style)
 
 
 def _write_parquet(network: Network, names: pl.Series | None, stream: IO[bytes]) -> None:
@@ -237,25 +212,24 @@ def _attributes(network: Network, unfit: str) -> dict[str, dict[int, float | str
     return found
 
 
+def _xml(value: object) -> str:
+    return escape(re.sub(_CONTROLS, " ", str(value)), {"\r": "&#13;"})
+
+
 def _graphml(network: Network) -> Iterator[str]:
-    ids = pl.Series(map(quoteattr, _labels(network)), dtype=pl.String)
+    ids = pl.Series(map(quoteattr, labels := list(_labels(network))), dtype=pl.String)
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     # igraph takes names from this key, and NetworkX and Gephi from the ids.
     yield '<key id="name" for="node" attr.name="name" attr.type="string"/>\n'
-    columns: dict[str, Any] = {
-        "name": dict(enumerate(() if network.names is None else network.names))
-    }
+    columns: dict[str, Any] = {} if network.names is None else {"name": dict(enumerate(labels))}
     for i, (name, values) in enumerate(_attributes(network, _CONTROLS).items()):
         kind = "double" if all(isinstance(x, float) for x in values.values()) else "string"
         yield f'<key id="a{i}" for="node" attr.name={quoteattr(name)} attr.type="{kind}"/>\n'
         columns[f"a{i}"] = values
     yield f'<graph edgedefault="{"directed" if network.directed else "undirected"}">\n'
     for i, node in enumerate(ids):
-        texts = {key: re.sub(_CONTROLS, " ", str(x[i])) for key, x in columns.items() if i in x}
-        data = "".join(
-            f'<data key="{k}">{escape(x, {chr(13): "&#13;"})}</data>' for k, x in texts.items()
-        )
+        data = "".join(f'<data key="{k}">{_xml(x[i])}</data>' for k, x in columns.items() if i in x)
         yield f"<node id={node}>{data}</node>\n" if data else f"<node id={node}/>\n"
     yield from _lines("<edge source={} target={}/>\n", network, ids)
     yield "</graph>\n</graphml>\n"
@@ -286,6 +260,5 @@ def _matrix_market(network: Network) -> Iterator[str]:
     for block in _edge_blocks(network, None):
         ends = pl.col("source", "target") + 1
         lower = pl.max_horizontal(ends).alias("row"), pl.min_horizontal(ends)
-        yield block.select(ends if network.directed else lower).write_csv(
-            separator=" ", include_header=False
-        )
+        entries = block.select(ends if network.directed else lower)
+        yield entries.write_csv(separator=" ", include_header=False)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ _SIDES = {"0": True, "0.0": True, "false": True, "1": False, "1.0": False, "true
 
 def as_columns(items: Sequence[Mapping[Any, Any]]) -> dict[str, list[Any]]:
     """From a mapping for each node or edge, a list for each key, with None where it is absent."""
-    keys = dict.fromkeys(key for item in items for key in item)
+    keys = dict.fromkeys(chain.from_iterable(items))
     return {str(key): [item.get(key) for item in items] for key in keys}
 
 
@@ -52,7 +53,7 @@ def graph_records(
     tells them apart: by default the ids, unless those only count, as igraph's do. An
     edge that states no weight has a weight of 1.
     """
-    request.refuse(f"{reading} input", "columns", "split")
+    request.refuse("a graph", "columns", "split")
     counting = not labels and all(re.fullmatch(r"n?\d+", node) for node in nodes[""])
     labels = labels or ["label", "name"] * counting + [""]
     named = ((key, distinct_names(nodes[key])) for key in labels if key in nodes)
@@ -62,9 +63,9 @@ def graph_records(
     attributes, notes = cells.read_attributes(plain, request.missing)
     for key in [list(edges)[i] for i in headings.weight_columns(list(edges))[:1]]:
         column = as_series([1 if cell is None else cell for cell in edges[key]])
-        table = frame_table(column.to_frame(key), reading, "edge").without(request.missing)
+        table = frame_table(column.to_frame(key), reading, "edge")
         if key != request.time and cells.is_weighty(column):
-            fields["weights"] = cells.read_weights(table, 0, exact=request.min_weight is not None)
+            fields["weights"] = cells.read_weights(table, 0, request)
             fields["zero_is_edge"] = not headings.WEIGHT.fullmatch(headings.plain(key))
     if (time := request.time) is not None:
         if str(time) not in edges:
@@ -82,6 +83,6 @@ def graph_records(
         names=names,
         attributes=attributes,
         first_mode=np.array(sides) if set(sides) == {True, False} else None,
-        notes=(*fields.pop("notes", ()), *notes),
+        notes=tuple(notes),
         **fields,
     )

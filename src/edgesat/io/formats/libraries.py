@@ -1,56 +1,35 @@
-"""The formats that a library reads well: GML and LGL, node-link JSON and Matrix Market."""
+"""Read node-link JSON, GML and Matrix Market."""
 
 import html
 import io
 import json
 import re
-import tempfile
-import warnings
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-import numpy as np
+import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.formats.attributes import as_columns, graph_records, number_ends
-from edgesat.io.options import Request
+from edgesat.io.options import Request, parsing
 from edgesat.io.records import Records, distinct_names, matrix_records
+from edgesat.support.memory import require_memory
 
 MAX_NESTING = 100
-_TEXT_ID = "edgesatid"
-_GML_IDS = r'"[^"]*"|\b(id|source|target)\s+("[^"]*"|[^\s\[\]]+)'
-
-
-def igraph_records(graph: Any, reading: str, request: Request, labels: Sequence[str]) -> Records:
-    """Take an igraph graph, whose nodes are named by the first fit attribute among `labels`."""
-    nodes, edges = ({key: each[key] for key in each.attributes()} for each in (graph.vs, graph.es))
-    nodes[""] = range(graph.vcount())
-    if reading == "GML":  # There igraph gives NaN or "" for what is absent, and floats for ids.
-        edges = {k: [None if x != x or x == "" else x for x in xs] for k, xs in edges.items()}
-        nodes = {key: list(map(_gml_value, cells)) for key, cells in nodes.items()}
-        ids = nodes.pop("id", nodes[""])
-        nodes[""] = nodes.pop(_TEXT_ID, ids)
-    ends, directed = graph.get_edgelist(), graph.is_directed()
-    return graph_records(reading, nodes, ends, edges, request, labels, directed=directed)
+_GML_TOKEN = r'"[^"]*"?|#.*|[\[\]\n]|[^\s\[\]"]+'
 
 
 def read_node_link(text: str, request: Request) -> Records:
     """Read the lists of nodes and links that NetworkX, D3, Graphology and Cytoscape.js write."""
-    try:
+    with parsing("JSON"):
         graph = json.loads(text)
         graph = {"links": graph} if isinstance(graph, list) else graph.get("elements", graph)
-        nodes, links = (
-            [item.get("data") or item.pop("attributes", {}) | item for item in items]
-            for items in (graph.get("nodes", ()), graph["links" if "links" in graph else "edges"])
-        )
+        parts = graph.get("nodes", ()), graph.get("links", graph.get("edges", [{}]))
+        nodes, links = ([x.get("data") or x.pop("attributes", {}) | x for x in xs] for xs in parts)
+        if not all("source" in link and "target" in link for link in links):
+            raise InputError("it is JSON, but lacks links that each have a source and a target")
         ends = [link.pop(end) for link in links for end in ("source", "target")]
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"the JSON is malformed or cut short: {error}") from error
-    except (AttributeError, LookupError, TypeError):
-        raise InputError("it is JSON, but has no links with a source and a target") from None
     columns = as_columns(nodes)
     ids = columns.pop(next((key for key in ("id", "key", "name") if key in columns), ""), None)
     if ids and {*map(type, ends)} == {int} and int not in map(type, ids):  # D3 may give places.
@@ -62,42 +41,42 @@ def read_node_link(text: str, request: Request) -> Records:
 
 
 def read_gml(text: str, request: Request) -> Records:
-    """Read GML with igraph, which takes repeated edges and nodes without labels."""
-    skeleton = re.sub(r'(?m)"[^"]*"|^#.*', "", text)
-    if len(re.findall(r"graph(?<!\wgraph)\s*\[", skeleton)) > 1:
-        raise InputError("it holds several graphs; save each in a file of its own")
-    codes = np.frombuffer(skeleton.encode(), dtype=np.uint8)
-    opens = codes[(codes == ord("[")) | (codes == ord("]"))] == ord("[")
-    if np.cumsum(2 * opens - 1).max(initial=0) > MAX_NESTING:
+    """Read GML. NetworkX refuses repeated edges; igraph refuses text ids, and rounds long ones."""
+    require_memory(30 * len(text), "its keys and values", InputError)
+    text = re.sub(r'Creator [^"\n\[\]]*\n', "\n", text, count=1)  # Gephi omits its quotes.
+    tokens = pl.Series([text]).str.extract_all(_GML_TOKEN).explode().fill_null("")
+    lines = (tokens == "\n").cum_sum() + 1
+    depths = ((tokens == "[").cast(int) - (tokens == "]").cast(int)).cum_sum()
+    if (depths > MAX_NESTING).any():
         raise InputError(f"brackets nest deeper than the limit of {MAX_NESTING}")
-    # Gephi omits the quotes around its name. A weight of NaN could not be told from none.
-    text = re.sub(r'Creator [^"\n\[\]]*\n', "\n", text, count=1)
-    text = re.sub(r" (?:NAN|NaN|nan)\n", " 0\n", text)
-    if request.time is not None:  # As numbers, igraph would round long stamps.
-        text = re.sub(rf"(\s{re.escape(str(request.time))}\s+)(\d{{16,}})\b", r'\1"\2"', text)
-    if re.search(r'node\s*\[[^\[\]]*?\bid\s+["A-Za-z]', text):
-        text = re.sub(_GML_IDS, partial(_renumber, {}), text)
-    # igraph decodes only some entities, so all are kept from it and decoded later.
-    graph = _read_with_igraph(text.replace("&", "&amp;"), "GML", "Read_GML")
-    return igraph_records(graph, "GML", request, ("label", "name", ""))
+    # Without its closing brackets, GML is a run of keys and values.
+    kept = ~(tokens.is_in(["\n", "]"]) | tokens.str.starts_with("#"))
+    keys, depths, places = (x.filter(kept).gather_every(2) for x in (tokens, depths, lines))
+    values, faults = tokens.filter(kept).gather_every(2, 1), ~keys.str.contains(r"^[\pL_]\S*$")
+    if faults.any() or len(keys) != len(values) or (tokens == "[").sum() != (tokens == "]").sum():
+        line = [*places.filter(faults)[:1], lines[-1]][0]
+        raise InputError(f"line {line}: the GML is malformed or cut short")
+    if ((keys == "graph") & (depths == 0)).sum() > 1:
+        raise InputError("it holds several graphs; save each in a file of its own")
+    owners, values = keys.set(depths > 1, None).forward_fill(), values.replace("[", None)
+    values = values.str.strip_chars('"')
+    rows = pl.DataFrame({"key": keys, "value": values, "depth": depths, "owner": owners})
+    nodes, edges = _gml_columns(rows, "node", "id"), _gml_columns(rows, "edge", "source", "target")
+    nodes[""], labels = nodes.pop("id"), ["label", "name", ""]
+    ends = number_ends(nodes[""], edges.pop("source") + edges.pop("target")).reshape(2, -1).T
+    directed = "1" in values.filter((keys == "directed") & (depths == 1))
+    return graph_records("GML", nodes, ends, edges, request, labels, directed=directed)
 
 
-def _renumber(numbers: dict[str, int], match: re.Match[str]) -> str:
-    """igraph refuses ids that are text, so they move to an attribute."""
-    if not (key := match[1]):
-        return match[0]
-    name = match[2].strip('"')
-    return f"{key} {numbers.setdefault(name, len(numbers))}" + f' {_TEXT_ID} "{name}"' * (
-        key == "id"
-    )
-
-
-def read_lgl(text: str, request: Request) -> Records:
-    """Read the Large Graph Layout's lists: ``# node``, then a partner and any weight a line."""
-    # igraph gives a weight of zero to a partner that has none.
-    text = re.sub(r"(?m)^[ \t]*([^#\s]+)[ \t]*$", r"\1 1", text.lstrip()) + "\n"
-    graph = _read_with_igraph(re.sub(r"\n\s*\n", "\n", text), "LGL", "Read_Lgl", directed=False)
-    return igraph_records(graph, "LGL", request, ("name",))
+def _gml_columns(rows: pl.DataFrame, kind: str, *needed: str) -> dict[str, list[Any]]:
+    rows = rows.filter(owner=kind).with_columns(item=(pl.col("depth") == 1).cum_sum())
+    blank = pl.Series(dtype=pl.String).clear(rows["item"].n_unique())
+    found = dict.fromkeys(needed, blank.to_list())
+    for cells in rows.filter(depth=2).partition_by("key"):
+        values = blank.clone().scatter(cells["item"] - 1, cells["value"]).to_list()
+        coded = cells["value"].str.contains("&").any()
+        found[cells["key"][0]] = [x and html.unescape(x) for x in values] if coded else values
+    return found
 
 
 def read_matrix_market(text: str, request: Request) -> Records:
@@ -105,13 +84,11 @@ def read_matrix_market(text: str, request: Request) -> Records:
     import scipy.io
 
     content = re.sub(r"(?i)^\s*%*MatrixMarket", "%%MatrixMarket", text, count=1).encode() + b"\n"
-    try:
+    with parsing("Matrix Market data"):
         height, width, entries, layout, _, symmetry = scipy.io.mminfo(io.BytesIO(content))
         if entries > 4 * len(content):
             raise ValueError(f"it declares {entries:,} entries but holds fewer")
         matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
-    except (ValueError, OverflowError) as error:
-        raise InputError(f"the Matrix Market data is malformed or cut short: {error}") from error
     reading = f"Matrix Market, {height}×{width}, {symmetry}"
     found = matrix_records(matrix, reading, request, sparse=layout != "array")
     with suppress(ValueError):  # `write` leaves names in comments.
@@ -119,22 +96,3 @@ def read_matrix_market(text: str, request: Request) -> Records:
         if len(names) == found.n_nodes:
             return replace(found, names=distinct_names(names))
     return found
-
-
-def _read_with_igraph(text: str, format: str, method: str, **options: object) -> Any:
-    import igraph
-
-    with tempfile.TemporaryFile(buffering=0) as copy, warnings.catch_warnings(action="ignore"):
-        copy.write(text.encode())
-        copy.seek(0)
-        try:
-            return getattr(igraph.Graph, method)(copy, **options)
-        except (igraph.InternalError, UnicodeError) as error:
-            cause = re.sub(r"^Error at \S+ | -- .*$", "", str(error))
-            raise InputError(f"the {format} is malformed or cut short: {cause}") from error
-
-
-def _gml_value(value: str | float) -> str | None:
-    if isinstance(value, str):
-        return html.unescape(value)
-    return None if value != value else f"{value:.15g}"

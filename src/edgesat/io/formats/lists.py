@@ -1,7 +1,8 @@
-"""Read formats with a line for each node and its neighbours: SIF and METIS."""
+"""Read formats with a line for each node and its neighbours: SIF, LGL and METIS."""
 
 import math
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -26,10 +27,25 @@ def read_sif(text: str, _: Request) -> Records:
     if len(short := rows.filter(cells.len() == 2)):
         raise InputError(f"line {short['line'][0]} has a node and an interaction, but no partner")
     pairs = pl.DataFrame({"node": cells.first(), "partner": cells.slice(2)})
-    pairs = pairs.explode("partner", empty_as_null=True)
+    return _from_pairs(pairs.explode("partner", empty_as_null=True), "SIF")
+
+
+def read_lgl(text: str, _: Request) -> Records:
+    """Read the Large Graph Layout's lists: ``# node``, then a partner and any weight a line."""
+    lines = numbered_lines(text)
+    parts = lines["text"].str.extract_groups(r"^\s*(?:#\s*(\S+)|([^#\s]\S*)(?:\s+(\S+))?)\s*$")
+    head, partner, weight = parts.struct.unnest()
+    node, weights = head.forward_fill(), weight.fill_null("1").cast(float, strict=False)
+    odd = node.is_null() | head.fill_null(partner).is_null() | weights.is_null()
+    for line in lines["line"].filter(odd)[:1]:
+        raise InputError(f"line {line} is neither a node nor a partner, as LGL lists them")
+    found = _from_pairs(pl.DataFrame({"node": node, "partner": partner}), "LGL")
+    return replace(found, weights=weights.filter(head.is_null()).to_numpy(), directed=False)
+
+
+def _from_pairs(pairs: pl.DataFrame, reading: str) -> Records:
     ends, names = number_labels(pairs["node"], pairs["partner"].fill_null(pairs["node"]))
-    ends = ends[pairs["partner"].is_not_null().to_numpy()]
-    return Records(n_nodes=len(names), ends=ends, names=names.to_list(), reading="SIF")
+    return Records(len(names), ends[pairs["partner"].is_not_null()], reading, names=names.to_list())
 
 
 def is_metis(text: str) -> bool:
@@ -55,27 +71,18 @@ def read_metis(text: str, _: Request) -> Records:
     rows = [(line, row.split()[skip:]) for line, row in lines if not row.startswith("%")]
     if len(rows) < n_nodes or any(words for _, words in rows[n_nodes:]):
         raise InputError(f"as METIS, it needs one line for each of its {n_nodes:,} nodes; {advice}")
-    links = np.fromiter(
-        (
-            (node, node_number(word, line, n_nodes), number(weight, line) if weighted else 1)
-            for node, (line, words) in enumerate(rows)
-            for word, weight in zip(words[::step], words[weighted::step], strict=False)
-        ),
-        dtype=(float, 3),
+    listed = (
+        (node, node_number(word, line, n_nodes), number(weight, line) if weighted else 1)
+        for node, (line, words) in enumerate(rows)
+        for word, weight in zip(words[::step], words[weighted::step], strict=False)
     )
+    links = np.fromiter(listed, (float, 3))
     forward, backward = (np.sort(links[:, i] * n_nodes + links[:, 1 - i]) for i in (0, 1))
     links = links[links[:, 0] <= links[:, 1]]
     if len(links) != int(head[2]) or not np.array_equal(forward, backward):
         raise InputError(f"as METIS, it must list each of {head[2]} edges at both ends; {advice}")
     names = [str(node + 1) for node in range(n_nodes)]
-    return Records(
-        n_nodes=n_nodes,
-        ends=links[:, :2],
-        weights=links[:, 2],
-        names=names,
-        reading="METIS",
-        directed=False,
-    )
+    return Records(n_nodes, links[:, :2], "METIS", weights=links[:, 2], names=names, directed=False)
 
 
 def number(word: str, line: int) -> float:

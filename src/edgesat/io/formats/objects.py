@@ -10,7 +10,6 @@ import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.formats.attributes import as_columns, graph_records, number_ends
-from edgesat.io.formats.libraries import igraph_records
 from edgesat.io.options import Request
 from edgesat.io.records import Records, distinct_names, matrix_records
 from edgesat.io.tables.cells import as_series
@@ -33,15 +32,15 @@ def from_object(data: Any, request: Request) -> Records | Table:
         values = as_columns([edge[2] for edge in edges])
         return graph_records("NetworkX graph", nodes, ends, values, request, [""], **fields)
     if _is_instance(data, "igraph", "Graph"):
-        found = igraph_records(data, "igraph graph", request, ["name"])
-        return replace(found, source="an igraph graph")
+        nodes, values = ({key: x[key] for key in x.attributes()} for x in (data.vs, data.es))
+        nodes[""], ends = [None] * data.vcount(), data.get_edgelist()
+        fields = {"directed": data.is_directed(), "source": "an igraph graph"}
+        return graph_records("igraph graph", nodes, ends, values, request, ["name"], **fields)
     if _is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
         if data.ndim != 2:
             raise InputError(f"a sparse matrix needs two dimensions, got shape {data.shape}")
         (data := data.tocoo(copy=True)).sum_duplicates()
-        return matrix_records(
-            data, "sparse adjacency matrix", request, True, source="a sparse matrix"
-        )
+        return matrix_records(data, "adjacency matrix", request, True, source="a sparse matrix")
     if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf":
         plain = request.format is None and not request.columns and request.time is None
         if request.format == "matrix" or (plain and data.shape[0] == data.shape[1] > 5):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,18 +43,12 @@ def read_pajek(text: str, _: Request) -> Records:
         raise InputError(f"it ends at line {line} with no *Edges or *Arcs; it may be cut short")
     parts = [np.fromiter(_links(each, n_nodes, first_mode), (float, 3)) for each in relations]
     links, complete = np.concatenate(parts), len(labels) == n_nodes
-    arcs = np.repeat(
-        [not each.keyword.startswith("edges") for each in relations], list(map(len, parts))
-    )
-    return Records(
-        n_nodes=n_nodes,
-        ends=links[:, :2],
-        weights=links[:, 2],
-        names=distinct_names([labels[i] for i in range(n_nodes)]) if complete else None,
-        reading="Pajek",
-        directed=None if first_mode else arcs,
-        first_mode=np.arange(n_nodes) < first_mode if first_mode else None,
-    )
+    arcs = np.repeat([not x.keyword.startswith("edges") for x in relations], [*map(len, parts)])
+    names = distinct_names([labels[i] for i in range(n_nodes)]) if complete else None
+    found = Records(n_nodes, links[:, :2], "Pajek", weights=links[:, 2], names=names)
+    if first_mode:
+        return replace(found, first_mode=np.arange(n_nodes) < first_mode)
+    return replace(found, directed=arcs)
 
 
 def _network_sections(text: str) -> Iterator[_Section]:
@@ -94,8 +89,7 @@ def _links(section: _Section, n_nodes: int, first_mode: int) -> Iterator[tuple[i
             raise InputError(f"line {line} has only one end of a link")
         else:
             # A word in the place of the weight begins the link's style, as in "c Blue".
-            styled = len(words) < 3 or (
-                words[2].isalpha() and words[2].lower() not in ("na", "nan")
-            )
-            weight = 1 if styled else number(words[2], line)
+            third = words[2] if len(words) > 2 else "1"
+            styled = third.isalpha() and third.lower() not in ("na", "nan")
+            weight = 1 if styled else number(third, line)
             yield source, node_number(words[1], line, n_nodes), weight

@@ -15,15 +15,16 @@ _WORD = re.compile(r'"([^"\n]*)"|([^\s,]+)')
 _SECTION = re.compile(r"(?i)\b(?:(row|col(?:umn)?|matrix|level) +)?labels *(embedded *:?|:)")
 _FORMAT = re.compile(r"(?i)format[\s=]+(\w+)")
 _Row = tuple[int, list[str]]
+# For rows and columns: how many there are, their labels, and whether those stand among the data.
+_Axes = tuple[tuple[int, int], list[list[str]], list[bool]]
 
 
 def read_dl(text: str, request: Request) -> Records:
     """Read a full or half matrix, an edge list or a node list. Several relations are merged."""
     require_memory(60 * len(text), "its lines", InputError)
     head, *body = re.split(r"(?i)\bdata *:", text, maxsplit=1)
-    sizes = {
-        k.lower(): int(n) for k, n in re.findall(r"(?i)\b(n[rcm]?)[\s=]+(\d{1,18})", head)[::-1]
-    }
+    counts = re.findall(r"(?i)\b(n[rcm]?)[\s=]+(\d{1,18})", head)
+    sizes = {key.lower(): int(count) for key, count in reversed(counts)}
     shape = sizes.get("nr", sizes.get("n", 0)), sizes.get("nc", sizes.get("n", 0))
     if not (body and all(shape)):
         raise InputError("a DL file needs N=, or NR= and NC=, and then DATA:")
@@ -42,14 +43,14 @@ def read_dl(text: str, request: Request) -> Records:
     two_mode = request.has_modes or format.endswith("2") or ("nr" in sizes and not same)
 
     if re.fullmatch(r"(edgelist|nodelist|el|nl)[12]?", format):
-        found = _from_lists(rows, format[0] == "e", shape, labels, any(embedded), two_mode)
+        found = _from_lists(rows, format[0] == "e", two_mode, (shape, labels, embedded))
     elif re.fullmatch(r"fullmatrix|fm|(upper|lower)half|uh|lh", format):
         keep = np.ones((1, 1), dtype=bool)
         if shape[0] * shape[1] <= 4 * len(text):
             offset = int(bool(re.search(r"(?i)diagonal[\s=]+absent", head)))
             i, j = np.indices(shape, sparse=True)
             keep = {"u": j - i, "l": i - j}.get(format[0], abs(i - j)) >= offset
-        matrix = _from_matrix(rows, keep, shape, sizes.get("nm", 1), labels, embedded)
+        matrix = _from_matrix(rows, keep, sizes.get("nm", 1), (shape, labels, embedded))
         found = matrix_records(matrix, "", replace(request, two_mode=two_mode))
         found = found if format[0] == "f" else replace(found, directed=False)
     else:
@@ -63,15 +64,9 @@ def _words(text: str) -> list[str]:
     return [quoted or bare for quoted, bare in _WORD.findall(text)]
 
 
-def _from_matrix(
-    rows: list[_Row],
-    keep: np.ndarray,
-    shape: tuple[int, int],
-    layers: int,
-    labels: list[list[str]],
-    embedded: list[bool],
-) -> np.ndarray:
+def _from_matrix(rows: list[_Row], keep: np.ndarray, layers: int, axes: _Axes) -> np.ndarray:
     """Sum the layers' sizes of entry. Labels among the entries are put in `labels`."""
+    shape, labels, embedded = axes
     words = [(word, line) for line, row in rows for word in row]
     size = int(keep.sum()) + embedded[0] * shape[0] + embedded[1] * shape[1]
     if keep.shape != shape or not layers or len(words) != layers * size:
@@ -89,14 +84,8 @@ def _from_matrix(
     return np.asarray(matrix[0] if layers == 1 else np.nansum(np.abs(matrix), axis=0))
 
 
-def _from_lists(
-    rows: list[_Row],
-    weighted: bool,
-    shape: tuple[int, int],
-    labels: list[list[str]],
-    embedded: bool,
-    two_mode: bool,
-) -> Records:
+def _from_lists(rows: list[_Row], weighted: bool, two_mode: bool, axes: _Axes) -> Records:
+    shape, labels, embedded = axes[0], axes[1], any(axes[2])
     known = [{name.casefold(): i for i, name in enumerate(each)} for each in labels]
     links = []
 
@@ -116,6 +105,4 @@ def _from_lists(
         labels[axis] += [f"node {i + 1}" for i in range(len(labels[axis]), shape[axis])]
     table, n_nodes = np.reshape(links, (-1, 3)), shape[0] + two_mode * shape[1]
     first_mode = np.arange(n_nodes) < shape[0] if two_mode else None
-    return Records(
-        n_nodes=n_nodes, ends=table[:, :2], weights=table[:, 2], first_mode=first_mode, reading=""
-    )
+    return Records(n_nodes, table[:, :2], "", weights=table[:, 2], first_mode=first_mode)

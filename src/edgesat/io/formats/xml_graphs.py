@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element, fromstring
 
 import numpy as np
 
 from edgesat.errors import InputError
 from edgesat.io.formats.attributes import as_columns, graph_records, number_ends
 from edgesat.io.formats.libraries import MAX_NESTING
-from edgesat.io.options import Request
+from edgesat.io.options import Request, parsing
 from edgesat.io.records import Records
 from edgesat.support.memory import require_memory
 
@@ -35,18 +35,14 @@ def read_xml_graph(content: str | bytes, request: Request) -> Records:
         raise InputError("it has a hyperedge, which a simple graph cannot hold")
     read = _graphml_values if name == "graphml" else _gexf_values
     nodes, edges = (list(graph.iter(space + kind)) for kind in ("node", "edge"))
-    ids = [node.attrib.pop("id", None) for node in nodes]
-    ends = number_ends(
-        ids, (x.attrib.pop(end, None) for x in edges for end in ("source", "target"))
-    )
+    ids, stated = [node.attrib.pop("id", None) for node in nodes], [edge.attrib for edge in edges]
+    ends = number_ends(ids, [x.pop(end, None) for x in stated for end in ("source", "target")])
     directed: Any = _DIRECTED.get(graph.get("edgedefault") or graph.get("defaultedgetype", ""))
-    if any(own := [x.attrib.pop("directed", "") or x.attrib.pop("type", "") for x in edges]):
+    if any(own := [x.pop("directed", "") or x.pop("type", "") for x in stated]):
         directed = np.array([_DIRECTED.get(kind, bool(directed)) for kind in own])
-    of_nodes, of_edges = (
-        as_columns(read(root, space, *x)) for x in (("node", nodes), ("edge", edges))
-    )
-    of_nodes[""], labels = ids, ["label", "name", ""] * (name == "gexf")
-    reading = "GEXF" if name == "gexf" else "GraphML"
+    of_nodes = as_columns(read(root, space, "node", nodes)) | {"": ids}
+    of_edges, labels = as_columns(read(root, space, "edge", edges)), ["label", "name", ""]
+    reading, labels = ("GEXF", labels) if name == "gexf" else ("GraphML", [])
     return graph_records(reading, of_nodes, ends, of_edges, request, labels, directed=directed)
 
 
@@ -55,12 +51,10 @@ def _parse(content: str | bytes) -> Element:
     text = content if isinstance(content, str) else content.decode("latin-1")
     if "<!ENTITY" in text and re.search(r"(?s)<!DOCTYPE.*?<!ENTITY", text):
         raise InputError("it declares an XML entity, and entities are never expanded")
-    try:
+    with parsing("XML"):
         level = [root := fromstring(content.lstrip())]
-    except (ParseError, LookupError, ValueError) as error:
-        raise InputError(f"the XML is malformed or cut short: {error}") from error
     for _ in range(MAX_NESTING):
-        level = [child for element in level for child in element]
+        level = [child for element in level if len(element) for child in element[:]]
     if level:
         raise InputError(f"elements nest deeper than the limit of {MAX_NESTING}")
     return root
@@ -102,9 +96,8 @@ def _gexf_values(root: Element, space: str, kind: str, items: list[Element]) -> 
                 stated.setdefault(titles.get(key, key), set()).add(part.get("value", ""))
             for title in {"start", "timestamp"} & {*part.keys()}:
                 if kind == "edge" or part.tag != space + "attvalue":
-                    values[title] = min(
-                        time := part.attrib[title], values.get(title, time), key=_order
-                    )
+                    times = part.attrib[title], values.get(title, part.attrib[title])
+                    values[title] = min(times, key=_order)
         for title, each in stated.items():
             changes = kind == "node" and len(each) > 1
             values[title] = None if changes else max(each, key=lambda x: abs(_order(x)[0]))

@@ -1,21 +1,24 @@
-"""The tables that are not text: Excel workbooks and Parquet."""
+"""The tables that are not text: Excel, Parquet, and the arrays of NumPy and MATLAB."""
 
 import io
 import json
 import re
+import warnings
 import zipfile
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import fastexcel
+import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
-from edgesat.io.options import Request
+from edgesat.io.options import Request, parsing
 from edgesat.io.tables import headings
 from edgesat.io.tables.rows import Rows, without_empty_rows
 from edgesat.io.tables.table import ABSENT, Table, frame_table, require_cells
-from edgesat.io.unpack import archive_errors, check_size
+from edgesat.io.unpack import check_size
 from edgesat.io.writer import ISOLATED_KEY
 
 # A sheet may span this many cells however few are filled, and beyond it 100 for each filled one.
@@ -24,36 +27,26 @@ _ANY_EXTENT = 2_000_000
 
 def read_sheet(content: bytes, file: str, sheet: str | None, request: Request) -> Rows:
     """Read the named sheet, or else the only one that can hold the data."""
-    with archive_errors(), zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with parsing("workbook"), zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_size(sum(each.file_size for each in archive.infolist()), len(content))
         faulty = [_inspect(archive.read(n)) for n in archive.namelist() if "worksheets/" in n]
-    try:
         book = fastexcel.read_excel(content)
         if sheet is not None and sheet not in book.sheet_names:
             raise InputError(f"it has no sheet {sheet!r}, only {', '.join(book.sheet_names)}")
-        options: dict[str, Any] = {"header_row": None, "skip_rows": 0}
-        loaded = [
-            book.load_sheet(n, dtypes="string", **options)
-            for n in ([sheet] if sheet else book.sheet_names)
-        ]
-        sheets = {
-            each.name: each.to_polars() for each in loaded if sheet or each.visible == "visible"
-        }
+        load = partial(book.load_sheet, header_row=None, skip_rows=0)
+        loaded = [load(name, dtypes="string") for name in ([sheet] if sheet else book.sheet_names)]
+        sheets = {x.name: x.to_polars() for x in loaded if sheet or x.visible == "visible"}
         filled = [name for name, cells in sheets.items() if not cells.is_empty()]
         if not filled:
             raise InputError("the workbook is empty")
-        tables = [name for name in filled if sheets[name].width > 1]
-        chosen = [name for name in tables if _names_endpoints(sheets[name])] or tables
+        tops = {x: sheets[x].head(10).fill_null("").rows() for x in filled if sheets[x].width > 1}
+        chosen = [x for x in tops if any(map(headings.endpoint_pairs, tops[x]))] or list(tops)
         if not chosen or request.format not in (None, "xlsx", "edges"):
             chosen = filled
         if len(chosen) != 1:
-            raise InputError(
-                f"it has several sheets ({', '.join(filled)}); name one after the file, "
-                f'as in "{file}#{chosen[0]}"'
-            )
-        exact = book.load_sheet(chosen[0], dtypes="float", **options).to_polars()
-    except fastexcel.FastExcelError as error:
-        raise InputError(f"the workbook is damaged: {str(error).splitlines()[0]}") from error
+            advice = f'name one after the file, as in "{file}#{chosen[0]}"'
+            raise InputError(f"it has several sheets ({', '.join(filled)}); {advice}")
+        exact = load(chosen[0], dtypes="float").to_polars()
     # As text, a number is rounded to nine decimals.
     text, number = (frame.unpivot()["value"] for frame in (sheets[chosen[0]], exact))
     rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
@@ -62,39 +55,51 @@ def read_sheet(content: bytes, file: str, sheet: str | None, request: Request) -
     rows = cells.to_frame("cells").group_by(line=pl.row_index() % len(exact) + 1).all()
     notes = [f"Ignored the other sheets: {', '.join(n for n in filled if n not in chosen)}."]
     notes = notes[: len(filled) - 1] + ["Cells with a formula error count as empty."] * any(faulty)
-    return Rows(
-        frame=without_empty_rows(rows.sort("line")),
-        kind=f"Excel (sheet {chosen[0]})",
-        unit="row",
-        notes=tuple(notes),
-    )
+    frame, kind = without_empty_rows(rows.sort("line")), f"Excel (sheet {chosen[0]})"
+    return Rows(frame=frame, kind=kind, unit="row", notes=tuple(notes))
 
 
 def read_parquet(content: bytes) -> Table:
     """Read a Parquet file, with any isolated nodes that `write` left in its metadata."""
     import pyarrow.parquet
 
-    try:
+    with parsing("Parquet data"):
         file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
         require_cells(file.metadata.num_rows * file.metadata.num_columns)
-        notes, fields = file.metadata.metadata or {}, list(file.schema_arrow)
-        # pandas stores the labels of its rows last, and Polars takes no zone like +05:30.
+        notes, data = file.metadata.metadata or {}, file.read()
+        for i, field in enumerate(data.schema):
+            if hasattr(field.type, "tz"):  # Polars takes no zone like +05:30, so times become UTC.
+                data = data.set_column(i, field.name, data[i].cast(f"timestamp[{field.type.unit}]"))
+        # pandas stores the labels of its rows last.
         index = json.loads(notes.get(b"pandas", "{}")).get("index_columns", [])
-        fields = [
-            x.with_type(pyarrow.timestamp(x.type.unit)) if hasattr(x.type, "tz") else x
-            for x in fields
-        ]
-        frame = pl.DataFrame(file.read().cast(pyarrow.schema(fields)))
-        table = frame_table(
-            frame.select(sorted(frame.columns, key=lambda x: x not in index)), "Parquet"
-        )
+        order = sorted(data.column_names, key=lambda name: name not in index)
+        table = frame_table(pl.DataFrame(data.select(order)), "Parquet")
         header = [re.sub(r"__index_level_\d+__", "", name) for name in table.header or ()]
-        isolated = json.loads(notes.get(ISOLATED_KEY.encode(), "[]"))
+        isolated = list(map(str, json.loads(notes.get(ISOLATED_KEY.encode(), "[]"))))
         return replace(table, header=header, nodes=[isolated, []] if isolated else ())
-    except InputError:
-        raise
-    except (pyarrow.ArrowException, pl.exceptions.PolarsError, OSError, ValueError) as error:
-        raise InputError(f"the Parquet data is damaged or cut short: {error}") from error
+
+
+def read_array(content: bytes, file: str, variable: str | None) -> tuple[Any, list[str]]:
+    """The array in a file, with any note. Of MATLAB's, the named one or the only square one."""
+    import scipy.io
+    import scipy.sparse
+
+    if content.startswith(b"MATLAB 7.3"):
+        raise InputError("it is in MATLAB's format 7.3; save it with -v7")
+    with parsing("array"), warnings.catch_warnings(action="ignore"):
+        if not content.startswith(b"MATLAB"):
+            load: Any = np.load if content.startswith(b"\x93") else scipy.sparse.load_npz
+            return load(io.BytesIO(content)), []
+        saved = scipy.io.loadmat(io.BytesIO(content))  # type: ignore[arg-type]
+    arrays = {k: x for k, x in saved.items() if hasattr(x, "dtype") and x.dtype.kind in "biuf"}
+    square = [name for name, x in arrays.items() if x.shape == x.shape[:1] * 2 != (1, 1)]
+    chosen = [variable] if variable else square or list(arrays)
+    if len(chosen) != 1 or chosen[0] not in arrays:
+        advice = f'; name one after the file, as in "{file}#{max(square or arrays, default="A")}"'
+        raise InputError(f"its arrays of numbers are: {', '.join(arrays) or 'none'}{advice}")
+    array = arrays[chosen[0]]
+    flat = isinstance(array, np.ndarray) and 1 in array.shape  # As near as MATLAB has.
+    return array.ravel() if flat else array, [f"Took the variable {chosen[0]}."]
 
 
 def _inspect(xml: bytes) -> bool:
@@ -110,7 +115,3 @@ def _inspect(xml: bytes) -> bool:
         )
     require_cells(height * width)
     return b' t="e"' in xml
-
-
-def _names_endpoints(cells: pl.DataFrame) -> bool:
-    return any(headings.endpoint_pairs(row) for row in cells.head(10).fill_null("").rows())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from dateutil import parser
 from numpy.typing import NDArray
 
 from edgesat.errors import InputError
-from edgesat.io.tables.table import MISSING, Table, as_text, is_numeric, is_plain
+from edgesat.io.options import Request
+from edgesat.io.tables.table import MISSING, Table, as_text, frame_table, is_numeric, is_plain
 from edgesat.network import FloatArray
 from edgesat.support.keywords import spell
 from edgesat.support.text import counted
@@ -25,27 +27,19 @@ _ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST
 _ZONES |= {"CET": 1, "CEST": 2, "BST": 1, "UT": 0}
 TWO_MARKS = "may have a decimal mark or thousands; write it like 1.234 or 1234"
 # Dates that pass for numbers. The groups' names sort as years, months and days do.
-_YYYY, _MM, _DD = r"(?P<a>(?:19|20)\d\d)", r"(?P<b>0?[1-9]|1[0-2])", r"(?P<c>[0-2]?\d|3[01])"
-_DATES_AS_NUMBERS = (
-    rf"{_MM}\.?{_YYYY}",
-    rf"{_YYYY}\.{_MM}",
-    rf"{_DD}\.(?P<b>0[1-9]|1[0-2])",
-    _DD + _MM + _YYYY,
-    _MM + _DD + _YYYY,
+_Y, _M, _D = r"(?P<a>(?:19|20)\d\d)", r"(?P<b>0?[1-9]|1[0-2])", r"(?P<c>[0-2]?\d|3[01])"
+_LIKE_DATES = (
+    rf"{_M}\.?{_Y} {_Y}\.{_M} {_D}\.(?P<b>0[1-9]|1[0-2]) {_D}{_M}{_Y} {_M}{_D}{_Y}".split()
 )
 _YEAR = 365.25 * 86400
 
 
 def as_series(cells: Sequence[Any] | NDArray[Any] | pl.Series) -> pl.Series:
     """Python's values as whole numbers, numbers or else text. None and NaN are missing."""
-    if isinstance(cells, pl.Series) or (
-        isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf"
-    ):
+    if isinstance(cells, pl.Series) or getattr(cells, "dtype", np.dtype("O")).kind in "biuf":
         return pl.Series(cells)
-    if (kinds := set(map(type, cells)) - {type(None)}) == {str}:
-        return pl.Series(list(cells), dtype=pl.String)
-    if kinds == {bool}:
-        return pl.Series(list(cells), dtype=pl.Boolean)
+    if set(map(type, cells)) - {type(None)} in ({str}, {bool}):
+        return pl.Series(list(cells))
     present = [None if isinstance(cell, float) and cell != cell else cell for cell in cells]
     for kind, dtype in ((int | np.integer, pl.Int64), (int | float | np.number, pl.Float64)):
         if all(cell is None or (isinstance(cell, kind) and abs(cell) < 2**53) for cell in present):
@@ -58,50 +52,42 @@ def read_numbers(table: Table, column: int, *, whole: bool = False) -> FloatArra
     cells = table.columns[column]
     if not (cells.dtype.is_numeric() or cells.dtype == pl.String):
         raise InputError(f"column {table.title(column)} holds {cells.dtype}, not numbers")
-    readings = _number_readings(cells, whole)
-    numbers = _agreed(table, cells, readings, "a number", TWO_MARKS)
-    if whole:
-        _require(table, cells, numbers == np.round(numbers), "is not a whole number")
+    numbers = _agreed(table, cells, _number_readings(cells, whole), "a number", TWO_MARKS)
+    _require(table, cells, (numbers % 1 == 0) | (not whole), "is not a whole number")
     return numbers
 
 
-def read_attributes(
-    columns: Mapping[str, pl.Series], missing: Sequence[str]
-) -> tuple[dict[str, NDArray[Any]], list[str]]:
-    """Each column as numbers, if one reading covers its cells, or else as categories; and notes."""
-    attributes, notes = {}, []
-    for name, cells in columns.items():
-        if not is_plain(cells):
-            continue
-        text = as_text(cells).str.strip_chars()
-        text = text.str.to_titlecase() if cells.dtype == pl.Boolean else text
-        coded = (text.is_in(missing) | text.str.strip_suffix(".0").is_in(missing)) & (text != "")
-        lower = text.str.to_lowercase()
-        blank = coded | lower.is_in(MISSING) | text.str.contains(r"^#[A-Z/0]+[!?]$|^\\N$")
-        if blank.all():
-            continue
-        if coded.any():
-            notes.append(f"In {name}, {counted(int(coded.sum()), 'code')} became blank.")
-        readings = _number_readings(filled := text.filter(~blank), False)
-        best = max(readings, key=lambda values: int(np.isfinite(values).sum()))
-        sound = [values for values in readings if np.isfinite(values).all()]
-        odd = filled.filter(~np.isfinite(best) if not sound else sound[0] != sound[-1])
-        if not len(odd) and cells.dtype not in (pl.Categorical, pl.Enum):
-            attributes[name] = np.full(len(text), np.nan)
-            attributes[name][~blank.to_numpy()] = best
-            continue
-        # Among words, "none" is an answer like any other.
-        attributes[name] = text.set(blank & (coded | (lower != "none")), None).to_numpy()
-        if sound and len(odd):
-            notes.append(f"{name} is a category, since {odd[0]!r} {TWO_MARKS}.")
-        elif 0 < 2 * len(odd) < len(filled):
-            advice = f"if it marks a blank, give {spell('missing', odd[0][:40])}"
-            notes.append(f"{name} is a category, since {odd[0][:40]!r} is no number; {advice}.")
-        elif lower.filter(~blank).n_unique() < filled.n_unique():
-            notes.append(
-                f"Some categories of {name} differ only in letter case, and are kept apart."
-            )
-    return attributes, notes
+def _read_attribute(name: str, cells: pl.Series, missing: Sequence[str]) -> tuple[Any, str]:
+    """Numbers, if one reading covers the cells, or else categories; or None; and any note."""
+    text = as_text(cells).str.strip_chars()
+    text = text.str.to_titlecase() if cells.dtype == pl.Boolean else text
+    lower, coded = text.str.to_lowercase(), text.str.strip_suffix(".0").is_in(missing)
+    blank = coded | lower.is_in(MISSING) | text.str.contains(r"^#[A-Z/0]+[!?]$|^\\N$")
+    if blank.all() or not is_plain(cells):
+        return None, ""
+    note = f"In {name}, {counted(int(coded.sum()), 'code')} became blank." * coded.any()
+    filled, numbers = text.filter(~blank), np.full(len(text), np.nan)
+    table, coding = frame_table(filled.to_frame(), ""), cells.dtype in (pl.Categorical, pl.Enum)
+    dated = filled.str.contains(r"^\d{4}[-/]\d\d?[-/]\d|^\d\d?\W\w+\W\d{4}\b").all()
+    try:
+        if dated or (not coding and 2 * sum(map(is_numeric, top := filled[:999])) > len(top)):
+            found = 1970 + read_times(table, 0)[0] / _YEAR if dated else read_numbers(table, 0)
+            numbers[~blank.to_numpy()] = found
+            return numbers, note + f"The dates of {name} became years, with fractions." * dated
+    except InputError as error:
+        cause = f"{name} is a category, since {str(error).partition(': ')[2]}"
+        note = f"{cause}; to make such cells blank, name them with {spell('missing')}."
+    if lower.filter(~blank).n_unique() < filled.n_unique():
+        note = f"Some categories of {name} differ only in letter case, and are kept apart."
+    # Among words, "none" is an answer like any other.
+    return text.set(coded | (blank & (lower != "none")), None).to_numpy(), note
+
+
+def read_attributes(columns: Mapping[str, pl.Series], missing: Sequence[str]) -> tuple[Any, Any]:
+    """The attributes that have any value, and notes on them."""
+    found = {name: _read_attribute(name, cells, missing) for name, cells in columns.items()}
+    notes = [note for _, note in found.values() if note]
+    return {name: values for name, (values, _) in found.items() if values is not None}, notes
 
 
 def as_weights(*columns: pl.Series) -> tuple[FloatArray, NDArray[np.bool_], NDArray[np.bool_]]:
@@ -132,16 +118,16 @@ def is_weighty(cells: pl.Series) -> bool:
 def holds_numbers(cells: pl.Series) -> bool:
     """As `is_weighty`, but initials such as F and M, or x and y, are no answers."""
     top = as_text(cells.head(200)).str.to_lowercase()
-    return any(is_numeric(x) or x in ("true", "false", "yes", "no") for x in top) and is_weighty(
-        cells
-    )
+    answers = any(is_numeric(x) or x in ("true", "false", "yes", "no") for x in top)
+    return answers and is_weighty(cells)
 
 
-def read_weights(table: Table, column: int, *, exact: bool) -> FloatArray:
-    """Read a column of weights. Unless they must be `exact`, 1,234 may mean either number."""
-    weights, unreadable, doubtful = as_weights(cells := table.columns[column])
+def read_weights(table: Table, column: int, request: Request) -> FloatArray:
+    """Read a column of weights. Without a threshold, 1,234 may mean either number."""
+    cells = table.without(request.missing).columns[column]
+    weights, unreadable, doubtful = as_weights(cells)
     _require(table, cells, ~unreadable, "is not a weight")
-    _require(table, cells, ~(doubtful & exact), TWO_MARKS)
+    _require(table, cells, ~(doubtful & (request.min_weight is not None)), TWO_MARKS)
     return weights
 
 
@@ -161,46 +147,33 @@ def read_times(table: Table, column: int) -> tuple[FloatArray, int]:
     if cells.dtype == pl.String and re.search(dated, cells[0] or ""):
         return _read_dates(table, cells)
     times = read_numbers(table.with_column(column, cells), column)
-    for pattern in _DATES_AS_NUMBERS:
-        if re.fullmatch(pattern, str(cells[0])):
-            fields = cells.cast(pl.String).str.extract_groups(f"^{pattern}$").struct.unnest()
-            dates = fields.select(sorted(fields.columns)).cast(pl.Int32).to_struct().rank("dense")
-            if not fields.null_count().item(0, 0) and not dates.equals(
-                pl.Series(times).rank("dense")
-            ):
-                raise InputError(
-                    f"{table.place(0)}: {cells[0]} may be a date or a number, and the order "
-                    "depends on it; write dates like 2024-12-31 or 2024-12"
-                )
+    for pattern in (each for each in _LIKE_DATES if re.fullmatch(each, str(cells[0]))):
+        fields = as_text(cells).str.extract_groups(f"^{pattern}$").struct.unnest()
+        if not fields.to_series().has_nulls():
+            ranks = fields.select(sorted(fields.columns)).cast(pl.Int32).to_struct().rank("dense")
+            doubt = "may be a date or a number, and the order depends on it; write like 2024-12-31"
+            _require(table, cells, (ranks == pl.Series(times).rank("dense")).to_numpy(), doubt)
     # Floats hold 15 digits, and stamps in nanoseconds have 19.
-    if times.max(initial=0) > 1e9 and not cells.dtype.is_float() and len(str(cells[0])) > 15:
-        parts = cells.cast(pl.String).str.split_exact(".", 1).struct.unnest()
-        whole = parts.to_series(0).cast(pl.Int64, strict=False)
-        part = ("0." + parts.to_series(1).fill_null("")).cast(pl.Float64, strict=False)
-        if not (whole.has_nulls() or part.has_nulls() or "e" in str(cells[0]).lower()):
-            return _kept_apart(cells, whole.to_numpy(), part.to_numpy())
-    return times, 0
+    if cells.dtype.is_float() or np.abs(times).max(initial=0) < 1e9 or len(str(cells[0])) < 16:
+        return times, 0
+    whole, part = as_text(cells).str.extract_groups(r"^(\d+)([.,]\d+)?$").struct.unnest()
+    whole, part = whole.cast(int, strict=False), part.str.replace(",", ".").cast(float).fill_null(0)
+    return (times, 0) if whole.has_nulls() else _kept_apart(whole.to_numpy(), part.to_numpy())
 
 
-def _kept_apart(cells: pl.Series, whole: NDArray[Any], part: FloatArray) -> tuple[FloatArray, int]:
+def _kept_apart(whole: NDArray[Any], part: FloatArray) -> tuple[FloatArray, int]:
     """Add whole stamps and their fractions, counting from the first if that alone is exact."""
     distinct = pl.DataFrame({"whole": whole, "part": part}).n_unique()
     for zero in (0, int(whole.min())):
         if pl.Series(times := (whole - zero) + part).n_unique() == distinct:
             return times, zero
-    raise InputError(
-        f"its time stamps, such as {cells[0]}, are too fine for so long a span: some that "
-        "differ would count as equal; round them to microseconds"
-    )
+    raise InputError("its time stamps are too fine for so long a span; round them to microseconds")
 
 
 def _read_dates(table: Table, cells: pl.Series) -> tuple[FloatArray, int]:
     cells = cells.fill_null("").str.replace(r"^(\d\d/\w+/\d{4}):", "$1 ")  # As web servers log.
-    clock = (
-        cells.str.extract_groups(_CLOCK)
-        .struct.unnest()
-        .select(pl.all().str.replace(",", ".").cast(pl.Float64, strict=False))
-    )
+    clock = cells.str.extract_groups(_CLOCK).struct.unnest()
+    clock = clock.select(pl.all().str.replace(",", ".").cast(pl.Float64, strict=False))
     a, b, c, part = (clock[name].fill_null(0).to_numpy() for name in clock.columns)
     seconds = 3600 * a + 60 * b + c
     half = cells.str.extract(r"(?i)\d ?([ap])\.?m\b").str.to_lowercase()
@@ -233,7 +206,7 @@ def _read_dates(table: Table, cells: pl.Series) -> tuple[FloatArray, int]:
     if np.ptp(times) > 50 * _YEAR:
         full = cells.str.contains(r"(^|[^-+\d])\d{4}|\d[-/]\d\d?[-/]\d{4}").to_numpy()
         _require(table, cells, full, "may be in either century; write years in full")
-    return _kept_apart(cells, times.astype(np.int64), part) if part.any() else (times, 0)
+    return _kept_apart(times.astype(np.int64), part) if part.any() else (times, 0)
 
 
 def _require(table: Table, cells: pl.Series, sound: NDArray[np.bool_], problem: str) -> None:
@@ -290,22 +263,15 @@ def _clock_times(
 def _midnights(days: pl.Series, order: str) -> pl.Series:
     """Each date in seconds, as far as they can be read with their fields in this order."""
     seconds = np.full(len(days), np.nan)
+    parse = partial(parser.parse, default=datetime.min, tzinfos=_zone)
     with suppress(ValueError, OverflowError):
         for i, day in enumerate(days):
             fields = re.match(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d+)", day)
             first = order[0] if fields or re.match(r"\d\d?\W*[^\W\d]", day) else ""
-            date = parser.parse(
-                day,
-                default=datetime(1, 1, 1),
-                dayfirst=first == "d",
-                yearfirst=first == "y",
-                tzinfos=_zone,
-            )
+            date = parse(day, dayfirst=first == "d", yearfirst=first == "y")
             # The parser swaps fields that do not fit, and fills in a missing year.
-            parts = {"d": date.day, "m": date.month, "y": date.year % 100}
-            if date.year == 1 or (
-                fields and [int(f) % 100 for f in fields.groups()] != [parts[k] for k in order]
-            ):
+            parts = [{"d": date.day, "m": date.month, "y": date.year % 100}[k] for k in order]
+            if date.year == 1 or (fields and [int(f) % 100 for f in fields.groups()] != parts):
                 break
             seconds[i] = date.replace(tzinfo=date.tzinfo or UTC).timestamp()
     return pl.Series(seconds)

@@ -55,10 +55,8 @@ def find_separator(sample: list[str], request: Request) -> str:
         return " "
     # A decimal comma after spaces or semicolons is no separator, nor is a tab that pads a comma.
     sample = [re.sub(r"^([^\s,;]+(?: +[^\s,;]+)+ +-?\d+),(?=\d+$)", r"\1", x) for x in sample]
-    sample = [
-        re.sub(r"\s?([,;])\s?(?=\S)", r"\1", re.sub(r"(; *-?[\d.]+),(?=\d+ *(;|$))", r"\1", line))
-        for line in sample
-    ]
+    sample = [re.sub(r"(; *-?[\d.]+),(?=\d+ *(;|$))", r"\1", line) for line in sample]
+    sample = [re.sub(r"\s?([,;])\s?(?=\S)", r"\1", line) for line in sample]
     support = {}
     for separator in "\t;,|":
         widths = Counter(len(split_roughly(line, separator)) for line in sample)

@@ -52,7 +52,8 @@ def settle(table: Table, request: Request) -> tuple[Table, EdgeColumns]:
     if (clock := None if request.time is None else table.find(request.time)) is not None:
         table = replace(table, taken=(*table.taken, clock))
     if request.format == "adjlist":
-        table, chosen, unweighted = *_one_partner_a_row(table, chosen or table.free), True
+        chosen = chosen or _nominations(table, 0) or table.free
+        table, chosen, unweighted = *_one_partner_a_row(table, chosen), True
     table, chosen = (table, chosen) if chosen else _with_own_ends(table, request)
     if len(chosen) < 2 or headings.series([*map(table.title, chosen[1:3])]):
         raise InputError(
@@ -65,10 +66,8 @@ def settle(table: Table, request: Request) -> tuple[Table, EdgeColumns]:
     for end in ends if request.split not in (None, NOTHING) else ():
         table = split_cells(table, end, str(request.split))
     weights = weights or ([] if unweighted else _find_weights(table, ends, request))
-    declared = request.has_modes or konect(table)[0] == "bip"
-    return table, EdgeColumns(
-        ends, weights, clock, declared or _shows_two_modes(table, ends, request)
-    )
+    two_mode = request.has_modes or _shows_two_modes(table, ends, request)
+    return table, EdgeColumns(ends, weights, clock, two_mode)
 
 
 def _with_declared_nodes(table: Table, request: Request) -> Table:
@@ -101,9 +100,8 @@ def _settle_header(table: Table, chosen: list[int], request: Request) -> Table:
     first = table.row(0)
     if len(first) == 1 or (chosen and (chosen[:2] == [0, 1] or request.format == "edges")):
         return table
-    if request.format == "adjlist" or (
-        first[0][3:] and headings.endpoint_pairs(first[:2], any_stem=True)
-    ):
+    paired = first[0][3:] and headings.endpoint_pairs(first[:2], any_stem=True)
+    if paired or request.format == "adjlist":
         return table.with_header()
     names = ",".join(first[column] for column in chosen or (0, 1))
     edge = f"add {spell('format', 'edges')}" if chosen else spell("columns", "1,2")
@@ -152,8 +150,14 @@ def _find_ends(table: Table, request: Request) -> list[int]:
             f"an edge, or {spell('format', 'adjlist')}, sequence or text"
         )
     named, titles = table.named_ends, [headings.plain(x) for x in table.header or ()]
-    if not named or headings.series([*map(table.title, named[0])]):
-        _require_no_nominations(table)
+    pair = [table.title(i) for i in named[0] if "node" not in titles[i]] if named else titles
+    if headings.series(pair) and (lists := _nominations(table, 0.3)) and lists[0] < lists[1]:
+        everyone, two = (",".join(str(i + 1) for i in x) for x in (lists, lists[1:3]))
+        raise InputError(
+            f"each row may list the partners of its {table.title(lists[0])} ({table.menu()}); "
+            f"give {spell('format', 'adjlist')} {spell('columns', everyone)} if so, or "
+            f"{spell('columns', two)} if those two are linked"
+        )
     if len(named) == 1 and not (titles[3:] and _sort(table, named[0][0]) == "measure"):
         return list(named[0])
     advice = f"({table.menu()}); give {spell('columns', 'A,B')}"
@@ -169,20 +173,12 @@ def _find_ends(table: Table, request: Request) -> list[int]:
     raise InputError(f"it is not clear which columns hold the two ends of an edge {advice}{others}")
 
 
-def _require_no_nominations(table: Table) -> None:
-    """Under ``id,friend1,friend2``, the friends may be linked to the respondent."""
+def _nominations(table: Table, least: float) -> list[int]:
+    """Under ``id,friend1,friend2``, the respondents' column and the friends', if they overlap."""
     series = headings.series(table.header or ())
-    if not series or "node" in table.title(series[0]).lower():
-        return
-    before = [i for i in table.free if i < series[0] and (table.header or ())[i]]
-    share, who = max(((_overlap(table, i, *series), i) for i in before), default=(0, 0))
-    if share > (0.3 if len(series) < 3 else 0):
-        everyone, pair = (",".join(str(i + 1) for i in x) for x in ([who, *series], series[:2]))
-        raise InputError(
-            f"each row may list the partners of its {table.title(who)} ({table.menu()}); give "
-            f"{spell('format', 'adjlist')} {spell('columns', everyone)} if so, or "
-            f"{spell('columns', pair)} if those two are linked"
-        )
+    others = [i for i in table.free[:200] if series and i not in series and (table.header or ())[i]]
+    share, who = max(((_overlap(table, i, *series), i) for i in others), default=(0, 0))
+    return [who, *series] if share > (least if len(series) < 3 else 0) else []
 
 
 def _sample(table: Table, column: int) -> pl.Series:
@@ -230,24 +226,26 @@ def _find_weights(table: Table, ends: list[int], request: Request) -> list[int]:
     named = [others[i] for i in headings.weight_columns([*map(table.title, others)])]
     numbered = not table.header or headings.only_count([*filter(None, table.header)])
     others = [i for i in others if (i == max(ends) + 1 if numbered else (table.header or ())[i])]
-    found = [
-        i for i in named or others if (is_weighty if named else holds_numbers)(table.columns[i])
-    ]
+    found = [i for i in named if is_weighty(table.columns[i])]
+    found += [i for i in others if not named and holds_numbers(table.columns[i])]
     if not found or (len(found) == 1 and (named or asked or konect(table)[0])):
         return found
+    # A list of about all pairs is a matrix, in which something must tell edges from the rest.
+    possible = np.prod([_sample(table, end).n_unique() for end in ends])
+    dense = len(table.lines) > max(8, 0.45 * possible) and request.time is None
+    unknown = [bool(named) or not headings.is_heading(table.title(i)) for i in found]
+    if not (dense or asked or any(unknown)):
+        return []
     weights = np.array([as_weights(table.columns[i])[0] for i in found])
     steps, most = np.diff(weights[0]), np.nanmax(weights[0], initial=0)
     like_time = most > 1e8 or (most > 1 and (steps > 0).sum() > max(5, 20 * (steps < 0).sum()))
     if (numbered and not like_time) or (like_time and not asked and (weights > 0).all()):
         return [] if like_time else found
     pairs = pl.DataFrame({str(end): table.labels(end, None) for end in ends})
-    # A list of about all pairs is a matrix, in which something must tell edges from the rest.
-    count, possible = pairs.n_unique(), np.prod([side.n_unique() for side in pairs])
-    dense = count > max(8, 0.45 * possible, len(pairs) / 2) and request.time is None
-    unknown = np.array([bool(named) or not headings.is_heading(table.title(i)) for i in found])
-    if dense and len(found) == 1 and unknown[0] and not like_time:
+    dense = (count := pairs.n_unique()) > max(8, 0.45 * possible, len(pairs) / 2) and dense
+    if dense and unknown == [True] and not like_time:
         return found
-    kept = (weights > 0).all(0) if dense else (weights[unknown] > 0).any(0) | ~unknown.any()
+    kept = (weights > 0).all(0) if dense else (weights[unknown] > 0).any(0) | (not any(unknown))
     if not asked and pairs.filter(np.asarray(kept)).n_unique() == count:
         return []
     pair, one, every = (",".join(str(i + 1) for i in ends + x) for x in ([], found[:1], found))
@@ -265,7 +263,7 @@ def _shows_two_modes(table: Table, ends: list[int], request: Request) -> bool:
     known = headings.names_two_modes(*titles)
     alike = not table.header or headings.endpoint_pairs(titles, any_stem=True)
     if request.format in ("edges", "adjlist") or (alike and not known):
-        return False
+        return konect(table)[0] == "bip"
     left, right = (table.labels(end, None).cast(pl.String).unique() for end in ends)
     shared = left.filter(left.is_in(right.implode()))
     if known and len(shared) and shared.str.contains(r"^\d+$").all():

@@ -10,6 +10,8 @@ from edgesat.io.options import NOTHING, Request
 from edgesat.io.records import Records, is_code
 from edgesat.io.tables.cells import read_times, read_weights
 from edgesat.io.tables.edge_columns import EdgeColumns, konect
+from edgesat.io.tables.header import find_table
+from edgesat.io.tables.headings import series
 from edgesat.io.tables.names import case_notes, number_nodes
 from edgesat.io.tables.rows import Rows, filled_cells
 from edgesat.io.tables.table import ABSENT, Table, is_numeric
@@ -23,24 +25,21 @@ def read_edges(table: Table, request: Request, chosen: EdgeColumns) -> Records:
     reading = f"{table.kind} edge list, {'with a' if table.header else 'no'} header, "
     reading += f"ends in columns {table.title(first)} and {table.title(second)}"
     reading = f"{table.kind} adjacency list" if request.format == "adjlist" else reading
-    weights, times, zero, exact = None, None, 0, request.min_weight is not None
+    sides = [table.labels(end, None if request.missing else "node") for end in chosen.ends]
+    each = [read_weights(table, i, request) for i in chosen.weights]
+    weights, times, zero = None, None, 0
     if clock is not None:
         times, zero = read_times(table, clock)
         order = np.argsort(times, kind="stable")
-        table, times = table.take(order), times[order]
-    sides = [table.labels(end, None if request.missing else "node") for end in chosen.ends]
+        sides, (times, *each) = [x.gather(order) for x in sides], [x[order] for x in (times, *each)]
+        table = replace(table, lines=table.lines.gather(order))  # For messages.
     if chosen.weights:
-        each = [
-            read_weights(table.without(request.missing), i, exact=exact) for i in chosen.weights
-        ]
         # Of several relations, any one makes an edge.
         weights = np.nansum(np.abs(each) * ~is_code(each, request), 0) if each[1:] else each[0]
         reading += f", weights in column {listed(map(table.title, chosen.weights))}"
         # A number that is at both ends of edges is a code only among the weights.
         ids = [x for x in request.missing if is_numeric(x) and all(x in c.cast(str) for c in sides)]
-        request = replace(
-            request, missing=tuple(NOTHING if x in ids else x for x in request.missing)
-        )
+        request = replace(request, missing=(*({*request.missing} - {*ids}), *[NOTHING] * len(ids)))
         if weighting in ("dynamic", "unweighted", "positive") and (weights < 0).any():
             weights = _after_removals(sides, weights, symmetry == "sym")
     reading += "" if clock is None else f", ordered by column {table.title(clock)}"
@@ -48,19 +47,14 @@ def read_edges(table: Table, request: Request, chosen: EdgeColumns) -> Records:
     groups = [sides[:1], sides[1:]] if chosen.two_mode else [sides]
     numbers, kinds = zip(*(number_nodes(table, request, *group) for group in groups), strict=True)
     if table.nodes:
-        declared = (pl.Series(each).cast(pl.String) for each in table.nodes)
-        kinds = tuple(
-            pl.concat(both).unique(maintain_order=True)
-            for both in zip(kinds, declared, strict=False)
-        )
+        both = zip(kinds, (pl.Series(each).cast(pl.String) for each in table.nodes), strict=False)
+        kinds = tuple(pl.concat(each).unique(maintain_order=True) for each in both)
     ends, names = numbers[0], pl.concat(kinds)
     if chosen.two_mode:
         ends = np.hstack([ends, np.where(numbers[1] < 0, -1, numbers[1] + len(kinds[0]))])
     notes = [*table.notes, *_count_notes(table), *case_notes(names)]
     if "NA" in names and not request.missing:
-        notes.append(
-            f"NA was taken as a name. If it marks a missing one, give {spell('missing', 'NA')}."
-        )
+        notes.append(f"NA was taken as a name. If it is none, give {spell('missing', 'NA')}.")
     if unused := [table.title(i) for i in table.free if i not in (*chosen.ends, *chosen.weights)]:
         notes.append(f"Ignored {counted(len(unused), 'other column')} ({listed(unused, most=4)}).")
     titles = [table.title(first), table.title(second)] if table.header else ["left", "right"]
@@ -91,14 +85,14 @@ def from_neighbours(rows: Rows) -> Table:
     # A spreadsheet's rows are equally long, and the names in a survey recur.
     survey = len(top) > 3 and len({*map(len, top)}) == 1 and not is_numeric(top[0][0])
     apart = survey and rows.recur(top[1], 1) and not rows.recur(top[0], 0)
-    lists = filled_cells(rows.frame[(above := rows.headings_above(slice(None)) or int(apart)) :])
-    node = (
-        node.str.strip_suffix(":") if lists.select(node.str.ends_with(":").all()).item() else node
-    )
+    if (above := rows.headings_above(slice(None)) or int(apart)) and series(top[above - 1]):
+        return find_table(rows, top[above - 1])  # Its header says which columns hold partners.
+    lists = filled_cells(rows.frame[above:])
+    if lists.select(node.str.ends_with(":").all()).item():
+        node = node.str.strip_suffix(":")
     pairs = lists.select(node=node, partner=pl.col("cells").list.slice(1), line="line")
     *ends, lines = pairs.explode("partner", empty_as_null=True).fill_null(ABSENT)
-    notes = rows.notes + (f"Took {counted(above, rows.unit)} as a header.",) * (above > 0)
-    return Table(ends, ["node", "partner"], lines, rows.kind, rows.unit, notes=notes)
+    return rows.as_table(ends, ["node", "partner"], lines, above)
 
 
 def _stated_direction(table: Table) -> np.ndarray | None:

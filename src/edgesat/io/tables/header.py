@@ -1,4 +1,4 @@
-"""Find the table among a file's rows: its title, its header and its width."""
+"""Find the table among a file's rows: its title, its header, its width and its totals."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ import polars as pl
 from edgesat.errors import InputError
 from edgesat.io.options import Column
 from edgesat.io.tables import headings
-from edgesat.io.tables.cells import MARKS
+from edgesat.io.tables.cells import MARKS, as_weights, holds_numbers
 from edgesat.io.tables.rows import Rows
 from edgesat.io.tables.table import MISSING, Table, is_numeric, require_cells
 from edgesat.support.keywords import spell
@@ -39,15 +39,10 @@ def find_table(rows: Rows, wanted: Sequence[Column] = (), nodes: Collection[str]
     top = rows.top(max(3 * _TITLE_ROWS, 3000 // width))
     names = {headings.plain(name) for name in map(str, wanted) if not name.strip().isdigit()}
     start, headed = _above_nodes(top, nodes) if nodes else _find_start(top, names, rows)
-    header, commented = top[start] if headed else None, list(rows.commented_header)
-    fits = not (start or headed) and len(commented) == len(top[0])
-    if fits and (
-        nodes
-        or _is_named(commented, names)
-        or _names_ends(commented)
-        or all(map(headings.is_heading, commented))
-    ):
-        header = commented
+    header, last = top[start] if headed else None, list(rows.commented_header)
+    words = _is_named(last, names) or _names_ends(last) or all(map(headings.is_heading, last))
+    if not (start or headed) and len(last) == len(top[0]) and (nodes or words):
+        header = last
     frame, lengths = frame[start + headed :], lengths[start + headed :]
     if frame.is_empty():
         raise InputError(f"it has a header ({', '.join(top[start][:8])}) but no rows")
@@ -56,10 +51,7 @@ def find_table(rows: Rows, wanted: Sequence[Column] = (), nodes: Collection[str]
     each = [pl.col("cells").list.get(i, null_on_oob=True).alias(str(i)) for i in range(width)]
     cells = pl.all().str.strip_chars() if rows.padded else pl.all()
     columns = frame.lazy().select(each).select(cells.fill_null("")).collect().get_columns()
-    notes = rows.notes + (f"Skipped {counted(start, 'title ' + rows.unit)} above the table.",) * (
-        start > 0
-    )
-    table = Table(columns, header, frame["line"], rows.kind, rows.unit, rows.comments, notes)
+    table = rows.as_table(columns, header, frame["line"], start)
     if rows.cut_short and len(lengths) > 2 and (lengths[:-1] > lengths[-1]).all():
         raise InputError(f"{table.place(-1)} stops early: the file seems to be cut short")
     table = _align(table, lengths)
@@ -97,10 +89,9 @@ def _find_start(top: list[_Row], names: set[str], rows: Rows) -> tuple[int, bool
     for start, row in enumerate(top[:_TITLE_ROWS]):
         long = filled[start] > usual and len(row) == len(top[-1])
         if long or usual - (usual > 2) <= filled[start] <= usual:
-            known = all(map(headings.is_heading, filter(None, row))) or headings.heads_lists(
-                row, top[-1]
-            )
-            if (known and not rows.recur(row, start)) or _heads_numbers(row, top[start + 1 :]):
+            known = all(map(headings.is_heading, filter(None, row)))
+            known = (known or headings.heads_lists(row, top[-1])) and not rows.recur(row, start)
+            if known or _heads_numbers(row, top[start + 1 :]):
                 return start, True
         if filled[start] == usual or all(map(is_numeric, row)) or rows.recur(row[:1], start):
             break
@@ -147,11 +138,8 @@ def _heads_grid(row: _Row, body: list[_Row]) -> bool:
     if len(set(side)) < len(side) or is_numeric(corner) or len(body[-1]) > len(row):
         return False
     words = not any(map(_is_entry if corner else is_numeric, top))
-    if not corner and (
-        top == [str(i) for i in range(len(top))]
-        or (words and all(map(str.isdigit, side)))
-        or len({*top} & {*side}) > 1
-    ):
+    numbered = top == [str(i) for i in range(len(top))] or (words and all(map(str.isdigit, side)))
+    if not corner and (numbered or len({*top} & {*side}) > 1):
         return True
     entries = [cell for cells in body[:50] for cell in cells[1:200]]
     if len(top) < 2 or sum(map(_is_entry, entries)) <= 0.8 * len(entries):
@@ -182,14 +170,8 @@ def _heads_numbers(row: _Row, body: list[_Row]) -> bool:
 def _align(table: Table, lengths: np.ndarray) -> Table:
     """Match the header to the columns, drop empty ones at the sides, and find uneven rows."""
     header, columns = table.header, table.columns
-    # R writes the names of rows without a heading.
-    if (
-        header
-        and len(header) == len(columns) - 1
-        and "" not in columns[-1]
-        and columns[0].is_unique().all()
-    ):
-        header = ["", *header]
+    if header and len(header) == len(columns) - 1 and "" not in columns[-1]:
+        header = ["", *header] if columns[0].is_unique().all() else header  # R's names of rows.
     used = [i for i, c in enumerate(columns) if any((header or [])[i : i + 1]) or (c != "").any()]
     span = slice(used[0], used[-1] + 1)
     if header and span.stop > len(header):
@@ -199,13 +181,11 @@ def _align(table: Table, lengths: np.ndarray) -> Table:
             "put quotes around a name that holds a separator"
         )
     width = max(i + 1 for i, x in enumerate(header) if x) if header else min(lengths[0], span.stop)
-    for row in np.flatnonzero(lengths.clip(max=width if header else span.stop) != width)[
-        :1
-    ].tolist():
-        first = f"{'the header' if header else table.place(0)} has {width}"
-        table = replace(
-            table, uneven=f"{table.place(row)} has {counted(lengths[row], 'cell')}, but {first}"
-        )
+    odd = np.flatnonzero(lengths.clip(max=width if header else span.stop) != width)
+    for row in odd[:1].tolist():
+        found = f"{table.place(row)} has {counted(lengths[row], 'cell')}, but "
+        found += f"{'the header' if header else table.place(0)} has {width}"
+        table = replace(table, uneven=found)
     return replace(table, columns=columns[span], header=header and header[span])
 
 
@@ -221,24 +201,49 @@ def _without_repeats(table: Table) -> Table:
 
 def _stands_apart(table: Table) -> bool:
     """Whether the first row's names never recur, and are words above numbers or above repeats."""
-    first = table.row(0)[:10]
-    if (
-        len(table.lines) < 2
-        or table.uneven
-        or not all(first[:2])
-        or all(map(is_numeric, first[:2]))
-    ):
+    first, cells = table.row(0)[:10], [column[1:] for column in table.columns[:10]]
+    words = [i for i, x in enumerate(first[:2]) if x and not is_numeric(x)]
+    if len(table.lines) < 2 or table.uneven or not words or not all(first[:2]):
         return False
     if any(map(is_numeric, first)):
-        return _heads_numbers(
-            [x * (not is_numeric(x)) for x in first[:2]],
-            list(map(table.row, range(1, len(table.lines[:50])))),
-        )
-    cells = pl.concat(column[1:] for column in table.columns[:10])
-    if all(len(cell) < 2 for cell in first) or cells.is_in(list(filter(None, first))).any():
+        return any(holds_numbers(cells[i]) for i in words) and first[0] not in cells[0]
+    later = pl.concat(cells)
+    if all(len(x) < 2 for x in first) or later.is_in(list({*first} - {""})).any():
         return False
-    shapes = pl.concat([pl.Series(first[:1]), cells.head(1000)]).str.replace_all(r"\d+", "9")
     if len(first[0]) > 2 and headings.endpoint_pairs(first[:2], any_stem=True):
-        return not cells.str.starts_with(first[0][:-1]).any()
-    shapes = shapes.str.replace_all(r"\pL+", "a")
-    return not ("9" in shapes[0] and shapes[0] in shapes[1:]) and cells.n_unique() < len(cells)
+        return not later.str.starts_with(first[0][:-1]).any()
+    # A code such as n12 is like the codes below it.
+    coded = re.search(r"\d", first[0]) and later.head(1000).str.contains(r"\d").any()
+    return not coded and later.n_unique() < len(later)
+
+
+def without_totals(table: Table) -> Table:
+    """Drop the rows at the foot of a list that sum it up, with a note."""
+    last = table.row(-1) if len(table.lines) > 2 else []
+    row = {i: x for i, x in enumerate(last) if x.strip().lower() not in MISSING}
+    words = [i for i, x in row.items() if not is_numeric(x.split()[0])]
+    label = row[words[0]] if words else ""
+    if not (headings.is_total(label) or label.lower() in ("all", "count", "mean", "average")):
+        return table
+    marked = [c.eq_missing(label) for c in table.columns if c.dtype == pl.String and label in c]
+    if len(marked) == 2 and int(marked[0].sum()) * int(marked[1].sum()) == len(table.lines) > 8:
+        # The margins of a matrix that was melted into a list of all pairs.
+        return table.take(~(marked[0] | marked[1]), f"Left out the totals, labelled {label!r}.")
+    note = f"Left out {table.place(-1)} ({label}), which sums up the rows above."
+    if any(each[:-1].any() for each in marked):
+        return table
+    if holds_numbers((rest := without_totals(table.take(slice(-1), note))).columns[words[0]]):
+        return rest
+    # Among names, Total may be a firm. Then its partner is a name, or a number that is no sum.
+    figures = [i for i in row if i > words[0] and i not in words]
+    if any(row[i] != label for i in words):
+        return table
+    for i in figures:
+        above = (values := np.nan_to_num(as_weights(table.columns[i])[0]))[: len(rest.lines)]
+        summary = np.isclose(values[-1], [len(above), above.sum(), above.mean()], rtol=0.005)
+        if summary.any() or not holds_numbers(rest.columns[i]):
+            return rest
+    if figures and headings.is_total(label):
+        advice = "remove it if it is a total, or else move it up"
+        raise InputError(f"{table.place(-1)} ({label}) could be a total or data; {advice}")
+    return table if words[0] or figures else rest

@@ -1,6 +1,7 @@
 """What column headings say: which columns hold the ends of an edge, and which do not."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import permutations
 
@@ -50,9 +51,7 @@ _ATTRIBUTE = re.compile(
     r"|relation(ship)?|layer|sign|duration|distance|(edge|row)(id)?|index|unnamed0|key|notes?"
     r"|comments?|selected|degrees?|(start|end|stop)(time|date|frame)|t(ime)?(start|end|stop)|"
 )
-_TOTAL = re.compile(
-    r"(grand|row|col|column)?(totals?|sums?)(g[eé]n[eé]ral|result)?|gesamt\w*|summe|σ"
-)
+_TOTAL = r"(grand|row|col|column)?(totals?|sums?)(g[eé]n[eé]ral|result)?|gesamt\w*|summe|σ"
 _OTHER = re.compile(r"(in|out)?degrees?|sizes?|acts?|syllables?|events?|bouts?|.*(name|id)")
 
 
@@ -80,16 +79,14 @@ def is_attribute(heading: str) -> bool:
 
 def is_total(label: str) -> bool:
     """Whether this is how spreadsheets and R label a total."""
-    return bool(_TOTAL.fullmatch(plain(label)))
+    return bool(re.fullmatch(_TOTAL, plain(label)))
 
 
 def is_heading(cell: str) -> bool:
     """Whether this is a word that usually heads a column."""
     word = plain(cell)
-    known = (
-        is_attribute(word) or word in _ROLE_WORDS or _NODE.fullmatch(word) or _OTHER.fullmatch(word)
-    )
-    return len(word) > 1 and bool(known)
+    known = word in _ROLE_WORDS or _NODE.fullmatch(word) or _OTHER.fullmatch(word)
+    return len(word) > 1 and bool(known or is_attribute(word))
 
 
 def only_count(labels: Sequence[str]) -> bool:
@@ -101,14 +98,17 @@ def only_count(labels: Sequence[str]) -> bool:
 def series(headings: Sequence[str]) -> list[int]:
     """The longest run of columns whose headings differ only in a number: friend1, friend2."""
     stems = [re.sub(r"\d+(st|nd|rd|th)?", "#", plain(heading)) for heading in headings[:200]]
-    runs = [[i for i, x in enumerate(stems) if x == stem != "#"] for stem in stems if "#" in stem]
-    return max((run for run in runs if len(run) > 1), key=len, default=[])
+    counts = Counter(stem for stem in stems if "#" in stem != "#")
+    best = max(counts, key=counts.__getitem__, default="")
+    return [i for i, stem in enumerate(stems) if stem == best and counts[best] > 1]
 
 
 def heads_lists(row: Sequence[str], below: Sequence[str]) -> bool:
-    """Whether a row such as ``id,friend1,friend2`` numbers what no name around it begins like."""
-    stems = [row[i][:2] for i in series(row)[:1] if row[i][2:] or not below[0][:1].isalpha()]
-    return bool(stems) and not any(cell.startswith(stems[0]) for cell in (row[0], *below))
+    """Whether a row such as ``id,friend1,friend2`` numbers a word, as the names below do not."""
+    if not (run := series(row)) or len(run) == len(row):
+        return False
+    stem = re.sub(r"\d+", "#", plain(row[run[0]]))
+    return stem not in (re.sub(r"\d+", "#", plain(cell)) for cell in below)
 
 
 def endpoint_pairs(headings: Sequence[str], *, any_stem: bool = False) -> list[tuple[int, int]]:

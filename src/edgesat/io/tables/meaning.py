@@ -16,10 +16,9 @@ from edgesat.io.options import LAYOUTS, SEPARATORS, Column, Request, about
 from edgesat.io.records import Records, to_network
 from edgesat.io.tables import distributions, edge_columns, edges, matrix, sequences
 from edgesat.io.tables.cells import read_times
-from edgesat.io.tables.header import find_table
+from edgesat.io.tables.header import find_table, without_totals
 from edgesat.io.tables.rows import Rows, filled_cells
 from edgesat.io.tables.table import Table, column_range
-from edgesat.io.tables.totals import without_totals
 from edgesat.network import Data
 from edgesat.support.keywords import spell
 

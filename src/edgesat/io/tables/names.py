@@ -21,7 +21,8 @@ def split_cells(table: Table, column: int, separator: str) -> Table:
     lists = as_text(table.columns[column]).str.replace(r"^\[(.*)\]$", "$1").str.split(separator)
     names = lists.explode().str.strip_chars().str.replace(r"""^['"](.*)['"]$""", "$1")
     rows = np.repeat(np.arange(len(lists)), lists.list.len())
-    return table.take(rows).with_column(column, names.replace("", ABSENT))
+    blank = ABSENT if (names != "").any() else ""  # Only an empty column is a fault.
+    return table.take(rows).with_column(column, names.replace("", blank))
 
 
 def number_nodes(
@@ -56,7 +57,7 @@ def _one_spelling(names: pl.Series) -> pl.Series:
         whole = names.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False).cast(pl.String)
         names = whole.zip_with(by_r & whole.is_not_null(), names)
     floats = names.str.ends_with(".0")
-    by_pandas = floats.any() and not floats.all() and not names.str.contains(r"\.\d*[1-9]").any()
+    by_pandas = floats.any() and not names.str.contains(r"\.\d*[1-9]").any()
     return names.str.strip_suffix(".0") if by_pandas else names
 
 

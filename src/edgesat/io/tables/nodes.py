@@ -12,7 +12,7 @@ from edgesat.io.options import Request
 from edgesat.io.output import unshield_formulas
 from edgesat.io.tables import headings
 from edgesat.io.tables.cells import read_attributes
-from edgesat.io.tables.header import find_table
+from edgesat.io.tables.header import find_table, without_totals
 from edgesat.io.tables.rows import Rows
 from edgesat.io.tables.table import ABSENT, Table, as_text
 from edgesat.network import Network, with_origin
@@ -22,14 +22,17 @@ from edgesat.support.text import counted, listed
 _ID_HEADINGS = ("id", "(node|vertex)(id)?|index", ".*(id|name|label)", ".+", "")
 
 
-def with_nodes(network: Network, found: Rows | Table, request: Request, whole: bool) -> Network:
+def with_nodes(found: Rows | Table, request: Request, network: Network, whole: bool) -> Network:
     """Add the table's attributes and, if the network is the `whole` of it, its further nodes."""
     if not isinstance(found, Rows | Table) or (isinstance(found, Table) and not found.columns):
         raise InputError("it is no table")
     known = {*(network.names or ["0", "1"])}
     table = find_table(found, nodes=known) if isinstance(found, Rows) else found
+    if len(table.lines) and not any(map(headings.is_total, known & {*table.row(-1)})):
+        table = without_totals(table)
     column, titles = _find_ids(table, network), [*map(table.title, range(len(table.columns)))]
     ids = unshield_formulas(table.labels(column, "id").cast(pl.String))
+    ids = ids if ids.is_in(list(known)).any() else ids.str.strip_suffix(".0")
     for row in (~ids.is_first_distinct()).arg_true()[:1]:
         raise InputError(f"{table.place(row)} repeats the id {ids[row]!r}; give each node one row")
     if len(set(titles)) < len(titles):
@@ -40,9 +43,7 @@ def with_nodes(network: Network, found: Rows | Table, request: Request, whole: b
     said += " added as isolated." if whole else " left out."
     names = pl.concat([names, further]) if whole else names
     rows = names.replace_strict(ids, pl.int_range(len(ids), eager=True))
-    columns = {
-        title: cells.gather(rows) for title, cells in zip(titles, table.columns, strict=True)
-    }
+    columns = {title: table.columns[i].gather(rows) for i, title in enumerate(titles)}
     # R and pandas number the rows under no heading, and graph-tool keeps its layout.
     for title in (titles[column], "_pos", *titles[: (table.header or "?")[0] == ""]):
         columns.pop(title, None)
@@ -85,10 +86,8 @@ def _find_ids(table: Table, network: Network) -> int:
 
 
 def _require_every_node(names: pl.Series, ids: pl.Series, title: str) -> None:
-    absent, spare = (
-        names.filter(~names.is_in(ids.implode())),
-        ids.filter(~ids.is_in(names.implode())),
-    )
+    absent = names.filter(~names.is_in(ids.implode()))
+    spare = ids.filter(~ids.is_in(names.implode()))
     near = dict(zip(_loosely(spare), spare, strict=True))
     for name, other in zip(absent, map(near.get, _loosely(absent)), strict=True):
         if other is not None:

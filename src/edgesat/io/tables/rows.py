@@ -4,15 +4,18 @@ import csv
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request
-from edgesat.io.tables import dialect, headings
+from edgesat.io.tables import dialect
 from edgesat.io.tables.dialect import ATTRIBUTES, QUOTED, REMARK
-from edgesat.io.tables.table import ABSENT, is_numeric, require_cells
+from edgesat.io.tables.headings import heads_lists, is_heading
+from edgesat.io.tables.table import ABSENT, Table, is_numeric, require_cells
 from edgesat.support.text import counted
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
@@ -49,13 +52,19 @@ class Rows:
 
     def headings_above(self, span: slice) -> int:
         """Where each row is a list, how many at the top are a header and its title."""
+        count = 0
         for start, (row, below) in enumerate(pairwise(self.top(5))):
-            if self.recur(row[span], start):
+            if self.recur(row[span], start) or is_numeric(row[0]):
                 break
             words = not any(map(is_numeric, row)) and is_numeric(below[0]) and any(row[1:])
-            if words or any(map(headings.is_heading, row)) or headings.heads_lists(row, below):
-                return start + 1
-        return 0
+            known = any(map(is_heading, row)) or heads_lists(row, below)
+            count = start + 1 if words or known else count
+        return count
+
+    def as_table(self, columns: Any, header: Any, lines: pl.Series, above: int) -> Table:
+        """A table of cells from these rows, after `above` of them were set aside."""
+        notes = self.notes + (f"Skipped {counted(above, self.unit)} above the data.",) * (above > 0)
+        return Table(columns, header, lines, self.kind, self.unit, self.comments, notes)
 
 
 def without_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
@@ -82,13 +91,13 @@ def numbered_lines(text: str) -> pl.DataFrame:
 def filled_cells(frame: pl.DataFrame) -> pl.DataFrame:
     """Rows of cells without padding, empty cells or empty rows."""
     cell = pl.element().str.strip_chars()
-    return without_empty_rows(frame).with_columns(
-        pl.col("cells").list.eval(cell.filter(cell != ""))
-    )
+    return frame.with_columns(pl.col("cells").list.eval(cell.filter(cell != "")))
 
 
 def split_rows(text: str, separator: str | None, request: Request) -> Rows:
     """Split text at `separator`, or at the one that it shows. A space means any white space."""
+    if not text.isascii():  # As text comes from web pages and East Asian keyboards.
+        text = re.sub("[\xa0０-９．]", lambda match: normalize("NFKC", match[0]), text)
     lines = numbered_lines(text)
     if declared := re.fullmatch(r'"?sep=(.)\W*', lines["text"][0] if len(lines) else ""):
         separator, lines = declared[1], lines[1:]
@@ -105,11 +114,11 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
     frame = frame.drop_nulls() if frame["cells"].has_nulls() else frame
     if frame.is_empty() and len(comments):
         raise InputError("it holds only comments")
-    frame = (
-        frame if separator == " " and '"' not in text and len(frame) else without_empty_rows(frame)
-    )
+    if separator != " " or '"' in text or frame.is_empty():
+        frame = without_empty_rows(frame)
     above = comments["text"].filter(comments["line"] < frame["line"][0]).to_list()
     inside = comments["line"][len(above) :]
+    notes = [f"Skipped {counted(len(inside), 'comment line')}, from line {n}." for n in inside[:1]]
     header = dialect.split_roughly("".join(above[-1:]).lstrip("#%/ \t"), separator)
     if bracketed and sample.str.contains(ATTRIBUTES).all():  # Only edges are written so.
         header = ["source", "target", "weight"][: len(frame["cells"][0])]
@@ -121,22 +130,18 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
         commented_header=tuple(header),
         cut_short=not text.endswith("\n"),
         padded=not text.isascii() or any(x in text for x in spaces),
-        notes=tuple(
-            f"Skipped {counted(len(inside), 'comment line')}, from line {n}." for n in inside[:1]
-        ),
+        notes=tuple(notes),
     )
 
 
 def _without_python_syntax(sample: pl.Series, text: str) -> pl.Expr | None:
     """Printed tuples as plain rows, and NetworkX's dictionaries as their weights."""
-    line = pl.col("text")
-    if sample.str.contains(_NUMPY_SCALAR).any():
-        line = line.str.replace_all(_NUMPY_SCALAR, "$1")
-        sample = sample.str.replace_all(_NUMPY_SCALAR, "$1")
+    line = pl.col("text").str.replace_all(_NUMPY_SCALAR, "$1") if "np." in text else pl.col("text")
+    sample = sample.str.replace_all(_NUMPY_SCALAR, "$1")
     tuples = sample.tail(max(len(sample) - 1, 1)).str.contains(_TUPLE).all()  # Under any header.
     bare = line.str.replace(_TUPLE, "$1") if tuples else line
     if sample.to_frame().select(bare.str.contains(ATTRIBUTES).all()).item():
-        weight = line.str.extract(r"'weight': (?:np\.\w+\()?([^,})]+)").fill_null("1")
+        weight = line.str.extract(r"'weight': ([^,})]+)").fill_null("1")
         bare = bare.str.replace(ATTRIBUTES, "$1")
         bare = bare + weight if "'weight'" in text else bare.str.head(-1)
     elif not tuples:
@@ -158,9 +163,7 @@ def _with_absent_marked(lines: pl.DataFrame, separator: str, text: str) -> pl.Da
     bare = re.compile(f"{QUOTED}|(?<![^{mark}])({either})(?![^{mark}])")
     rows = lines["text"].str.contains_any(words).arg_true()
     marked = [bare.sub(lambda m: ABSENT if m[1] else m[0], line) for line in lines["text"][rows]]
-    return lines.with_columns(
-        lines["text"].clone().scatter(rows, pl.Series(marked, dtype=pl.String))
-    )
+    return lines.with_columns(lines["text"].clone().scatter(rows, pl.Series(marked).cast(str)))
 
 
 def _split(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Turn sequences of acts, syllables or words into networks of transitions."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -36,20 +36,12 @@ def read_bouts(rows: Rows, request: Request) -> Records:
         return _from_span(rows.frame["cells"][above:], span, rows, request)
     bouts = filled_cells(rows.frame[above:])
     if (bouts["cells"].list.len() == 1).all():
-        table = Table(
-            [bouts["cells"].list.first()],
-            None,
-            bouts["line"],
-            rows.kind,
-            rows.unit,
-            notes=rows.notes,
-        )
+        table = rows.as_table([bouts["cells"].list.first()], None, bouts["line"], above)
         return read_symbol_column(table, request)
     # Numbers that lead every row, before symbols that are words, are its id or date.
     leads = bouts["cells"].head(200).to_list()
-    if above or (
-        leads[1:] and all(is_numeric(row[0]) and not is_numeric(row[-1]) for row in leads)
-    ):
+    led = len(leads) > 1 and all(is_numeric(row[0]) and not is_numeric(row[-1]) for row in leads)
+    if above or led:
         raise InputError(f"it seems to be a table ({', '.join(rows.top(1)[0][:8])}); {_advice()}")
     return _from_span(bouts["cells"], slice(0, None), rows, request)
 
@@ -97,9 +89,8 @@ def _from_span(rows: pl.Series, span: slice, source: Rows | Table, request: Requ
     bouts = rows.list.slice(span.start, span.stop and max(span.stop - span.start, 0))
     bouts = bouts.list.eval(symbol.filter(~symbol.is_in(["", ABSENT, *request.missing])))
     reading = f"{source.kind} sequences, one bout a {source.unit}"
-    return _from_lists(
-        bouts, reading + f", from column {span.start + 1}" * (span.start > 0), source.notes
-    )
+    reading += f", from column {span.start + 1}" if span.start else ""
+    return _from_lists(bouts, reading, source.notes)
 
 
 def _only_acts(table: Table, symbol: int, request: Request) -> Table:
@@ -116,15 +107,12 @@ def _only_acts(table: Table, symbol: int, request: Request) -> Table:
     return table
 
 
-def _subject_notes(table: Table, symbol: int) -> list[str]:
-    return [
-        f"Acts are linked across every {title}; to keep them apart, give "
-        f"{spell('columns', f'{table.title(symbol)},{title}')}."
-        for i in table.free
-        if re.fullmatch("subject|observation(id)?|bout", headings.plain(title := table.title(i)))
-        and i != symbol
-        and table.columns[i].n_unique() > 1
-    ]
+def _subject_notes(table: Table, symbol: int) -> Iterator[str]:
+    for i in set(table.free[:-1]) - {symbol}:
+        who = re.fullmatch("subject|observation(id)?|bout", headings.plain(title := table.title(i)))
+        if who and table.columns[i].n_unique() > 1:
+            advice = spell("columns", f"{table.title(symbol)},{title}")
+            yield f"Acts are linked across every {title}; to keep them apart, give {advice}."
 
 
 def read_characters(text: str, _: Request) -> Records:
