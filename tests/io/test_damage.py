@@ -32,13 +32,16 @@ TEXTS |= {
     "p.dl": "dl nr=2 nc=2\nrow labels:\na b\ndata:\n0 1\n1 1\n",
     "q.graph": "3 2 1\n2 5\n1 5 3 1\n2 1\n",
     "r.lgl": "# a\nb 1\n# b\nc 2\n",
+    "t.json": '{"nodes": [{"id": "a","x":1}, {"id": 2}], "links": [{"source": "a", "target": 2}]}',
+    "u.csv": "id,friend1,friend2\n1,2,3\n2,1;3,NA\n3,-1,\n",
     "s.csv": "source,1,2,All\n0,1,,1\n1,,2,2\nAll,1,2,3\n",
 }
 WRITTEN = ["i.graphml", "j.gml", "k.mtx", "l.parquet"]
 PIECES = [*(bytes([byte]) for byte in b"\n\t ,;\"'#%*-09[]<>&\0\xff"), b"9" * 12, "²".encode()]
 OPTIONS = [{}] * 12 + [{"time": 3}, {"columns": "1,2"}, {"format": "sequence", "columns": "1"}]
 OPTIONS += [{"two_mode": True}, {"project": 1}, {"min_weight": 1}]
-OPTIONS += [{"format": "sequence", "columns": "2-"}]
+OPTIONS += [{"format": "sequence", "columns": "2-"}, {"directed": True}, {"missing": "1,a"}]
+OPTIONS += [{"split": ";"}, {"split": ";", "project": 2}, {"format": "adjlist"}]
 
 
 def original(name, folder):
@@ -81,3 +84,16 @@ def test_damaged_files_raise_only_input_errors(tmp_path, name):
             assert data.names is None or len(set(data.names)) == data.n_nodes
         assert describe(data).nodes > 0
     assert refused
+
+
+def test_damaged_node_tables_raise_only_input_errors():
+    rng, refused = random.Random(1), 0
+    for _ in range(100):
+        table = io.BytesIO(damage(b"id,sex,age,born\na,F,1.5,2020-01-02\nb,,NA,\nc,M,3,\n", rng))
+        try:
+            network = as_network([("a", "b")], node_table=table)
+        except InputError:
+            refused += 1
+            continue
+        assert network.names[:2] == ["a", "b"]
+    assert 0 < refused < 100

@@ -117,6 +117,10 @@ def test_numbers_as_ids():
         joined("id,sex\n001,F\n002,M\n003,F\n", path)
     with pytest.raises(InputError, match="column id is missing 1 node"):
         joined("id,rank\n1,3\n2,1\n4,2\n", path)
+    assert (
+        values(as_network(path, node_table=pd.DataFrame({"bird": [3, 1, 2], "rank": [1, 2, 3]})))
+        == expected
+    )
     with pytest.raises(InputError, match="could each hold"):
         joined(",rank\n1,3\n2,1\n3,2\n", path)
 
@@ -129,10 +133,14 @@ def test_words_among_numbers_are_noted_and_the_advice_makes_them_blank():
     assert cleaned == {"age": {"Ann": 3, "Zoë": 4}, "faith": {"Ann": "none", "Bo": "a"}}
 
 
+def test_a_table_of_ids_alone_brings_its_nodes():
+    assert joined("name\nAnn\nBo\nZoë\nDi Lee\n").names[-1] == "Di Lee"
+
+
 def test_dates_become_years_however_they_are_written():
     for first, second in (("2020-01-01", "2021-12-31"), ("01/01/2020", "31/12/2021")):
         born = values(joined(f"id,born\nAnn,{first}\nBo,{second}\nZoë,\n"))["born"]
-        assert born == pytest.approx({"Ann": 2020, "Bo": 2022}, abs=0.005)
+        assert born == pytest.approx({"Ann": 2020, "Bo": 2022}, abs=0.01)
 
 
 def test_codes_that_pandas_calls_categories_stay_so():

@@ -57,7 +57,11 @@ WEIGHT = '<attributes class="edge"><attribute id="0" title="weight"><default>0</
         ("id,f1,f2\n1,2.0,\n2,1.0,3.0\n3,,\n", "--format adjlist", "", 3, "1-2 2-3"),
         ("n1 n2 n3\nn4 n5\n", "--format adjlist", "", 5, "n1-n2 n1-n3 n4-n5"),
         ("id,node1,node2\n1,1,2\n2,2,3\n", "", "", 3, "1-2 2-3"),
+        ("id,partner_a,partner_b\n1,2,3\n2,1,3\n3,1,2\n", "", "--format adjlist --columns 1,2,3", 3, "1-2 1-3 2-3"),
+        ("source,target,target2\n1,2,3\n2,1,3\n3,1,4\n", "", "--format adjlist --columns 1,2,3", 4, "1-2 1-3 2-3 3-4"),
         # Codes for no answer.
+        ("from,to\n1,2\n3,999\n4,999\n", "", "--missing 999", 4, "1-2"),
+        ("from,to\n1,2\n3,-1\n4,-9\n", "", "--missing -1,-9", 4, "1-2"),
         (CODED.format(9), "", "--missing 9", 5, "0-1 1-2"),
         (CODED.format(99).replace("1", "3"), "", "--missing 99", 5, "0-1 1-2"),
         (CODED.format(-1), "", "--missing -1", 5, "0-1 1-2"),
@@ -76,6 +80,7 @@ WEIGHT = '<attributes class="edge"><attribute id="0" title="weight"><default>0</
         (dyads("i,j,groom_count,fight_count", {"ab": "1,0", "bc": "0,4"}, "0,0"), "", "--columns 1,2,3,4", 5, PATH),
         (dyads("i,j,kin,km", {"ab": "1,3", "bc": "1,2"}, "0,7"), "", "--columns 1,2,3", 5, PATH),
         (dyads("i,j,interaction", {"ab": "1", "bc": "1"}, "0"), "", "--columns 1,2,3", 5, PATH),
+        ("V1,V2,V3\na,b,1\nb,c,2\na,c,0\n", "--columns 1,2,3", "", 3, PATH),
         # Lists in a cell.
         ("from,to\nb,a|c\na,b\n", "", "--split '|'", 3, PATH),
         ('from,to\nb,"a, c"\na,b\nc,b\n', "", "--split ,", 3, PATH),
@@ -88,7 +93,11 @@ WEIGHT = '<attributes class="edge"><attribute id="0" title="weight"><default>0</
         ('from,to\n"Lee, A","Ito, B"\n"Lee, C","Ito, B"\n', "", "", 3, "Ito, B-Lee, A Ito, B-Lee, C"),
         ("from,to\nk1;p1;x,k1;p1;y\nk1;p1;y,k1;p2;z\n", "", "", 3, "k1;p1;x-k1;p1;y k1;p1;y-k1;p2;z"),
         ('from,to\n"a\nx",b\n', "", "", 2, "a\nx-b"),
+        ("from,to\nb,a/c\na,b\nc,b\n", "", "--split /", 3, PATH),
+        ('from,to\nb,a & c\na,b\n', "", "--split ' & '", 3, PATH),
+        ("Authors,Title\na; b,x; y\nb; c,x; z\n", "--columns Authors,Title --project Authors --split ';' --format csv", "", 3, PATH),
         # Times beside the ends.
+        ("from,to,who,whom\n0,4,a,b\n4,6,b,c\n", "", "--columns", 3, None),
         ("onset,offset,who,whom\n1,3,a,b\n3,4,b,c\n4,9,a,b\n", "", "--columns", 3, None),
         ("from,to,who,whom\n0.5,1.5,a,b\n1.5,2.5,b,c\n", "", "--columns", 3, None),
         ("time1,time2,who,whom\n1,3,7,8\n3,4,8,9\n4,6,9,7\n", "", "--columns", 3, None),
@@ -145,7 +154,8 @@ def test_times_in_order(load, late, early):
 
 
 @pytest.mark.parametrize(
-    "stamps", ["3.2022 11.2021", "2021.10 2021.9", "01.03 28.02", "01022024 31012024"]
+    "stamps",
+    ["3.2022 11.2021", "2021.10 2021.9", "01.03 28.02", "03.22 11.21", "01022024 31012024"],
 )
 def test_dates_that_pass_for_numbers_are_refused(load, stamps):
     with pytest.raises(InputError, match="may be a date or a number"):

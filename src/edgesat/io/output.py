@@ -107,8 +107,11 @@ def write_result(
         elif callable(content):
             content(stream)
         elif hasattr(content, "savefig"):
+            from matplotlib import rc_context
+
             maker = {"Software" if suffix == ".png" else "Creator": f"edgesat {__version__}"}
-            content.savefig(stream, format=suffix[1:], dpi=200, metadata=maker)
+            with rc_context({"pdf.fonttype": 42}):  # Journals refuse the default, Type 3.
+                content.savefig(stream, format=suffix[1:], dpi=300, metadata=maker)
         else:
             stream.write(_table_bytes(content, suffix))
 

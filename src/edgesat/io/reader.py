@@ -18,7 +18,15 @@ from edgesat.io.formats.objects import as_table, from_object
 from edgesat.io.formats.pajek import read_pajek
 from edgesat.io.formats.ucinet import read_dl
 from edgesat.io.formats.xml_graphs import read_xml_graph
-from edgesat.io.options import SEPARATORS, Column, ReadOptions, Request, about, parse_options
+from edgesat.io.options import (
+    SEPARATORS,
+    Column,
+    ReadOptions,
+    Request,
+    about,
+    parse_options,
+    parsing,
+)
 from edgesat.io.output import PathLike, split_part
 from edgesat.io.records import Records
 from edgesat.io.tables import binary, sequences
@@ -196,9 +204,7 @@ def _load(source: Source, request: Request) -> bytes:
         raise InputError(f"cannot read {source}: {cause}") from error
 
 
-def _parse(
-    content: bytes, name: str, sheet: str | None, request: Request
-) -> tuple[Found, list[str]]:
+def _parse(content: bytes, name: str, sheet: str | None, request: Request) -> tuple[Found, Any]:
     if content.startswith(b"PK\x03\x04") and b"xl/workbook" in content:
         return binary.read_sheet(content, name, sheet, request), []
     if content.startswith((b"\x93NUMPY", b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT", b"PK\x03\x04")):
@@ -209,25 +215,19 @@ def _parse(
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or locked Excel file; save it as .xlsx or CSV")
     require_memory(8 * len(content), "its text", InputError)
-    declared = re.match(rb"\s*<\?xml[^>]*encoding=.(?!(?i:utf))", content)
-    if declared and request.encoding is None:
-        return read_xml_graph(content, request), []
-    text, notes = decode(content, request.encoding)
-    return _parse_text(text, name, request), notes
-
-
-def _parse_text(text: str, name: str, request: Request) -> Records | Rows:
+    declared = re.match(rb"\s*<\?xml[^>]*encoding=.(?!(?i:utf))([\w-]+)", content)
+    with parsing("XML"):
+        text, notes = decode(content, request.encoding or (declared and declared[1].decode()))
     if not text or text.isspace():
         raise InputError("the file is empty")
-    format = request.format or _recognise(text, name, request)
-    if format in ("xlsx", "parquet"):
+    if (format := request.format or _recognise(text, name, request)) in ("xlsx", "parquet"):
         raise InputError(f"it is text, not {format}")
-    if format in _READERS:
+    if format and format in _READERS:
         timed = format in ("gml", "json", "graphml", "gexf")
         request.refuse(f"{format} input", "columns", "split", *["time"] * (not timed))
-        return _READERS[format](text, request)
+        return _READERS[format](text, request), notes
     rows = split_rows(text, SEPARATORS.get(format or ""), request)
-    return replace(rows, layout=format) if format == "adjlist" else rows
+    return replace(rows, layout=format if format == "adjlist" else None), notes
 
 
 def _recognise(text: str, name: str, request: Request) -> str | None:

@@ -127,8 +127,7 @@ def number_labels(*columns: pl.Series) -> tuple[NDArray[np.int32], pl.Series]:
     if len({column.dtype for column in columns}) > 1:
         columns = tuple(column.cast(pl.String) for column in columns)
     labels = pl.concat(columns)
-    keys = _small_integers(labels)
-    if keys is None:
+    if (keys := _small_integers(labels)) is None:
         categories = pl.Categorical(pl.Categories.random())
         keys = labels.cast(pl.String).cast(categories).to_physical().to_numpy()
     keys = keys.reshape(len(columns), -1).T.ravel()
@@ -150,15 +149,13 @@ def distinct_names(labels: Sequence[object]) -> list[str] | None:
 
 def _small_integers(labels: pl.Series) -> NDArray[np.uint32] | None:
     """The labels as indices into a short array, which is many times faster than hashing them."""
-    text = labels.dtype == pl.String
     if labels.head(100).cast(pl.UInt32, strict=False).null_count():
         return None
     numbers = labels.cast(pl.UInt32, strict=False)
     if numbers.null_count() or (numbers > 4 * len(labels)).any():
         return None
-    if text and (labels.filter(labels < "1") != "0").any():  # 007 and +7 are not 7.
-        return None
-    return numbers.to_numpy()
+    padded = labels.dtype == pl.String and (labels.filter(labels < "1") != "0").any()
+    return None if padded else numbers.to_numpy()  # 007 and +7 are not 7.
 
 
 def _settle_modes(records: Records, request: Request) -> Records:
@@ -281,8 +278,7 @@ def _simplify(records: Records, directed: bool) -> Network:
     owners = np.arange(len(ends))
     owners[suspects] = firsts = suspects[earliest][pair]
     keep = owners == np.arange(len(ends))
-    weights = links.weights
-    if weights is not None:
+    if (weights := links.weights) is not None:
         weights = np.bincount(owners, weights, len(ends))[keep].astype(float)
 
     notes, names = list(records.notes), records.names

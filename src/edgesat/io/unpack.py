@@ -138,7 +138,5 @@ def _choose(names: list[str], archive: str, part: str | None, suffixes: Collecti
     if not files:
         raise InputError("the archive holds no data file")
     problem = "several files" if part is None else f"no one file {part!r} among its files"
-    raise InputError(
-        f"the archive holds {problem} ({', '.join(files[:12])}); name one after it, "
-        f'as in "{archive}#{files[0]}"'
-    )
+    advice = f'name one after it, as in "{archive}#{files[0]}"'
+    raise InputError(f"the archive holds {problem} ({', '.join(files[:12])}); {advice}")

@@ -76,13 +76,6 @@ def graph_records(
     # NetworkX marks two modes with "bipartite", and igraph with "type".
     marks = nodes.get("bipartite") or nodes.get("type") or ()
     sides = [_SIDES.get(str(mark).strip().lower()) for mark in marks]
-    return Records(
-        n_nodes=len(nodes[""]),
-        ends=ends,
-        reading=reading,
-        names=names,
-        attributes=attributes,
-        first_mode=np.array(sides) if set(sides) == {True, False} else None,
-        notes=tuple(notes),
-        **fields,
-    )
+    fields["first_mode"] = np.array(sides) if set(sides) == {True, False} else None
+    fields |= {"names": names, "attributes": attributes, "notes": tuple(notes)}
+    return Records(len(nodes[""]), ends, reading, **fields)

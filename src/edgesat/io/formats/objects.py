@@ -83,9 +83,8 @@ def _table(columns: list[Any], header: list[str] | None, kind: str) -> Table:
 def _object_array(rows: list[Any]) -> np.ndarray:
     """An array of the rows, whose cells may themselves be tuples, as NetworkX's nodes can."""
     lengths = [len(row) if isinstance(row, tuple | list | np.ndarray) else None for row in rows]
-    for index, length in enumerate(lengths):
-        if length != lengths[0]:
-            raise InputError(f"row {index + 1} differs in length from row 1")
+    if odd := [row for row, length in enumerate(lengths, 1) if length != lengths[0]]:
+        raise InputError(f"row {odd[0]} differs in length from row 1")
     if not rows or lengths[0] is None:
         return np.fromiter(rows, dtype=object)
     cells = np.fromiter((cell for row in rows for cell in row), dtype=object)

@@ -13,7 +13,7 @@ from edgesat.io.options import Request
 from edgesat.io.records import Records, check_node_count, distinct_names
 from edgesat.support.memory import require_memory
 
-_NOT_NETWORKS = ("partition", "vector", "permutation", "cluster", "hierarchy")
+_NO_NETS = ("partition", "vector", "permutation", "cluster", "hierarchy")
 _VERTEX = re.compile(r'(\S+)\s*(?:"([^"]*)"|(\S*))')
 
 
@@ -27,7 +27,7 @@ class _Section(NamedTuple):
 def read_pajek(text: str, _: Request) -> Records:
     """Read the one network in a .net or .paj file, with all its relations together."""
     require_memory(400 * text.count("\n") + 20 * len(text), "its lines", InputError)
-    sections = list(_network_sections(text))
+    sections = _network_sections(text)
     if not sections or sections[0].keyword != "vertices":
         raise InputError("it has no *Vertices line above its links")
     vertices, *relations = sections
@@ -51,20 +51,17 @@ def read_pajek(text: str, _: Request) -> Records:
     return replace(found, directed=arcs)
 
 
-def _network_sections(text: str) -> Iterator[_Section]:
+def _network_sections(text: str) -> list[_Section]:
     sections: list[_Section] = []
     for line, row in enumerate(map(str.strip, text.split("\n")), 1):
         if row.startswith("*"):
             keyword, *arguments = row[1:].partition("%")[0].split() or [""]
-            sections.append(_Section(keyword.lower(), arguments, line, []))
+            # The vertices of a partition or a vector belong to it.
+            owned = keyword.lower() == "vertices" and sections[-1:] and sections[-1][0] in _NO_NETS
+            sections.append(_Section("network" if owned else keyword.lower(), arguments, line, []))
         elif sections and row and row[0] not in "%#":
             sections[-1].rows.append((line, row))
-    previous = ""
-    for section in sections:
-        owned = section.keyword == "vertices" and previous in _NOT_NETWORKS
-        if not owned and section.keyword not in ("network", "description", *_NOT_NETWORKS):
-            yield section
-        previous = section.keyword
+    return [each for each in sections if each.keyword not in ("network", "description", *_NO_NETS)]
 
 
 def _links(section: _Section, n_nodes: int, first_mode: int) -> Iterator[tuple[int, int, float]]:

@@ -21,9 +21,9 @@ from edgesat.support.memory import require_memory
 _DIRECTED = {"true": True, "directed": True, "false": False, "undirected": False, "mutual": False}
 
 
-def read_xml_graph(content: str | bytes, request: Request) -> Records:
+def read_xml_graph(text: str, request: Request) -> Records:
     """Read the nodes and edges of a GraphML or GEXF document."""
-    root = _parse(content)
+    root = _parse(text)
     space, _, name = root.tag.rpartition("}")
     space += "}" * bool(space)
     if name not in ("graphml", "gexf"):
@@ -46,13 +46,12 @@ def read_xml_graph(content: str | bytes, request: Request) -> Records:
     return graph_records(reading, of_nodes, ends, of_edges, request, labels, directed=directed)
 
 
-def _parse(content: str | bytes) -> Element:
-    require_memory(20 * len(content), "its elements", InputError)
-    text = content if isinstance(content, str) else content.decode("latin-1")
+def _parse(text: str) -> Element:
+    require_memory(20 * len(text), "its elements", InputError)
     if "<!ENTITY" in text and re.search(r"(?s)<!DOCTYPE.*?<!ENTITY", text):
         raise InputError("it declares an XML entity, and entities are never expanded")
     with parsing("XML"):
-        level = [root := fromstring(content.lstrip())]
+        level = [root := fromstring(text.lstrip())]
     for _ in range(MAX_NESTING):
         level = [child for element in level if len(element) for child in element[:]]
     if level:

@@ -67,6 +67,7 @@ def read_parquet(content: bytes) -> Table:
         file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
         require_cells(file.metadata.num_rows * file.metadata.num_columns)
         notes, data = file.metadata.metadata or {}, file.read()
+        data.validate(full=True)  # Polars panics at text that is not UTF-8.
         for i, field in enumerate(data.schema):
             if hasattr(field.type, "tz"):  # Polars takes no zone like +05:30, so times become UTC.
                 data = data.set_column(i, field.name, data[i].cast(f"timestamp[{field.type.unit}]"))

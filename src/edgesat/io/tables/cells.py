@@ -28,9 +28,8 @@ _ZONES |= {"CET": 1, "CEST": 2, "BST": 1, "UT": 0}
 TWO_MARKS = "may have a decimal mark or thousands; write it like 1.234 or 1234"
 # Dates that pass for numbers. The groups' names sort as years, months and days do.
 _Y, _M, _D = r"(?P<a>(?:19|20)\d\d)", r"(?P<b>0?[1-9]|1[0-2])", r"(?P<c>[0-2]?\d|3[01])"
-_LIKE_DATES = (
-    rf"{_M}\.?{_Y} {_Y}\.{_M} {_D}\.(?P<b>0[1-9]|1[0-2]) {_D}{_M}{_Y} {_M}{_D}{_Y}".split()
-)
+_LIKE_DATES = [rf"{_M}\.?{_Y}", rf"{_Y}\.{_M}", _D + _M + _Y, _M + _D + _Y]
+_LIKE_DATES += [rf"{_D}\.(?P<b>0[1-9]|1[0-2])", r"(?P<b>0[1-9]|1[0-2])\.(?P<a>\d\d)"]
 _YEAR = 365.25 * 86400
 
 
@@ -57,37 +56,38 @@ def read_numbers(table: Table, column: int, *, whole: bool = False) -> FloatArra
     return numbers
 
 
-def _read_attribute(name: str, cells: pl.Series, missing: Sequence[str]) -> tuple[Any, str]:
-    """Numbers, if one reading covers the cells, or else categories; or None; and any note."""
-    text = as_text(cells).str.strip_chars()
-    text = text.str.to_titlecase() if cells.dtype == pl.Boolean else text
-    lower, coded = text.str.to_lowercase(), text.str.strip_suffix(".0").is_in(missing)
-    blank = coded | lower.is_in(MISSING) | text.str.contains(r"^#[A-Z/0]+[!?]$|^\\N$")
-    if blank.all() or not is_plain(cells):
-        return None, ""
-    note = f"In {name}, {counted(int(coded.sum()), 'code')} became blank." * coded.any()
-    filled, numbers = text.filter(~blank), np.full(len(text), np.nan)
-    table, coding = frame_table(filled.to_frame(), ""), cells.dtype in (pl.Categorical, pl.Enum)
-    dated = filled.str.contains(r"^\d{4}[-/]\d\d?[-/]\d|^\d\d?\W\w+\W\d{4}\b").all()
-    try:
-        if dated or (not coding and 2 * sum(map(is_numeric, top := filled[:999])) > len(top)):
-            found = 1970 + read_times(table, 0)[0] / _YEAR if dated else read_numbers(table, 0)
-            numbers[~blank.to_numpy()] = found
-            return numbers, note + f"The dates of {name} became years, with fractions." * dated
-    except InputError as error:
-        cause = f"{name} is a category, since {str(error).partition(': ')[2]}"
-        note = f"{cause}; to make such cells blank, name them with {spell('missing')}."
-    if lower.filter(~blank).n_unique() < filled.n_unique():
-        note = f"Some categories of {name} differ only in letter case, and are kept apart."
-    # Among words, "none" is an answer like any other.
-    return text.set(coded | (blank & (lower != "none")), None).to_numpy(), note
-
-
 def read_attributes(columns: Mapping[str, pl.Series], missing: Sequence[str]) -> tuple[Any, Any]:
-    """The attributes that have any value, and notes on them."""
-    found = {name: _read_attribute(name, cells, missing) for name, cells in columns.items()}
-    notes = [note for _, note in found.values() if note]
-    return {name: values for name, (values, _) in found.items() if values is not None}, notes
+    """Each column as numbers, if one reading covers its cells, or else as categories; and notes."""
+    found, notes = {}, []
+    for name, cells in columns.items():
+        text = as_text(cells).str.strip_chars()
+        text = text.str.to_titlecase() if cells.dtype == pl.Boolean else text
+        lower, coded = text.str.to_lowercase(), text.str.strip_suffix(".0").is_in(missing)
+        blank = coded | lower.is_in(MISSING) | text.str.contains(r"^#[A-Z/0]+[!?]$|^\\N$")
+        if (filled := text.filter(~blank)).is_empty() or not is_plain(cells):
+            continue
+        notes += [f"In {name}, {counted(int(coded.sum()), 'code')} became blank."] * coded.any()
+        # Among words, "none" is an answer like any other.
+        found[name] = text.set(coded | (blank & (lower != "none")), None).to_numpy()
+        table, numbers = frame_table(filled.to_frame(), ""), np.full(len(text), np.nan)
+        dated = filled.str.contains(r"^\d{4}[-/]\d\d?[-/]\d|^\d\d?\W\w+\W\d{4}\b").all()
+        numeric = 2 * sum(map(is_numeric, top := filled[:999])) > len(top)
+        try:
+            if (dated or numeric) and cells.dtype not in (pl.Categorical, pl.Enum):
+                numbers[~blank.to_numpy()] = _years(table) if dated else read_numbers(table, 0)
+                found[name] = numbers
+                notes += [f"The dates of {name} became years, with fractions."] * dated
+            elif lower.filter(~blank).n_unique() < filled.n_unique():
+                notes.append(f"Some categories of {name} differ only in letter case.")
+        except InputError as error:
+            cause = f"{name} is a category, since {str(error).partition(': ')[2]}"
+            notes.append(f"{cause}; to make such cells blank, name them with {spell('missing')}.")
+    return found, notes
+
+
+def _years(table: Table) -> Any:
+    years = (times := read_times(table, 0)[0].astype("datetime64[s]")).astype("datetime64[Y]")
+    return 1970 + years.astype(int) + (times - years) / np.timedelta64(366, "D")
 
 
 def as_weights(*columns: pl.Series) -> tuple[FloatArray, NDArray[np.bool_], NDArray[np.bool_]]:
@@ -264,7 +264,7 @@ def _midnights(days: pl.Series, order: str) -> pl.Series:
     """Each date in seconds, as far as they can be read with their fields in this order."""
     seconds = np.full(len(days), np.nan)
     parse = partial(parser.parse, default=datetime.min, tzinfos=_zone)
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, OverflowError, KeyError):
         for i, day in enumerate(days):
             fields = re.match(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d+)", day)
             first = order[0] if fields or re.match(r"\d\d?\W*[^\W\d]", day) else ""
@@ -278,6 +278,4 @@ def _midnights(days: pl.Series, order: str) -> pl.Series:
 
 
 def _zone(name: str | None, offset: int | None) -> int:
-    if offset is None and name is not None and name not in _ZONES:
-        raise ValueError(name)
-    return 3600 * _ZONES.get(name or "UT", 0) if offset is None else offset
+    return 3600 * _ZONES[name or "UT"] if offset is None else offset

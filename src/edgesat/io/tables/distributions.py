@@ -30,13 +30,13 @@ def evidence(table: Table) -> dict[str, bool]:
     if _headed(table, _COUNT) and (tally or len(others) == 1):
         return {"histogram": True}
     if tally and not _headed(table, _ID) and any(holds_numbers(table.columns[i]) for i in others):
-        return {"degrees": False, "histogram": False}
+        return dict.fromkeys(("degrees", "histogram"), len(others) == 1)
     return {"degrees": len(others) < 2}
 
 
 def read_degrees(table: Table, request: Request) -> Degrees:
     """Read one degree for each node."""
-    if not request.columns and evidence(table).get("histogram"):
+    if not request.columns and evidence(table) == {"histogram": True}:
         raise InputError(f"it has degrees and counts; give {spell('format', 'histogram')}")
     column, place = _one_column(table, table.find_all(request.columns) or _headed(table, _DEGREE))
     origin = Origin(reading=f"list of degrees{place}", notes=table.notes)
@@ -60,9 +60,8 @@ def read_histogram(table: Table, request: Request) -> Degrees:
     if not counts.any():
         raise InputError("every count is zero")
     reading = f"{table.kind} histogram, degrees in column {table.title(chosen[0])}"
-    origin = Origin(
-        reading=f"{reading}, counts in column {table.title(chosen[1])}", notes=table.notes
-    )
+    reading += f", counts in column {table.title(chosen[1])}"
+    origin = Origin(reading=reading, notes=table.notes)
     return Degrees(degrees=np.repeat(degrees, counts), origin=origin)
 
 

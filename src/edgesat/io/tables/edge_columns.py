@@ -34,7 +34,7 @@ def is_possible(table: Table, request: Request) -> bool:
     """Whether two columns could hold the ends of edges."""
     with suppress(InputError):
         return bool(_find_ends(table, request))
-    return not table.header and all(map(is_numeric, table.row(0)[:2]))
+    return all(map(is_numeric, table.row(0)[:2]))
 
 
 def konect(table: Table) -> tuple[str, str]:
@@ -52,10 +52,10 @@ def settle(table: Table, request: Request) -> tuple[Table, EdgeColumns]:
     if (clock := None if request.time is None else table.find(request.time)) is not None:
         table = replace(table, taken=(*table.taken, clock))
     if request.format == "adjlist":
-        chosen = chosen or _nominations(table, 0) or table.free
+        chosen = chosen or _nominations(table, headings.series(table.header or ()), 0) or table.free
         table, chosen, unweighted = *_one_partner_a_row(table, chosen), True
     table, chosen = (table, chosen) if chosen else _with_own_ends(table, request)
-    if len(chosen) < 2 or headings.series([*map(table.title, chosen[1:3])]):
+    if len(chosen) < 2 or headings.series([*map(table.title, chosen)])[:1] == [1]:
         raise InputError(
             f"an edge has two ends, and perhaps weights: give {spell('columns', 'A,B')}, "
             f"or {spell('format', 'adjlist')} if each row lists a node's partners"
@@ -63,7 +63,7 @@ def settle(table: Table, request: Request) -> tuple[Table, EdgeColumns]:
     if len({*chosen, *table.taken}) < len(chosen) + len(set(table.taken)):
         raise InputError("the two ends of an edge, its weight and its time need a column each")
     ends, weights = chosen[:2], chosen[2:]
-    for end in ends if request.split not in (None, NOTHING) else ():
+    for end in _listing(table, request) or ends if request.split not in (None, NOTHING) else ():
         table = split_cells(table, end, str(request.split))
     weights = weights or ([] if unweighted else _find_weights(table, ends, request))
     two_mode = request.has_modes or _shows_two_modes(table, ends, request)
@@ -124,13 +124,17 @@ def _one_partner_a_row(table: Table, columns: list[int]) -> tuple[Table, list[in
     return replace(table, taken=(*table.taken, *columns[2:])), columns[:2]
 
 
+def _listing(table: Table, request: Request) -> list[int]:
+    """The column to project on, if its cells are the lists to be split."""
+    found = [table.find(request.project)] if request.split and request.project else []
+    return [i for i in found if any(request.split in x for x in as_text(table.columns[i]))]
+
+
 def _with_own_ends(table: Table, request: Request) -> tuple[Table, list[int]]:
     """Find the ends, and make columns for them where the table has none."""
     width, titles = len(table.columns), [headings.plain(x) for x in table.header or ()]
-    if request.split and request.project is not None:
-        listing = table.find(request.project)  # Those who share a row are partners of that row.
-        if as_text(table.columns[listing]).str.contains(request.split, literal=True).any():
-            return table.with_column(width, table.lines.cast(pl.String), "rows"), [listing, width]
+    if listing := _listing(table, request):  # Those who share a row are partners of that row.
+        return table.with_column(width, table.lines.cast(pl.String), "rows"), [*listing, width]
     if {"name", "interaction"} <= {*titles} and not table.named_ends:  # Cytoscape: "a (binds) b".
         name, kind = (as_text(table.columns[titles.index(x)]) for x in ("name", "interaction"))
         if ((ends := name.str.split(" (" + kind + ") ").list).len() == 2).all():
@@ -150,16 +154,18 @@ def _find_ends(table: Table, request: Request) -> list[int]:
             f"an edge, or {spell('format', 'adjlist')}, sequence or text"
         )
     named, titles = table.named_ends, [headings.plain(x) for x in table.header or ()]
-    pair = [table.title(i) for i in named[0] if "node" not in titles[i]] if named else titles
-    if headings.series(pair) and (lists := _nominations(table, 0.3)) and lists[0] < lists[1]:
+    ends, partners = list(named[0]) if named else [], headings.series(titles)
+    if ends and (ends[1] not in partners or ends[0] in partners):
+        partners = [] if headings.names_role(titles[ends[0]]) else ends
+    if (lists := _nominations(table, partners, 0.3)) and lists[0] < lists[1]:
         everyone, two = (",".join(str(i + 1) for i in x) for x in (lists, lists[1:3]))
         raise InputError(
             f"each row may list the partners of its {table.title(lists[0])} ({table.menu()}); "
             f"give {spell('format', 'adjlist')} {spell('columns', everyone)} if so, or "
             f"{spell('columns', two)} if those two are linked"
         )
-    if len(named) == 1 and not (titles[3:] and _sort(table, named[0][0]) == "measure"):
-        return list(named[0])
+    if len(named) == 1 and not _may_be_spells(table, *ends):
+        return ends
     advice = f"({table.menu()}); give {spell('columns', 'A,B')}"
     if titles[:2] in (["id", "label"], ["id", "name"]):
         raise InputError(f"it seems to list nodes {advice} if not, or else the table of edges")
@@ -173,9 +179,17 @@ def _find_ends(table: Table, request: Request) -> list[int]:
     raise InputError(f"it is not clear which columns hold the two ends of an edge {advice}{others}")
 
 
-def _nominations(table: Table, least: float) -> list[int]:
+def _may_be_spells(table: Table, start: int, end: int) -> bool:
+    """Whether ``from`` and ``to`` could be times, since other columns could be the ends."""
+    unknown = sum(not headings.is_attribute(table.title(i)) for i in table.free)
+    if unknown < 4 or headings.plain(table.title(start)) != "from":
+        return False
+    steps = np.subtract(*(as_weights(_sample(table, i))[0] for i in (end, start)))
+    return _sort(table, start) == "measure" or bool((steps >= 0).all())
+
+
+def _nominations(table: Table, series: list[int], least: float) -> list[int]:
     """Under ``id,friend1,friend2``, the respondents' column and the friends', if they overlap."""
-    series = headings.series(table.header or ())
     others = [i for i in table.free[:200] if series and i not in series and (table.header or ())[i]]
     share, who = max(((_overlap(table, i, *series), i) for i in others), default=(0, 0))
     return [who, *series] if share > (least if len(series) < 3 else 0) else []

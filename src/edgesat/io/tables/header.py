@@ -13,6 +13,7 @@ from edgesat.errors import InputError
 from edgesat.io.options import Column
 from edgesat.io.tables import headings
 from edgesat.io.tables.cells import MARKS, as_weights, holds_numbers
+from edgesat.io.tables.headings import is_heading, plain
 from edgesat.io.tables.rows import Rows
 from edgesat.io.tables.table import MISSING, Table, is_numeric, require_cells
 from edgesat.support.keywords import spell
@@ -37,10 +38,10 @@ def find_table(rows: Rows, wanted: Sequence[Column] = (), nodes: Collection[str]
             f"{limit}; if it is no table, give {spell('format', 'adjlist')}, sequence or values"
         )
     top = rows.top(max(3 * _TITLE_ROWS, 3000 // width))
-    names = {headings.plain(name) for name in map(str, wanted) if not name.strip().isdigit()}
+    names = {plain(name) for name in map(str, wanted) if not name.strip().isdigit()}
     start, headed = _above_nodes(top, nodes) if nodes else _find_start(top, names, rows)
     header, last = top[start] if headed else None, list(rows.commented_header)
-    words = _is_named(last, names) or _names_ends(last) or all(map(headings.is_heading, last))
+    words = names & {*map(plain, last)} or _names_ends(last) or all(map(is_heading, last))
     if not (start or headed) and len(last) == len(top[0]) and (nodes or words):
         header = last
     frame, lengths = frame[start + headed :], lengths[start + headed :]
@@ -63,7 +64,7 @@ def _above_nodes(top: list[_Row], nodes: Collection[str]) -> tuple[int, bool]:
     first = next((i for i, row in enumerate(top) if any(x in nodes for x in row)), len(top))
     uses, above = Counter(chain(*top)), [row for row in top[:first] if not is_numeric(row[0])]
     if not above:  # Years may head columns, and be the ids of nodes too.
-        return 0, headings.is_heading(top[0][0]) and top[0][0] not in nodes
+        return 0, is_heading(top[0][0]) and top[0][0] not in nodes
 
     def words(row: _Row) -> tuple[int, bool]:
         own = sum(uses[cell] == 1 and not _is_entry(cell) for cell in row)
@@ -74,7 +75,7 @@ def _above_nodes(top: list[_Row], nodes: Collection[str]) -> tuple[int, bool]:
 
 def _find_start(top: list[_Row], names: set[str], rows: Rows) -> tuple[int, bool]:
     """Return the index of the table's first row, and whether that is a header."""
-    if named := [start for start, row in enumerate(top) if _is_named(row, names)]:
+    if named := [i for i, row in enumerate(top) if names and names <= {*map(plain, row)}]:
         return named[0], True
     filled = [sum(map(bool, row)) for row in top]
     usual = Counter(reversed(filled)).most_common(1)[0][0]
@@ -89,13 +90,13 @@ def _find_start(top: list[_Row], names: set[str], rows: Rows) -> tuple[int, bool
     for start, row in enumerate(top[:_TITLE_ROWS]):
         long = filled[start] > usual and len(row) == len(top[-1])
         if long or usual - (usual > 2) <= filled[start] <= usual:
-            known = all(map(headings.is_heading, filter(None, row)))
+            known = all(map(is_heading, filter(None, row)))
             known = (known or headings.heads_lists(row, top[-1])) and not rows.recur(row, start)
             if known or _heads_numbers(row, top[start + 1 :]):
                 return start, True
         if filled[start] == usual or all(map(is_numeric, row)) or rows.recur(row[:1], start):
             break
-    if names & set(map(headings.plain, top[0])):  # So that an error names the one that is missing.
+    if names & set(map(plain, top[0])):  # So that an error names the one that is missing.
         return 0, True
     # With no header, a title is a phrase in one cell, or any text above rows of numbers.
     numbered = all(map(is_numeric, top[-1][:2]))
@@ -104,10 +105,6 @@ def _find_start(top: list[_Row], names: set[str], rows: Rows) -> tuple[int, bool
         if filled[start] == usual or not (phrase or (numbered and not _is_entry(row[0]))):
             return start, False
     return 0, False
-
-
-def _is_named(row: _Row, names: set[str]) -> bool:
-    return bool(names) and names <= set(map(headings.plain, row))
 
 
 def _names_ends(row: _Row) -> bool:
@@ -144,7 +141,7 @@ def _heads_grid(row: _Row, body: list[_Row]) -> bool:
     entries = [cell for cells in body[:50] for cell in cells[1:200]]
     if len(top) < 2 or sum(map(_is_entry, entries)) <= 0.8 * len(entries):
         return False
-    if not corner or headings.is_heading(corner) or words:
+    if not corner or is_heading(corner) or words:
         return len(body[-1]) == len(row)
     # Ids above a sparse table, unless a square of entries has its labels only beside it.
     sparse = sum(x in ("", "0", "0.0") for x in entries) > len(entries) / 4

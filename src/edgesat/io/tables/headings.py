@@ -5,11 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import permutations
 
-
-def _pairs(text: str) -> list[list[str]]:
-    return [pair.split("/") for pair in text.split()]
-
-
+_pairs = re.compile(r"(\w+)/(\w+)").findall
 # Best first: a table with both source/target and start/end means the former.
 _ROLES = _pairs("""
     source/target from/to src/dst src/dest src/tgt src/trg src/target source/destination
@@ -66,9 +62,14 @@ def weight_columns(headings: Sequence[str]) -> list[int]:
     return next(filter(None, ranks), [])
 
 
+def names_role(heading: str) -> bool:
+    """Whether a heading says that its column is an edge's end, as a mere mark like A does not."""
+    return plain(heading).startswith((*_ROLE_WORDS, "node"))
+
+
 def names_two_modes(one: str, other: str) -> bool:
     """Whether two headings name different kinds of node, as ``plant_id`` and ``Pollinator`` do."""
-    words = [re.sub(r"(id|name|species)$", "", plain(h)) or plain(h) for h in (one, other)]
+    words = tuple(re.sub(r"(id|name|species)$", "", plain(h)) or plain(h) for h in (one, other))
     return words in _MODES or words[::-1] in _MODES
 
 
@@ -97,18 +98,17 @@ def only_count(labels: Sequence[str]) -> bool:
 
 def series(headings: Sequence[str]) -> list[int]:
     """The longest run of columns whose headings differ only in a number: friend1, friend2."""
-    stems = [re.sub(r"\d+(st|nd|rd|th)?", "#", plain(heading)) for heading in headings[:200]]
-    counts = Counter(stem for stem in stems if "#" in stem != "#")
-    best = max(counts, key=counts.__getitem__, default="")
-    return [i for i, stem in enumerate(stems) if stem == best and counts[best] > 1]
+    stems = [re.sub(r"\d+(st|nd|rd|th)?", "", plain(heading)) for heading in headings[:200]]
+    best, count = max(Counter(filter(None, stems)).items(), key=lambda x: x[1], default=("", 0))
+    return [i for i, stem in enumerate(stems) if stem == best and count > 1]
 
 
 def heads_lists(row: Sequence[str], below: Sequence[str]) -> bool:
     """Whether a row such as ``id,friend1,friend2`` numbers a word, as the names below do not."""
     if not (run := series(row)) or len(run) == len(row):
         return False
-    stem = re.sub(r"\d+", "#", plain(row[run[0]]))
-    return stem not in (re.sub(r"\d+", "#", plain(cell)) for cell in below)
+    stem = re.sub(r"\d+", "#", plain(row[run[-1]]))
+    return "#" in stem and stem not in (re.sub(r"\d+", "#", plain(cell)) for cell in below)
 
 
 def endpoint_pairs(headings: Sequence[str], *, any_stem: bool = False) -> list[tuple[int, int]]:
@@ -135,15 +135,12 @@ def endpoint_pairs(headings: Sequence[str], *, any_stem: bool = False) -> list[t
                 continue  # V1, V2, V3 only count.
             if any_stem or stem in _PREFERRED_STEMS or _NODE.fullmatch(stem):
                 ranked.setdefault((stem not in _PREFERRED_STEMS, rank), []).append((i, j))
-    if not ranked:
-        return []
     # Any role beats any mark; among either, a bare heading beats one with a stem.
-    return ranked[min(ranked, key=lambda key: (key[1] >= len(_ROLES + _MODES), key))]
+    return ranked[min(ranked, key=lambda x: (x[1] >= len(_ROLES + _MODES), x))] if ranked else []
 
 
 def _shared_stem(one: str, other: str, first: str, second: str) -> str | None:
-    if one.startswith(first) and other == second + one.removeprefix(first):
-        return one.removeprefix(first)
-    if one.endswith(first) and other == one.removesuffix(first) + second:
-        return one.removesuffix(first)
-    return None
+    head, tail = one.removesuffix(first), one.removeprefix(first)
+    if (one, other) == (first + tail, second + tail):
+        return tail
+    return head if (one, other) == (head + first, head + second) else None

@@ -48,6 +48,7 @@ def interpret(found: Records | Rows | Table, request: Request, by: Sequence[Colu
         request = replace(request, format=found.layout)
     given = [*(request.columns[:2] or [request.split and request.project]), *by, request.time]
     named = [column for column in given if column is not None and not column_range(column)]
+    request.refuse("a sequence", *["split"] * (request.format == "sequence"))
     if request.format == "sequence" and isinstance(found, Rows) and not named:
         return {(): to_network(sequences.read_bouts(found, request), request)}
     if isinstance(found, Table):

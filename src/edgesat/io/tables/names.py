@@ -13,12 +13,15 @@ from edgesat.support.keywords import spell
 
 _NO_IDS = [ABSENT, "NA", "NaN", "nan", "NULL", "None"]
 _NO_ANSWERS = [*MISSING, *map(str.upper, MISSING), *_NO_IDS, "unknown", "Unknown", "UNKNOWN"]
+_LISTED = r"; |^\['|@.*,.*@"  # As bibliographies, Python and mail write lists.
 _SAMPLE = 2000
 
 
 def split_cells(table: Table, column: int, separator: str) -> Table:
     """Give each name in a cell a row of its own. A list may be bracketed, as Python prints it."""
-    lists = as_text(table.columns[column]).str.replace(r"^\[(.*)\]$", "$1").str.split(separator)
+    cells = table.columns[column]
+    cells = cells.cast(pl.List(pl.String)).list.join(separator) if cells.dtype == pl.List else cells
+    lists = as_text(cells).str.replace(r"^\[(.*)\]$", "$1").str.split(separator)
     names = lists.explode().str.strip_chars().str.replace(r"""^['"](.*)['"]$""", "$1")
     rows = np.repeat(np.arange(len(lists)), lists.list.len())
     blank = ABSENT if (names != "").any() else ""  # Only an empty column is a fault.
@@ -75,34 +78,34 @@ def _check_names(table: Table, names: pl.Series, columns: tuple[pl.Series, ...])
 
 def _require_no_codes(names: pl.Series, ends: NDArray[np.int32], lists: bool) -> None:
     """A word for no answer is in doubt where it is only ever a partner, or the largest hub."""
-    codes = ["-1", "-9", "-99", "-999"] if names.str.starts_with("-").sum() == 1 else []
-    padding = ["0", "99", "999", "9999"] * lists
+    negative = names.filter(names.str.starts_with("-"))
+    codes = [*negative] if negative.str.contains(r"^-(1|9+)$").all() else []
+    padding = ["0"] * lists + [x for x in ("99", "999", "9999") if str(int(x) - 1) not in names]
     for node in names.is_in([*_NO_ANSWERS, *codes, *padding]).arg_true():
         name, uses = names[node], np.bincount(ends[ends >= 0], minlength=len(names))
         one_sided = uses[node] > 1 and (ends[:, 0] != node).all()
         hub = uses[node] > max(2, np.delete(uses, node).max(initial=0)) and name not in padding
         if name in codes or one_sided or hub:
+            given = ",".join(codes) if name in codes else name
             raise InputError(
-                f"{name!r} may be a node, or stand for no partner; give {spell('missing', name)} "
+                f"{name!r} may be a node, or stand for no partner; give {spell('missing', given)} "
                 f"if it is no node, or {spell('missing', NOTHING)} if it is one"
             )
 
 
 def _require_no_lists(names: pl.Series) -> None:
     """Cells list names where their parts are names too, or recur in other places of a cell."""
-    joined = names.filter(names.str.contains(r"[;|, ]")).head(_SAMPLE)
-    for separator in (";", "|", ",", " and ", " ") if len(joined) else ():
+    joined = names.filter(names.str.contains(r"[;|,/\s]")).head(_SAMPLE)
+    for separator in (";", "|", "\n", ",", " and ", " & ", "/", " ") if len(joined) else ():
         if (lists := joined.filter(joined.str.contains(separator, literal=True))).is_empty():
             continue
         cells = [[x.strip(" []'") for x in cell.split(separator)] for cell in lists]
         first, later = {parts[0] for parts in cells}, {x for parts in cells for x in parts[1:]}
-        known = set(names.filter(names.is_in([*first, *later])))
+        whole = set(names.filter(names.is_in([*first, *later])))
+        moving = first & later if separator not in " /" and "(" not in lists[0] else set()
         # One name may well hold a comma or a space, as "Lee, Ann" and "(0, 1)" do.
-        loose = separator in ", "
-        if not loose or (separator == "," and max(map(len, cells)) > 2 and "(" not in lists[0]):
-            known |= first & later
-        listing = [len(known & {*x}) > loose or all("@" in part for part in x) for x in cells]
-        if 2 * sum(listing) >= len(cells) or lists.str.contains("; ").sum() > len(names) / 5:
+        listing = [bool(moving & {*x}) or len(whole & {*x}) > (separator in ", /") for x in cells]
+        if 3 * sum(listing) >= len(cells) or 5 * lists.str.contains(_LISTED).sum() > len(names):
             raise InputError(
                 f"a cell such as {lists[listing.index(max(listing))][:60]!r} may list names; give "
                 f"{spell('split', separator)} if so, or {spell('split', NOTHING)} if it is one"

@@ -71,14 +71,13 @@ def _find_ids(table: Table, network: Network) -> int:
     words = [headings.plain(x) for x in table.header or ["any"] * len(table.columns)]
     ranks = [[bool(re.fullmatch(x, word)) for x in _ID_HEADINGS].index(True) for word in words]
 
-    def names_nodes(column: int) -> bool:
+    def share(column: int) -> Any:
         ids = as_text(table.columns[column])
-        named = _loosely(_names(network, ids)).is_in(_loosely(ids).implode())
-        return 2 * named.sum() > network.n_nodes
+        return _loosely(_names(network, ids)).is_in(_loosely(ids).implode()).mean()
 
     columns = sorted(range(len(words)), key=ranks.__getitem__)
-    found = next(filter(names_nodes, columns), columns[0])
-    unheaded = found and not words[0] and ranks[found] > 2 and names_nodes(0)
+    found = next((i for i in columns if share(i) > 0.5), columns[0])
+    unheaded = found and not words[0] and ranks[found] > 2 and share(0) == 1
     if unheaded and not as_text(table.columns[0]).equals(as_text(table.columns[found])):
         both = f"its first column and {table.title(found)}"
         raise InputError(f"{both} could each hold the nodes' ids; head the right one id")

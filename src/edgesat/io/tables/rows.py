@@ -1,7 +1,11 @@
-"""Split delimited text into rows of cells, each with its line number."""
+"""Split delimited text into rows of cells, each with its line number.
+
+The csv module's sniffer cannot serve: titles, ragged bouts and decimal commas all mislead it.
+"""
 
 import csv
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -12,15 +16,21 @@ import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request
-from edgesat.io.tables import dialect
-from edgesat.io.tables.dialect import ATTRIBUTES, QUOTED, REMARK
-from edgesat.io.tables.headings import heads_lists, is_heading
-from edgesat.io.tables.table import ABSENT, Table, is_numeric, require_cells
+from edgesat.io.tables.headings import endpoint_pairs, heads_lists, is_heading
+from edgesat.io.tables.table import ABSENT, Table, column_range, is_numeric, require_cells
+from edgesat.support.keywords import spell
 from edgesat.support.text import counted
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 # What Excel and databases write where a name is missing.
 _NO_NAMES = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "(blank)", r"\N")
+_QUOTED = r'"(?:[^"]|"")*"'
+# The dictionary of attributes with which NetworkX ends each line.
+_ATTRIBUTES = r"""([\s,;])"?\{(?:['"].*)?\}"?\s*$"""
+_REMARK = r"\s#\s.*$"
+_TRAILER = f"{_ATTRIBUTES}|{_REMARK}"
+_NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
+_SPREADSHEET_ERROR = r"^\s*#(?:N/A\b|[A-Z/0]+[!?])"
 _NUMPY_SCALAR = r"np\.\w+\(([^()]*)\)"
 _TUPLE = r"^[(\[{]([^()\[\]]*,[^()\[\]]*)[)\]}],?\s*$"
 
@@ -101,13 +111,13 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
     lines = numbered_lines(text)
     if declared := re.fullmatch(r'"?sep=(.)\W*', lines["text"][0] if len(lines) else ""):
         separator, lines = declared[1], lines[1:]
-    marked = dialect.mark_comments(lines["text"], text)
+    marked = _mark_comments(lines["text"], text)
     sample = (lines["text"] if marked.all() else lines["text"].filter(~marked)).head(200)
-    separator = separator or dialect.find_separator(sample.str.head(100_000).to_list(), request)
+    separator = separator or _find_separator(sample.str.head(100_000).to_list(), request)
     bracketed = re.search(r"[(\[{]", "".join(sample[-1:]))
     if bracketed and (line := _without_python_syntax(sample, text)) is not None:
         lines = lines.with_columns(text=pl.when(marked).then("text").otherwise(line))
-    is_comment = dialect.find_comments(lines, marked, separator) if marked.any() else marked
+    is_comment = _find_comments(lines, marked, separator) if marked.any() else marked
     lines = lines.with_columns(is_comment=is_comment)
     frame = _split(_with_absent_marked(lines, separator, text), separator, text)
     comments = lines[frame.drop_in_place("is_comment").arg_true()]
@@ -119,8 +129,8 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
     above = comments["text"].filter(comments["line"] < frame["line"][0]).to_list()
     inside = comments["line"][len(above) :]
     notes = [f"Skipped {counted(len(inside), 'comment line')}, from line {n}." for n in inside[:1]]
-    header = dialect.split_roughly("".join(above[-1:]).lstrip("#%/ \t"), separator)
-    if bracketed and sample.str.contains(ATTRIBUTES).all():  # Only edges are written so.
+    header = _split_roughly("".join(above[-1:]).lstrip("#%/ \t"), separator)
+    if bracketed and sample.str.contains(_ATTRIBUTES).all():  # Only edges are written so.
         header = ["source", "target", "weight"][: len(frame["cells"][0])]
     spaces = '"' if separator == " " else set(" \t") - {separator}
     return Rows(
@@ -134,15 +144,101 @@ def split_rows(text: str, separator: str | None, request: Request) -> Rows:
     )
 
 
+def _mark_comments(lines: pl.Series, text: str) -> pl.Series:
+    """Which lines begin as comments do."""
+    # Comments are mostly at the top, and the lines below the last mark need no look.
+    if (last := max(text.rfind(mark) for mark in "#%/")) < 0:
+        return lines.is_null()
+    top = lines.head(text.count("\n", 0, last + 1) + 1)
+    marked = top.str.contains(r"^\s*(?:[#%]|//\s)")
+    marked &= ~top.str.contains(_SPREADSHEET_ERROR)
+    return marked.extend_constant(False, len(lines) - len(top))
+
+
+def _split_roughly(line: str, separator: str) -> list[str]:
+    """Split one line, with a placeholder for each quoted cell."""
+    line = re.sub(_QUOTED, "q", line)
+    if separator == " ":
+        return re.sub(_TRAILER, "", line).split()
+    return [cell.strip() for cell in line.split(separator)]
+
+
+def _find_separator(sample: list[str], request: Request) -> str:
+    """Choose the separator that gives the most lines the same number of cells."""
+    if _is_one_column([line.strip() for line in sample], request):
+        return "\t"
+    sample = [re.sub(_TRAILER, "", re.sub(_QUOTED, "q", line)).strip() for line in sample]
+    sample = [re.sub(" +", " ", line) for line in sample if re.search(r"[\s,;|]", line)]
+    # KONECT mixes tabs with spaces, and cells between spaces may hold other marks.
+    numbers = all(re.fullmatch(rf"{_NUMBER}(\s+{_NUMBER})+", line) for line in sample)
+    spaced = " " in "".join(sample) if numbers else not re.search(r"[\t;,|]", sample[0])
+    if spaced and len({len(line.split()) for line in sample}) == 1:
+        return " "
+    # A decimal comma after spaces or semicolons is no separator, nor is a tab that pads a comma.
+    sample = [re.sub(r"^([^\s,;]+(?: +[^\s,;]+)+ +-?\d+),(?=\d+$)", r"\1", x) for x in sample]
+    sample = [re.sub(r"(; *-?[\d.]+),(?=\d+ *(;|$))", r"\1", line) for line in sample]
+    sample = [re.sub(r"\s?([,;])\s?(?=\S)", r"\1", line) for line in sample]
+    support = {}
+    for separator in "\t;,|":
+        widths = Counter(len(_split_roughly(line, separator)) for line in sample)
+        present = len(sample) - widths.pop(1, 0)
+        if widths and 2 * present >= len(sample):
+            support[separator] = (separator != request.split, present, max(widths.values()))
+    best = [separator for separator in support if support[separator] == max(support.values())]
+    headed = any(endpoint_pairs(_split_roughly(sample[0], each)) for each in best[:1])
+    if len(best) > 1 and best[0] != "\t" and not headed:
+        raise InputError(
+            f"both {best[0]} and {best[1]} split every row; give {spell('format', 'csv')} for "
+            f"commas, or else begin the file with a line like sep={best[0].replace(',', best[1])}"
+        )
+    return best[0] if best else " "
+
+
+def _is_one_column(lines: list[str], request: Request) -> bool:
+    """Whether the spaces or commas in a list lie within its entries: "Leg wave", "1,5"."""
+    if request.format == "nodes" or (request.split and lines[:1] == [request.project]):
+        return request.format != "nodes" or not re.search(r'[\t,;|"]|\A.* ', "\n".join(lines))
+    if request.format == "sequence" and len(request.columns) == 1:
+        separated = column_range(request.columns[0]) or re.search(r'[\t,;|"]', "".join(lines))
+        return not separated and len({line.count(" ") for line in lines}) > 1
+    if request.format in ("values", "degrees") and len(lines) > 1:
+        numbers = all(re.fullmatch(r"[-+\d][\d.,eE+-]*|\d{1,3}( \d{3})+", x) for x in lines[1:])
+        return numbers and not all(re.search("[, ]", line) for line in lines)
+    return False
+
+
+def _find_comments(lines: pl.DataFrame, marked: pl.Series, separator: str) -> pl.Series:
+    """Tell comments from rows whose first name starts with # or %, such as a hashtag."""
+    text = lines["text"]
+    plain = [_split_roughly(line, separator) for line in text.filter(~marked).tail(1)]
+    if plain and re.fullmatch(_NUMBER, "".join(plain[0][:1])):
+        return marked
+    tight = marked & text.str.contains(r"^\s*[#%][^\s#%]")
+    if not tight.any():
+        return marked
+    boundary = r"\s" if separator == " " else re.escape(separator) + r"\s*"
+    if plain and not text.str.contains(rf"{boundary}[#%][^\s#%]").any():
+        # No such name ends an edge, so these may be remarks, a header, or rows put out of use.
+        tight &= (~marked).cum_sum() > 0
+        bare = text.filter(tight).str.extract(rf"[#%](.*?)\s*(?:{boundary}|$)")
+        known = text.filter(~marked).str.split(separator).list.explode().str.strip_chars()
+        if separator == " " or bare.is_in(known.implode()).all():
+            return marked
+    width = len(plain[0]) if plain else None
+    suspects = [_split_roughly(line, separator) for line in text.filter(tight)]
+    fits = [len(cells) == (width or max(len(cells), 2)) for cells in suspects]
+    return marked.clone().scatter(tight.arg_true(), [not fit for fit in fits])
+
+
 def _without_python_syntax(sample: pl.Series, text: str) -> pl.Expr | None:
     """Printed tuples as plain rows, and NetworkX's dictionaries as their weights."""
     line = pl.col("text").str.replace_all(_NUMPY_SCALAR, "$1") if "np." in text else pl.col("text")
     sample = sample.str.replace_all(_NUMPY_SCALAR, "$1")
     tuples = sample.tail(max(len(sample) - 1, 1)).str.contains(_TUPLE).all()  # Under any header.
     bare = line.str.replace(_TUPLE, "$1") if tuples else line
-    if sample.to_frame().select(bare.str.contains(ATTRIBUTES).all()).item():
+    if sample.to_frame().select(bare.str.contains(_ATTRIBUTES).all()).item():
         weight = line.str.extract(r"'weight': ([^,})]+)").fill_null("1")
-        bare = bare.str.replace(ATTRIBUTES, "$1")
+        bare = bare.str.replace(_ATTRIBUTES, "$1")
         bare = bare + weight if "'weight'" in text else bare.str.head(-1)
     elif not tuples:
         return None
@@ -154,13 +250,13 @@ def _with_absent_marked(lines: pl.DataFrame, separator: str, text: str) -> pl.Da
     mark, words = re.escape(separator), [x for x in _NO_NAMES if x[0] in text and x in text]
     if '"' in text and "NA" in text:
         top = lines["text"].filter(~lines["is_comment"]).head(200)
-        header = top.head(1).str.contains(f"^({QUOTED}{mark}?)+$").any()
-        body = top.tail(-1).str.contains(rf"^(({QUOTED}|NA|[-+.,\de]+)({mark}|$))+$").all()
+        header = top.head(1).str.contains(f"^({_QUOTED}{mark}?)+$").any()
+        body = top.tail(-1).str.contains(rf"^(({_QUOTED}|NA|[-+.,\de]+)({mark}|$))+$").all()
         words += ["NA"] * (header or (body and top.str.contains('"').any()))
     if not words:
         return lines
     either = "|".join(map(re.escape, words))
-    bare = re.compile(f"{QUOTED}|(?<![^{mark}])({either})(?![^{mark}])")
+    bare = re.compile(f"{_QUOTED}|(?<![^{mark}])({either})(?![^{mark}])")
     rows = lines["text"].str.contains_any(words).arg_true()
     marked = [bare.sub(lambda m: ABSENT if m[1] else m[0], line) for line in lines["text"][rows]]
     return lines.with_columns(lines["text"].clone().scatter(rows, pl.Series(marked).cast(str)))
@@ -171,9 +267,9 @@ def _split(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:
     line, quoted = pl.col("text"), '"' in text
     if separator == " ":
         if "#" in text and " #" in text:
-            line = line.str.replace(REMARK, "")
+            line = line.str.replace(_REMARK, "")
         if "\t" in text or "  " in text or not text.isascii():
-            line = line.str.replace_all(rf"({QUOTED}|\S+)\s+" if quoted else r"\s+", "$1 ")
+            line = line.str.replace_all(rf"({_QUOTED}|\S+)\s+" if quoted else r"\s+", "$1 ")
         line = line.str.strip_chars()
     elif quoted:
         mark = re.escape(separator)
@@ -183,7 +279,7 @@ def _split(lines: pl.DataFrame, separator: str, text: str) -> pl.DataFrame:
             line, quoted = line.str.replace_all('"', "", literal=True), False
         elif lines["text"].str.contains(rf'"[^\S{mark}]|[^\S{mark}]"').any():
             padding = " *" if separator == "\t" else r"\s*"
-            line = line.str.replace_all(rf"(^|{mark}){padding}({QUOTED}){padding}", "${1}${2}")
+            line = line.str.replace_all(rf"(^|{mark}){padding}({_QUOTED}){padding}", "${1}${2}")
     if quoted:
         try:
             return _split_quoted(lines.with_columns(line), separator)

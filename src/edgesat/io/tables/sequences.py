@@ -29,7 +29,6 @@ def read_bouts(rows: Rows, request: Request) -> Records:
 
     With a range of `columns`, only those cells of each line are symbols.
     """
-    request.refuse("a sequence", "split")
     span = column_range(request.columns[0]) if request.columns else None
     above = rows.headings_above(span or slice(None))
     if span:
@@ -48,7 +47,6 @@ def read_bouts(rows: Rows, request: Request) -> Records:
 
 def read_symbol_column(table: Table, request: Request) -> Records:
     """Read one symbol on each row, from the first of `columns`. The others name its bout."""
-    request.refuse("a sequence", "split")
     if not request.columns and len(table.free) > 1:
         raise InputError(f"it is a table ({table.menu()}); {_advice()}")
     if len(request.columns) == 1 and (span := column_range(request.columns[0])):
@@ -151,13 +149,7 @@ def _transitions(
     steps = steps[np.argsort(steps[:, 1], kind="stable")]
     numbers, names = number_labels(symbols)
     size = f"{counted(len(symbols), 'symbol')} in {counted(bouts.n_unique(), 'bout')}"
-    return Records(
-        n_nodes=len(names),
-        ends=numbers[steps, 0],
-        names=names.to_list(),
-        sequences=tuple(np.split(numbers[by_bout, 0], np.flatnonzero(~follows) + 1)),
-        times=None if times is None else times[steps[:, 1]],
-        reading=f"{reading}; {size}",
-        directed=True,
-        notes=tuple(notes),
-    )
+    found = Records(len(names), numbers[steps, 0], f"{reading}; {size}", names=names.to_list())
+    runs = tuple(np.split(numbers[by_bout, 0], np.flatnonzero(~follows) + 1))
+    times = None if times is None else times[steps[:, 1]]
+    return replace(found, sequences=runs, times=times, directed=True, notes=tuple(notes))

@@ -82,10 +82,10 @@ class Table:
             return int(name) - 1
         for spelling in (str.strip, headings.plain):
             found = [i for i, h in enumerate(self.header or ()) if spelling(h) == spelling(name)]
-            if len(found) == 1:
-                return found[0]
-            if found:
+            if len(found) > 1:
                 raise InputError(f"several columns are headed {name!r}; give a position from 1")
+            if found:
+                return found[0]
         raise InputError(f"it has no column {name!r}; its columns are {self.menu()}")
 
     def find_all(self, wanted: Sequence[Column]) -> list[int]:
