@@ -4,7 +4,6 @@ import pytest
 from hypothesis import settings
 
 import edgesat as es
-from edgesat.snapshot.search import Effort
 from tests.corpus import CORPUS
 
 os.environ.setdefault("MPLBACKEND", "Agg")
@@ -20,15 +19,7 @@ def corpus():
     return CORPUS
 
 
-@pytest.fixture
-def hasty(monkeypatch):
-    """Searches with a twentieth of their effort, for tests of anything but accuracy."""
-    effort = Effort(networks=(300, 200), steps=(60, 60), width=24)
-    monkeypatch.setattr("edgesat.snapshot.search.plan_effort", lambda *_: effort)
-    monkeypatch.setattr("edgesat.snapshot.inquiry._MOST_SETS_TRIED", 1)
-
-
 @pytest.fixture(scope="session")
 def composed_fit():
-    """The demo's fit, at full effort."""
+    """The demo's fit."""
     return es.fit(es.example("lesmis"), rng=1)

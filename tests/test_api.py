@@ -24,7 +24,7 @@ def test_karate_has_m_2_and_p_near_a_half(karate):
 
 
 def test_both_fitters_find_the_parameters_of_a_saturated_network():
-    network = es.grow(300, p=1 / 16, m=2, rng=3)
+    network = es.Network(n_nodes=300, edges=es.grow(300, p=1 / 16, m=2, rng=3).edges)
     found = es.fit(network, models="saturation,extended", replicates=199, rng=1).findings
     assert found.best_model == "saturation"
     for fit in found.models.values():
@@ -56,7 +56,7 @@ def test_barabasi_albert_from_a_star_is_recognised():
     assert result.sample(1, model="barabasi_albert")[0].n_edges == 6 * 194
 
 
-def test_a_whole_fit_depends_on_neither_workers_nor_the_other_models(hasty, tmp_path):
+def test_a_whole_fit_depends_on_neither_workers_nor_the_other_models(tmp_path):
     graph, heard = nx.karate_club_graph(), []
     result = es.fit(graph, workers=3, progress=lambda *news: heard.append(news), **QUICK)
     assert es.fit(graph, workers=1, **QUICK) == result
@@ -71,7 +71,7 @@ def test_a_whole_fit_depends_on_neither_workers_nor_the_other_models(hasty, tmp_
     assert es.load(tmp_path / "fit.json") == result
     assert result.findings.inside_edges_needed == result.mechanisms["inside"].needed
     assert {each.n_edges for each in result.sample(3, model="composed")} == {78}
-    assert len(result.summary().splitlines()) <= 24 < len(result.summary(details=True).splitlines())
+    assert len(result.summary().splitlines()) <= 28 < len(result.summary(details=True).splitlines())
     assert len(repr(result)) < 700
 
 
@@ -100,8 +100,9 @@ def test_a_saved_result_loads_whole_and_gives_the_same_surrogates(karate, tmp_pa
     assert np.mean([net.n_edges for net in surrogates]) == pytest.approx(78, abs=1.5)
 
 
-def test_a_fit_saved_in_format_1_opens_whole():
-    path = Path(__file__).with_name("saved_fit_1.json")
+@pytest.mark.parametrize("file", ["saved_fit_1", "saved_fit_2", "saved_timed_fit_2"])
+def test_a_fit_saved_by_an_earlier_release_opens_whole(file, tmp_path):
+    path = Path(__file__).with_name(f"{file}.json")
     saved, result = json.loads(path.read_text(encoding="utf-8")), es.load(path)
 
     def holds(new, old):
@@ -114,6 +115,8 @@ def test_a_fit_saved_in_format_1_opens_whole():
     assert holds(result.to_dict(), saved | {"schema": 3})
     assert not holds(result.to_dict(), saved)
     assert saved["verdict"][:40] in result.summary()
+    assert result.findings.shown_model == (saved["best_model"] or saved["closest_model"])
+    result.report(tmp_path / "old.html")
     for name, fit in saved["models"].items():
         assert result.sample(1, model=name)[0].n_nodes == fit["nodes"]
 
@@ -129,6 +132,12 @@ def test_a_fit_saved_in_format_1_opens_whole():
 def test_other_files_do_not_load(content, message, tmp_path):
     (tmp_path / "fit.json").write_text(content)
     with pytest.raises(es.InputError, match=message):
+        es.load(tmp_path / "fit.json")
+
+
+def test_a_saved_fit_that_contradicts_itself_does_not_load(karate, tmp_path):
+    (tmp_path / "fit.json").write_text(json.dumps(karate.to_dict() | {"shown_model": "other"}))
+    with pytest.raises(es.InputError, match="not a saved fit"):
         es.load(tmp_path / "fit.json")
 
 
@@ -161,7 +170,7 @@ def nearly_complete():
         (nearly_complete(), "30 nodes, 434 edges", True),
     ],
 )
-def test_degenerate_networks_get_a_true_statement_and_no_answer(data, words, fitted, hasty):
+def test_degenerate_networks_get_a_true_statement_and_no_answer(data, words, fitted):
     result = es.fit(data, **QUICK)
     found = result.findings
     assert words in " ".join(result.summary().split())

@@ -13,9 +13,8 @@ LAYERS = [
     {"report"},
     {"findings", "groups"},
     {"snapshot", "history", "shape", "sequences"},
-    {"answers", "models"},
-    {"mechanisms"},
-    {"engine"},
+    {"answers"},
+    {"models", "mechanisms", "engine"},
     {"io", "measure"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}

@@ -6,8 +6,6 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 
 import edgesat as es
-from edgesat.api.fit import REPLICATES
-from edgesat.measure.statistics import measure
 from edgesat.models.catalogue import choose_families
 from edgesat.snapshot.snapshot import fit_snapshot
 from edgesat.snapshot.target import Target
@@ -16,14 +14,7 @@ from edgesat.support.parallel import available_cores
 
 def snapshot(data, seed, models=None):
     """What `es.fit` finds from the snapshot, without the evidence that it sets beside that."""
-    data = es.as_data(data)
-    target = Target(
-        degrees=data.degrees[data.degrees > 0],
-        measured=measure(data) if isinstance(data, es.Network) else None,
-        replicates=REPLICATES,
-        seed=seed,
-        runner=es.Runner(workers=1),
-    )
+    target = Target.of(es.as_data(data), None, seed, es.Runner(workers=1))
     return fit_snapshot(choose_families(models), target)
 
 

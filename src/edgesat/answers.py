@@ -14,6 +14,7 @@ from edgesat.support.estimate import Estimate
 from edgesat.support.text import listed, percent
 
 Answer = Literal["yes", "no", "unknown"]
+Odds = dict[str, dict[str, float]]
 
 SURE = 0.95
 """The chance from which evidence counts as strong."""
@@ -22,15 +23,19 @@ _NEARLY_SURE = 0.85
 """A mechanism this probable would make any group look needed, so it joins none."""
 
 _LARGEST_GROUP = 3
-_PROBABLE = 0.5
+_PROBABLE = 0.8
+"""A set is named as an explanation only if all of it is at work with this chance."""
+
+_LONGEST_ODDS = 1000
+"""No evidence here is known to be calibrated further out."""
 
 
 _REASONS = {
-    "needed": "The evidence for it is strong{chance}.",
-    "negligible": "The evidence is strong that its {unit} is below {small}{chance}.",
+    "needed": "The evidence that it is at work is strong.",
+    "negligible": "The evidence is strong that its {unit} is below {small}.",
     "either": "At least one of {group} is needed, and the data cannot say which. {remedy}",
-    "likely": "The evidence leans towards it, but is not strong{chance}. {remedy}",
-    "open": "The data fit without it, but allow a sizeable effect too{chance}. {remedy}",
+    "likely": "More probably at work than not, but the evidence is not strong. {remedy}",
+    "open": "Not called for, but the data allow a sizeable effect. {remedy}",
 }
 
 
@@ -91,7 +96,7 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Answers:
-    """Each mechanism's answer, the groups of which one is needed, and the probable sets."""
+    """Each mechanism's answer, the groups of which one is needed, and the probable set."""
 
     mechanisms: dict[str, MechanismAnswer]
     either: tuple[tuple[str, ...], ...]
@@ -108,7 +113,9 @@ def decide(evidence: Evidence, doubts: Mapping[str, str]) -> Answers:
     for name in answers.keys() & doubts.keys():
         effect = answers[name].effect
         described = effect and replace(effect, determined=False)
-        answers[name] = MechanismAnswer(needed="unknown", reason=doubts[name], effect=described)
+        answers[name] = replace(
+            answers[name], needed="unknown", reason=doubts[name], effect=described
+        )
     trusted = [name for name in answers if name not in doubts and answers[name].needed != "no"]
     is_open = doubts.keys() >= answers.keys()
     return Answers(
@@ -126,15 +133,14 @@ def _answer(
     group = next((names for names in either if name in names), ())
     needed: Answer = "unknown"
     if 1 - evidence.sizeable[name] >= evidence.sure:
-        needed, ground, chance = "no", "negligible", 1 - evidence.sizeable[name]
+        needed, ground = "no", "negligible"
     elif chance >= evidence.sure:
         needed, ground = "yes", "needed"
     else:
-        ground = "either" if group else "likely" if chance > _PROBABLE else "open"
+        ground = "either" if group else "likely" if chance > 1 / 2 else "open"
         effect = effect and replace(effect, determined=False)
     phrases = {each.name: each.phrase for each in evidence.mechanisms}
     reason = _REASONS[ground].format(
-        chance=f" (probability {probability(chance)})" if name in evidence.probability else "",
         unit=size.unit,
         small=size.in_figures(size.small),
         group=listed(phrases[each] for each in group),
@@ -176,9 +182,19 @@ def _either(evidence: Evidence, doubts: Mapping[str, str]) -> tuple[tuple[str, .
 
 
 def _explanations(evidence: Evidence, trusted: Sequence[str]) -> tuple[tuple[str, ...], ...]:
-    """The largest set, taken in order of chance, that is probably all at work."""
+    """The largest set, taken in order of chance, of which all is probably at work."""
     named: list[str] = []
     for name in sorted(trusted, key=evidence.chance, reverse=True):
-        if evidence.chance_of_all([*named, name]) >= _NEARLY_SURE:
+        if evidence.chance_of_all([*named, name]) >= _PROBABLE:
             named.append(name)
-    return (tuple(name for name in evidence.names if name in named),)
+    if named or all(chance < 1 - _PROBABLE for chance in evidence.sizeable.values()):
+        return (tuple(name for name in evidence.names if name in named),)
+    return ()
+
+
+def odds_between(evidence: Evidence) -> Odds:
+    """``odds[a][b]`` are those of a without b, against b without a."""
+    alone = (evidence.sets.T * evidence.weights) @ ~evidence.sets + 1 / _LONGEST_ODDS**2
+    odds = np.clip(alone / alone.T, 1 / _LONGEST_ODDS, _LONGEST_ODDS).tolist()
+    names = evidence.names
+    return {one: dict(zip(names, row, strict=True)) for one, row in zip(names, odds, strict=True)}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from edgesat.answers import Answer, Answers, MechanismAnswer
+from edgesat.answers import Answer, Answers, MechanismAnswer, Odds
 from edgesat.history.result import HistoryFit
 from edgesat.measure.description import Description
 from edgesat.measure.sketch import Sketch
@@ -57,9 +57,14 @@ class Findings:
         The simplest model that is not rejected.
     closest_model : str or None
         The model nearest the data, rejected or not: by `distance`, or without edges by `ks`.
+    shown_model : str or None
+        The one behind surrogates and plots: the simplest that fits and agrees with the answers,
+        or else the closest.
     mechanisms, explanations
-        Whether each mechanism is needed, and the smallest sets that fit. Empty where the
-        composed model was not fitted.
+        Whether each mechanism is needed, and the set of those that are probably all at work.
+        Empty where the composed model was not fitted.
+    odds : dict
+        From a snapshot, ``odds[a][b]`` are those of a without b, against b without a.
     statistics : dict
         The data's own, against which each model's stand.
     sketches : tuple of Sketch
@@ -88,9 +93,11 @@ class Findings:
     mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
     either: tuple[tuple[str, ...], ...] = ()
     explanations: tuple[tuple[str, ...], ...] = ()
+    odds: Odds = field(default_factory=dict)
     snapshot: Answers | None = None
     best_model: str | None = None
     closest_model: str | None = None
+    shown_model: str | None = None
     inside_edges_needed: Answer = "unknown"
     saturation_matters: Answer = "unknown"
     evidence: Evidence = Evidence()
@@ -112,6 +119,12 @@ class Findings:
         return self.verdict
 
     @property
-    def shown_model(self) -> str | None:
-        """The model that plots and structure checks compare with: the best, or the closest."""
-        return self.best_model or self.closest_model
+    def by_time(self) -> bool:
+        """Whether the order of edges gives the answers, and not the finished network."""
+        return self.history is not None and self.verdict == self.history.summary
+
+    @property
+    def only_describes(self) -> bool:
+        """Whether no mix of mechanisms fits, so that effects only describe the closest."""
+        composed = self.models.get("composed")
+        return bool(composed and composed.rejected and not self.snapshot)

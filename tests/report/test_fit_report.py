@@ -58,7 +58,9 @@ def unexplained(karate):
         name: answer("unknown", es.Estimate(estimate=size, low=size, high=size, determined=False))
         for name, size in sizes.items()
     }
-    return replace(only_saturation(karate, rejected=True, p=MARKED), mechanisms=answers)
+    found = only_saturation(karate, rejected=True, p=MARKED)
+    models = found.models | {"composed": found.models["saturation"]}
+    return replace(found, models=models, mechanisms=answers)
 
 
 def answer(needed, effect):
@@ -77,8 +79,8 @@ def undrawn(monkeypatch):
     for name in (
         "page.embed_plot",
         "sequence.embed_plot",
-        "history_plots.embed_plot",
-        "comparison.draw_fits",
+        "history.plots.embed_plot",
+        "batch.draw_fits",
     ):
         monkeypatch.setattr(f"edgesat.report.{name}", lambda *_, **__: "")
 
@@ -97,7 +99,11 @@ def only_saturation(findings, *, rejected, p):
     fit = replace(findings.models["saturation"], rejected=rejected, parameters={"p": p})
     best = None if rejected else "saturation"
     return replace(
-        findings, models={"saturation": fit}, best_model=best, closest_model="saturation"
+        findings,
+        models={"saturation": fit},
+        best_model=best,
+        closest_model="saturation",
+        shown_model="saturation",
     )
 
 
@@ -137,8 +143,8 @@ def test_the_page_opens_with_the_verdict_and_stands_alone(grown):
 def test_the_order_of_edges_comes_first_where_it_gives_the_verdict(grown, explained, undrawn):
     timed = replace(explained, history=grown.history, verdict=grown.history.summary)
     assert re.findall(r"<h2>(.*?)</h2>", render_report(timed))[1:3] == [
+        "Which mechanisms are needed?",
         "The order in which edges formed",
-        "Which mechanisms does the finished network need?",
     ]
     rows = [Row(name="net", findings=timed)]
     assert "preference, inside (by time)" in summarise_comparison(rows, 1)
@@ -206,7 +212,9 @@ def test_a_rejected_model_is_named_so_and_an_absent_one_refused(grown):
 @pytest.mark.parametrize("first", [1, 1000])
 def test_a_flat_distribution_stays_flat_in_widening_bins(karate, first):
     flat = Observed(values=tuple(range(first, first + 5000)), counts=(1,) * 5000)
-    found = replace(karate, observed=flat, models={}, best_model=None, closest_model=None)
+    found = replace(
+        karate, observed=flat, models={}, best_model=None, closest_model=None, shown_model=None
+    )
     (points,) = plot_distribution(found, ax=new_axes()).lines
     assert points.get_ydata() == pytest.approx(1 / 5000)
 
@@ -222,9 +230,10 @@ def test_the_models_distribution_matches_fresh_simulations(grown):
 
 def test_mechanisms_come_with_effects_reasons_and_explanations(explained, undrawn):
     text = words(render_report(explained))
-    row = "yes About 6 in 10 links form within teams. share of links: 61% (52% to 74%) The reason"
-    assert text.index(row) < text.index("cannot tell") < text.index("no share of links: 0% to 4%")
-    assert "first: Triangle closure and teams. Locality and teams." in text
+    row = "yes About 6 in 10 links form within teams. share of links: 61% (52% to 74%)"
+    assert text.index(row) < text.index("cannot tell") < text.index("no share of links: at most 4%")
+    assert "Teams. The reason for yes." in text
+    assert text.count("The reason for unknown.") == 1
     assert "12%" not in text  # The estimate of an effect that the data leave open.
 
 
@@ -306,7 +315,9 @@ def test_a_custom_model_is_shown_by_its_own_description(explained, undrawn):
         parameters={"seed": MARKED, "beta": MARKED},
         meanings={"beta": "the chance to rewire"},
     )
-    found = replace(explained, models={"mine": fit}, best_model="mine", closest_model="mine")
+    found = replace(
+        explained, models={"mine": fit}, best_model="mine", closest_model="mine", shown_model="mine"
+    )
     page = render_report(found)
     assert "<script" not in page
     assert "beta the chance to rewire 0.777 (0.666–0.888)" in words(page)

@@ -96,7 +96,7 @@ def test_awkward_networks_give_results_that_json_holds(name):
 def test_a_graph_that_its_degrees_determine_is_as_rewiring_predicts():
     check = compare(AWKWARD["star"], None)
     assert {measure.rewired.result for measure in check.measures.values()} == {"predicted"}
-    assert check.summary.startswith("Against rewiring")
+    assert check.summary.startswith("Clustering is 0, which the degrees alone explain")
 
 
 def test_a_network_past_the_limit_is_measured_but_not_compared(monkeypatch):

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,10 +16,12 @@ from edgesat.engine.grow import surrogate
 from edgesat.findings import Evidence, Findings, Observed, Provenance
 from edgesat.measure.description import describe
 from edgesat.measure.sketch import sketch
-from edgesat.measure.statistics import STATISTICS, measure
+from edgesat.measure.statistics import STATISTICS
+from edgesat.mechanisms.catalogue import catalogue
+from edgesat.models.catalogue import families_without, mechanisms_named
 from edgesat.models.family import Family
 from edgesat.network import Data, Degrees, Network, Values
-from edgesat.report.mechanisms import answer_for, saturation_answer
+from edgesat.report.mechanisms import saturation_answer
 from edgesat.report.shape.text import shape_sentence
 from edgesat.report.snapshot.cautions import find_cautions, why_not_judged
 from edgesat.report.snapshot.verdict import write_verdict
@@ -35,46 +37,60 @@ def analyse(
     data: Data,
     families: Sequence[Family],
     *,
-    replicates: int,
+    replicates: int | None,
     seed: int,
     runner: Runner,
+    without: Iterable[str] | str | None = None,
     all_events: bool = False,
 ) -> Findings:
     """Find all that can be said of `data`."""
-    sample = data.values if isinstance(data, Values) else data.degrees[data.degrees > 0]
-    values, counts = np.unique(sample.astype(float), return_counts=True)
+    left_out = mechanisms_named(without, catalogue())
+    families = families_without(families, left_out)
     quiet = replace(runner, progress=None)
     with serial_blas():
-        findings = Findings(
-            data=describe(data),
-            verdict="",
-            hump=assess_hump(data, rng=derive_seed(seed, "hump"), runner=quiet),
-            tail=fit_tail(data, rng=derive_seed(seed, "tail"), runner=quiet),
-            observed=Observed(values=tuple(values.tolist()), counts=tuple(counts.tolist())),
-            provenance=Provenance(
-                version=__version__,
-                seed=seed,
-                options={"models": [each.name for each in families], "replicates": replicates},
-                checksum=data.origin.checksum or _checksum(data),
-            ),
-        )
+        findings = with_shape(data, families, replicates, seed, quiet)
+        findings.provenance.options.update({"without": left_out} if left_out else {})
         if isinstance(data, Values):
             found = fit_superposition(data, rng=derive_seed(seed, "mix"), runner=runner)
-            return replace(findings, superposition=found, verdict=found.summary)
-        findings = _with_snapshot(findings, data, families, replicates, runner)
+            findings = replace(findings, superposition=found, verdict=found.summary)
+        else:
+            findings = with_snapshot(findings, data, families, replicates, runner, left_out)
         if isinstance(data, Network) and data.n_edges:
             findings = _with_structure(findings, data, families, quiet)
-            findings = with_time(findings, data, runner, all_events=all_events)
+            findings = with_time(findings, data, runner, all_events=all_events, without=left_out)
     return replace(findings, shape=shape_sentence(findings))
 
 
-def _with_snapshot(
+def with_shape(
+    data: Data, families: Sequence[Family], replicates: int | None, seed: int, runner: Runner
+) -> Findings:
+    """What was read and asked, with the hump and the tail."""
+    sample = data.values if isinstance(data, Values) else data.degrees[data.degrees > 0]
+    values, counts = np.unique(sample.astype(float), return_counts=True)
+    return Findings(
+        data=describe(data),
+        verdict="",
+        hump=assess_hump(data, rng=derive_seed(seed, "hump"), runner=runner),
+        tail=fit_tail(data, rng=derive_seed(seed, "tail"), runner=runner),
+        observed=Observed(values=tuple(values.tolist()), counts=tuple(counts.tolist())),
+        provenance=Provenance(
+            version=__version__,
+            seed=seed,
+            options={"models": [each.name for each in families], "replicates": replicates},
+            checksum=data.origin.checksum or _checksum(data),
+        ),
+    )
+
+
+def with_snapshot(
     findings: Findings,
     data: Network | Degrees,
     families: Sequence[Family],
-    replicates: int,
+    replicates: int | None,
     runner: Runner,
+    without: Sequence[str] = (),
 ) -> Findings:
+    """Add each model's fit and, if the composed model is among them, the answers."""
     linked = data.degrees[data.degrees > 0]
     is_large = data.n_edges > MOST_EDGES
     findings = replace(findings, cautions=find_cautions(findings.data, linked, is_large=is_large))
@@ -82,41 +98,33 @@ def _with_snapshot(
         return replace(findings, verdict=obstacle)
     if is_large and len(families) > 1:
         families = [family for family in families if not family.mechanisms]
-    target = Target(
-        degrees=linked,
-        measured=measure(data) if isinstance(data, Network) and not is_large else None,
-        replicates=replicates,
-        seed=findings.provenance.seed,
-        runner=runner,
-    )
-    snapshot = fit_snapshot(families, target)
+    compared = Degrees(degrees=linked) if is_large else data
+    target = Target.of(compared, replicates, findings.provenance.seed, runner)
+    snapshot = fit_snapshot(families, target, without)
     pairs = zip(STATISTICS, target.statistics.tolist(), strict=False)
     observed = {each.name: value if math.isfinite(value) else None for each, value in pairs}
-    timed = isinstance(data, Network) and data.ordered
     return replace(
         findings,
-        verdict=write_verdict(snapshot, linked, observed, timed=timed),
+        verdict=write_verdict(snapshot, linked, observed, without),
         models=snapshot.fits,
         best_model=snapshot.best,
         closest_model=snapshot.closest,
+        shown_model=snapshot.shown,
         statistics=observed,
         **_answers(snapshot),
     )
 
 
 def _answers(snapshot: Snapshot) -> dict[str, Any]:
-    found = snapshot.mechanisms
-    if found is None:
+    if snapshot.answers is None:
         reason = "The composed model, which would show it, was not fitted."
         return {"evidence": Evidence(inside_edges_needed=reason, saturation_matters=reason)}
-    answers = {name: answer_for(name, each) for name, each in found.judgements.items()}
-    matters, why = saturation_answer(found)
-    return {
-        "mechanisms": answers,
-        "explanations": found.explanations,
-        "inside_edges_needed": answers["inside"].needed,
+    inside = snapshot.answers.mechanisms["inside"]
+    matters, why = saturation_answer(inside, snapshot.fits["composed"].lost_share)
+    return vars(snapshot.answers) | {
+        "inside_edges_needed": inside.needed,
         "saturation_matters": matters,
-        "evidence": Evidence(inside_edges_needed=answers["inside"].reason, saturation_matters=why),
+        "evidence": Evidence(inside_edges_needed=inside.reason, saturation_matters=why),
     }
 
 
@@ -127,7 +135,7 @@ def _with_structure(
     drawn = [network]
     if name is not None:
         fit = findings.models[name]
-        model = next(each for each in families if each.name == name).build(**fit.settings)
+        model = fit.grower(next(each for each in families if each.name == name))
         drawn += [surrogate(model, fit.nodes, seed, index) for index in range(_SURROGATES_DRAWN)]
     return replace(
         findings,

@@ -1,5 +1,6 @@
 """`fit`."""
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from typing import Unpack
 
@@ -8,18 +9,19 @@ from edgesat.api.result import FitResult
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions
 from edgesat.models.catalogue import ModelsLike, choose_families
+from edgesat.snapshot.target import FEWEST_REPLICATES
 from edgesat.support.checks import whole_number
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, resolve_seed
 
-REPLICATES = 999
-FEWEST_REPLICATES, MOST_REPLICATES = 99, 1_000_000
+MOST_REPLICATES = 1_000_000
 
 
 def fit(
     data: object,
     *,
     models: ModelsLike = None,
+    without: Iterable[str] | str | None = None,
     all_events: bool = False,
     replicates: int | None = None,
     rng: RNGLike = None,
@@ -39,10 +41,14 @@ def fit(
         Any of ``random``, ``barabasi_albert``, ``saturation``, ``word_web``, ``attachment``,
         ``extended`` and ``composed``, which names the mechanisms. All by default. What
         `custom_model` returns is fitted too, and any other `Model` is tested as it stands.
+    without : list of str, optional
+        Mechanisms to leave out, with the models that have them. The test then says whether the
+        rest suffice, and surrogates are a null model that lacks them.
     all_events : bool, optional
         For timed data, score the repeats of a pair too, and not only its first event.
     replicates : int, optional
-        The networks simulated for each model's test: 999 by default, and at least 99.
+        The networks simulated for each model's test, at least 99. By default up to 999:
+        fewer where the answer is clear, or the network is large.
     rng : int, SeedSequence or Generator, optional
         By default a seed is drawn. It is recorded in the result's provenance.
     workers, executor, progress
@@ -68,13 +74,19 @@ def fit(
     replicates, found = check_replicates(replicates), as_data(data, **reading)
     with running(workers, executor, progress) as runner:
         findings = analyse(
-            found, families, replicates=replicates, seed=seed, runner=runner, all_events=all_events
+            found,
+            families,
+            replicates=replicates,
+            seed=seed,
+            runner=runner,
+            without=without,
+            all_events=all_events,
         )
     return FitResult(findings, families=tuple(families))
 
 
-def check_replicates(replicates: int | None) -> int:
-    """Return the number of networks to simulate for each test."""
+def check_replicates(replicates: int | None) -> int | None:
+    """Return the number of networks to simulate for each test, if one is asked for."""
     if replicates is None:
-        return REPLICATES
+        return None
     return whole_number("replicates", replicates, least=FEWEST_REPLICATES, most=MOST_REPLICATES)

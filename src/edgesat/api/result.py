@@ -15,7 +15,7 @@ from edgesat.engine.model import Model
 from edgesat.errors import ParameterError
 from edgesat.findings import Findings
 from edgesat.io.output import FIT, REPORT, write_result
-from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families
+from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families, mechanisms_named
 from edgesat.models.family import Family
 from edgesat.network import Network, with_origin
 from edgesat.report.degree_plots import plot_survival
@@ -26,7 +26,6 @@ from edgesat.support.checks import whole_number
 from edgesat.support.display import shown
 from edgesat.support.seeds import RNGLike, resolve_seed
 from edgesat.support.stored import load_stored
-from edgesat.support.text import p_value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -62,8 +61,25 @@ class FitResult:
 
     @property
     def explanations(self) -> tuple[tuple[str, ...], ...]:
-        """The smallest sets of mechanisms that fit, the most probable first."""
+        """The set of mechanisms that are probably all at work, if there is one."""
         return self.findings.explanations
+
+    @property
+    def either(self) -> tuple[tuple[str, ...], ...]:
+        """Groups of mechanisms of which at least one is needed."""
+        return self.findings.either
+
+    def odds(self, one: str, other: str) -> float:
+        """The odds of mechanism `one` without `other`, against `other` without `one`.
+
+        They are from the finished network, and are given up to 1,000 to 1 either way. Like each
+        `probability`, they mean little where the composed model is rejected.
+        """
+        odds = self.findings.odds
+        if not odds:
+            raise ParameterError("this fit holds no odds: they need a fit of the composed model")
+        names = mechanisms_named(one, odds) + mechanisms_named(other, odds)
+        return odds[names[0]][names[1]]
 
     @property
     def headline(self) -> str:
@@ -75,7 +91,7 @@ class FitResult:
         for name, fit in self.models.items():
             yield (
                 f"{name} model",
-                f"{outcome(self.findings, name)}, p-value {p_value(fit.deciding_p_value)}",
+                f"{outcome(self.findings, name)}, p-value {fit.written_p_value}",
             )
 
     def __str__(self) -> str:
@@ -108,26 +124,36 @@ class FitResult:
         return plot_survival(self.findings, model=model, ax=ax, **style)
 
     def fitted_model(self, model: str | None = None) -> Model:
-        """A model at its point estimate, for `grow` or `ensemble`: the best, or the closest."""
+        """A model at its point estimate, for `grow` or `ensemble`: by default, the one shown."""
         name = self._name(model)
+        return self._family(name).build(**self.models[name].settings)
+
+    def _family(self, name: str) -> Family:
         family = (FAMILIES | {each.name: each for each in self.families}).get(name)
         if family is None:
             raise ParameterError(
                 f"a saved fit does not hold the code of the {name} model: "
                 "give it again, as load(path, models=[...])"
             )
-        return family.build(**self.models[name].settings)
+        return family
 
     def sample(self, count: int, *, model: str | None = None, rng: RNGLike = None) -> list[Network]:
         """Grow `count` surrogate networks of the data's size from a fitted model.
 
-        `model` is the best by default, or else the closest. Surrogates of a rejected model
+        `model` is by default the simplest that fits and agrees with the answers, or else the
+        closest. Surrogates of a rejected model
         show what that model makes, not what the data are like; their ``origin.notes`` say so.
+        Where a history gave the answers, they follow its rule unless a `model` is named.
         Without `rng`, they follow from the fit's own seed.
         """
-        count, name = whole_number("count", count, least=0), self._name(model)
+        count, history = whole_number("count", count, least=0), self.findings.history
         seed = self.findings.provenance.seed if rng is None else resolve_seed(rng)
-        fit, grower = self.models[name], self.fitted_model(name)
+        if model is None and history and history.growth:
+            from edgesat.history.growth import grow_surrogate
+
+            return [grow_surrogate(history.growth, seed, index) for index in range(count)]
+        name = self._name(model)
+        fit, grower = self.models[name], self.models[name].grower(self._family(name))
         notes = (f"The {name} model was rejected for the data.",) if fit.rejected else ()
         networks = (surrogate(grower, fit.nodes, seed, index) for index in range(count))
         return [with_origin(one, notes=notes) for one in networks]
@@ -153,7 +179,12 @@ def load(path: str | os.PathLike[str], *, models: ModelsLike = None) -> FitResul
         If the file is not a saved fit, or comes from a later version of edgesat.
     """
     findings = load_stored(
-        path, Findings, key="schema", noun="saved fit", migrations=[_from_schema_1, _from_schema_2]
+        path,
+        Findings,
+        key="schema",
+        noun="saved fit",
+        migrations=[_from_schema_1, _from_schema_2],
+        check=lambda found: FitResult(found).summary(details=True),
     )
     return FitResult(findings, families=tuple(choose_families(models)))
 
@@ -170,5 +201,5 @@ def _from_schema_1(saved: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_schema_2(saved: dict[str, Any]) -> dict[str, Any]:
-    """All that is new has a default."""
-    return saved
+    """It always showed the best model, or else the closest. All else that is new has a default."""
+    return saved | {"shown_model": saved["best_model"] or saved["closest_model"]}

@@ -37,7 +37,9 @@ def rewire(network: Network, *, rng: RNGLike = None) -> Network:
         edges = _complement(n, _swap_edges(n, _complement(n, network.edges), generator))
     else:
         edges = _swap_edges(n, network.edges, generator)
-    return Network.trusted(n_nodes=n, edges=edges, names=network.names)
+    return Network.trusted(
+        n_nodes=n, edges=edges, names=network.names, attributes=network.attributes
+    )
 
 
 def _complement(n: int, edges: EdgeArray) -> EdgeArray:

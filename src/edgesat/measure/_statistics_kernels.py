@@ -14,6 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from edgesat.measure._profile_kernels import WIDTH, profile_nodes
 from edgesat.support.jit import Array, count_bits, kernel, part
 
 BANDS = (0.0, 0.1, 0.3, 0.55, 0.75, 0.9, 0.97, 1.0)
@@ -331,7 +332,8 @@ def _persistence(start: Array, adjacent: Array, label: Array, giant: int, rows: 
 def measure_networks(ends: Array, bounds: Array, degrees: Array, out: Array) -> None:
     """Measure each network, whose edge ends lie between two `bounds`, into a row of both arrays.
 
-    If `out` has room for the statistics of degrees only, structure is not measured.
+    If `out` has room for the statistics of degrees only, structure is not measured. With
+    room beyond all statistics, the size of the innermost core follows, and then the profile.
     """
     for row in range(len(out)):
         first, edges = bounds[row], (bounds[row + 1] - bounds[row]) // 2
@@ -386,3 +388,6 @@ def measure_networks(ends: Array, bounds: Array, degrees: Array, out: Array) -> 
         _distances(start, adjacent, np.zeros((3, n), np.uint64), queue, found[at + 14 :])
         rows = np.zeros((3, n, _LANES), np.float32)
         found[at + 16] = _persistence(start, adjacent, label, giant, rows)
+        if len(found) > WIDTH:
+            shared, space = np.zeros(n, np.int64), np.zeros(WIDTH, np.float64)
+            profile_nodes(k, start, adjacent, shared, queue, space, found[at + 18 :])

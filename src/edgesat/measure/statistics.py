@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from edgesat.measure._profile_kernels import WIDTH
 from edgesat.measure._statistics_kernels import (
     BANDS,
     SOURCES,
@@ -102,10 +103,13 @@ STATISTICS = (
 # fmt: on
 
 
-def measure(data: Network | Degrees, *, core_size: bool = False) -> FloatArray:
+def measure(
+    data: Network | Degrees, *, core_size: bool = False, profile: bool = False
+) -> FloatArray:
     """Return the `STATISTICS` of a network, or without edges those of its degrees.
 
-    `core_size` adds the nodes in the innermost core, a number too jumpy to fit.
+    `core_size` adds the nodes in the innermost core, a number too jumpy to fit. `profile` adds
+    that, and then what the trained posterior reads of the nodes' surroundings.
 
     >>> path = Network(n_nodes=3, edges=np.array([[0, 1], [1, 2]], dtype=np.int32))
     >>> found = dict(zip((each.name for each in STATISTICS), measure(path).tolist()))
@@ -117,7 +121,7 @@ def measure(data: Network | Degrees, *, core_size: bool = False) -> FloatArray:
         padding = np.zeros(max(data.degrees.max() + 1 - data.n_nodes, 0), np.int64)
         measure_degrees(np.append(data.degrees, padding), row)
         return row
-    rows = np.zeros((1, len(STATISTICS) + core_size))
+    rows = np.zeros((1, len(STATISTICS) + (1 + WIDTH if profile else core_size)))
     ends = np.require(data.edges, np.int32, ["C", "W"]).ravel()
     measure_networks(ends, np.array([0, len(ends)]), np.zeros((1, data.n_nodes), np.int32), rows)
     return rows.ravel()

@@ -1,6 +1,6 @@
 """Every growth model, and the choice of one from a caller's arguments."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,6 +18,7 @@ from edgesat.models.saturation import BARABASI_ALBERT, SATURATION, Saturation
 from edgesat.models.word_web import WORD_WEB
 from edgesat.network import Network
 from edgesat.support.checks import newcomer_probability
+from edgesat.support.text import listed
 
 FAMILIES = {
     family.name: family
@@ -36,11 +37,11 @@ def choose_families(models: ModelsLike) -> list[Family]:
     if models is None:
         return list(FAMILIES.values())
     given = models.split(",") if isinstance(models, str) else models
-    listed = list(given) if isinstance(given, Iterable) else [given]
-    if any(map(callable, listed)):
+    chosen = list(given) if isinstance(given, Iterable) else [given]
+    if any(map(callable, chosen)):
         raise ParameterError("models are names or Model values: wrap a function in custom_model")
-    own = [_family_of(each) for each in listed if isinstance(each, Model)]
-    names = (str(each) for each in listed if not isinstance(each, Model))
+    own = [_family_of(each) for each in chosen if isinstance(each, Model)]
+    names = (str(each) for each in chosen if not isinstance(each, Model))
     wanted = {name.strip().lower().replace("-", "_") for name in names} - {""}
     unknown = sorted(wanted - set(FAMILIES))
     if unknown or not (wanted or own):
@@ -51,6 +52,25 @@ def choose_families(models: ModelsLike) -> list[Family]:
         raise ParameterError(f"two models are called {twice}; choose another name")
     named = [family for name, family in FAMILIES.items() if name in wanted]
     return sorted(named + own, key=lambda family: bool(family.mechanisms))
+
+
+def mechanisms_named(names: Iterable[str] | str | None, known: Collection[str]) -> list[str]:
+    """Return the mechanisms named, in any case, in a list or with commas between."""
+    given = names.split(",") if isinstance(names, str) else () if names is None else names
+    wanted = [
+        str(name).strip().lower() for name in (given if isinstance(given, Iterable) else [given])
+    ]
+    if unknown := [name for name in wanted if name not in known]:
+        raise ParameterError(f"unknown mechanism {unknown[0]!r}: choose from {', '.join(known)}")
+    return [name for name in known if name in wanted]
+
+
+def families_without(families: Iterable[Family], without: Collection[str]) -> list[Family]:
+    """Leave out the models that always have one of these mechanisms."""
+    kept = [family for family in families if not (family.uses or set()) & set(without)]
+    if not kept:
+        raise ParameterError(f"every model named has {listed(without, 'or')}; add composed")
+    return kept
 
 
 def _family_of(model: Model) -> Family:

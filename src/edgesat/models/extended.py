@@ -141,6 +141,8 @@ def _unknowns(size: Size, *, inside_edges: bool) -> dict[str, Unknown]:
         "m_spread": Unknown(Knots(0.05, 0.6, 1.2, 2.2, 6), chance=0.7),
         "a": Unknown(Knots(0, 0.6, 1, 1.8)),
         "fitness_spread": Unknown(Knots(0.02, 0.5, 1.1, 2.5), chance=0.7),
+        # The paper's m is whole, where the law has a corner that no interval would reach.
+        "whole": Unknown(Knots(1, 1), chance=0.5, unless=("m_spread",)),
     }
     return unknowns | ({"inside": Unknown(Knots(0, 1.05), chance=0.9)} if inside_edges else {})
 
@@ -150,12 +152,13 @@ def _settings(values: Columns, size: Size) -> Columns:
     varied = {name: values[name] for name in ("m_spread", "a", "fitness_spread")}
     if "inside" not in values:
         return {"m": np.maximum(per_node * excess, 1)} | varied
-    m = per_node ** (1 - np.minimum(values["inside"], 1))
+    m, is_whole = per_node ** (1 - np.minimum(values["inside"], 1)), values["whole"] > 0
+    m = np.where(is_whole, np.round(m), m)
     rates = np.append(0, np.geomspace(1e-2, _MOST_ATTEMPTS_PER_EDGE * per_node, 100))
     made = [rough_inside_edges(size.nodes, 1 / (1 + rate)) / size.nodes for rate in rates]
     # The excess goes to whichever makes the edges, so that m stays sharp where it is small.
     attempts = np.interp(per_node - m, made, rates) * excess**2
-    m = np.maximum(m * excess ** ((m / per_node) ** 2), 1)
+    m = np.where(is_whole, m, np.maximum(m * excess ** ((m / per_node) ** 2), 1))
     return {"p": 1 / (1 + np.minimum(attempts, rates[-1])), "m": m} | varied
 
 

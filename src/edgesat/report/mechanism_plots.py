@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 from edgesat.answers import MechanismAnswer
 from edgesat.errors import ParameterError
 from edgesat.findings import Findings
+from edgesat.mechanisms.catalogue import catalogue
 from edgesat.mechanisms.mechanism import Mechanism
-from edgesat.models.composed.model import MECHANISMS
 from edgesat.report.degree_plots import HasFindings, findings_of
 from edgesat.report.mechanisms import effect_in_figures, effect_in_words
 from edgesat.report.style import DATA, MODEL, MUTED, axes_or_new
 from edgesat.report.wording import ANSWERS
-from edgesat.support.text import number, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,10 +30,6 @@ class Effect:
     mechanism: Mechanism
     answer: MechanismAnswer
     fits: bool
-
-    @property
-    def is_share(self) -> bool:
-        return self.mechanism.effect.unit.startswith("share")
 
     @property
     def size(self) -> float | None:
@@ -57,15 +52,14 @@ class Effect:
             return effect_in_figures(self.mechanism.name, self.answer)
         if self.size is None:
             return ""
-        return percent(self.size) if self.is_share else number(self.size, 2)
+        return self.mechanism.effect.in_figures(self.size)
 
 
 def effects(findings: Findings) -> list[Effect]:
     """The mechanisms that a fit answers for, those that matter most first."""
     rows = [
-        Effect(mechanism, findings.mechanisms[mechanism.name], bool(findings.explanations))
-        for mechanism in MECHANISMS
-        if mechanism.name in findings.mechanisms
+        Effect(catalogue()[name], answer, not findings.only_describes)
+        for name, answer in findings.mechanisms.items()
     ]
     return sorted(rows, key=lambda row: (_ORDER.index(row.answer.needed), row.size is None))
 
@@ -96,7 +90,7 @@ def plot_mechanisms(result: Findings | HasFindings, ax: Axes | None = None) -> A
             label.set(color=MODEL, fontweight="bold")
     ax.set(xlim=(-0.04, 1.04), ylim=(len(rows) - 0.6, -0.7), xticks=[])
     ax.set_xlabel(
-        "effect, with its 95% interval" if findings.explanations else "closest set, rejected",
+        "closest mix, rejected" if findings.only_describes else "effect, with its 95% interval",
         fontsize="small",
     )
     ax.tick_params(length=0)
@@ -109,7 +103,7 @@ def _draw_effect(ax: Axes, at: int, row: Effect) -> None:
     if effect is None:
         return
     least = min(1.15 * effect.low, 0)
-    most = 1 if row.is_share else max(1.15 * effect.high, 8 * small)
+    most = 1 if row.mechanism.effect.is_share else max(1.15 * effect.high, 8 * small)
 
     def place(value: float) -> float:
         return (max(value, least) - least) / (most - least)
@@ -122,6 +116,6 @@ def _draw_effect(ax: Axes, at: int, row: Effect) -> None:
         ax.plot(ends, [at, at], "|-", color=colour, linewidth=2, markersize=5)
     if row.size is not None:
         ax.plot(place(row.size), at, "o", color=colour, mfc=colour if row.fits else "white")
-    unit = "of links" if row.is_share else ""
+    unit = "of links" if row.mechanism.effect.is_share else ""
     text = f"{row.figures} {unit}" if row.figures else "" if row.fits else "off"
     ax.text(0, at - 0.2, text, va="bottom", color=colour, fontsize="small")

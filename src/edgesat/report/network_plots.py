@@ -56,6 +56,8 @@ def plot_networks(
 
 def titles(findings: Findings) -> list[str]:
     """What each of a fit's sketches shows."""
+    if findings.history and findings.history.growth:
+        return ["observed", *["the history's rule"] * (len(findings.sketches) - 1)]
     name = findings.shown_model
     doubt = " (rejected)" if name and findings.models[name].rejected else ""
     return ["observed", *[f"{name} model{doubt}"] * (len(findings.sketches) - 1)]

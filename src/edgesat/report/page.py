@@ -1,7 +1,6 @@
 """A fit's result as one self-contained HTML page."""
 
 from edgesat.findings import Findings
-from edgesat.models.composed.model import MECHANISMS
 from edgesat.report import mechanism_plots, network_plots, wording
 from edgesat.report.degree_plots import (
     chosen_fit,
@@ -35,7 +34,6 @@ def render_report(findings: Findings) -> str:
         set_in_words=set_in_words,
         wording=wording,
         history_words=history,
-        mechanisms=MECHANISMS,
     )
 
 
@@ -47,7 +45,7 @@ def _images(findings: Findings) -> dict[str, str]:
         images[f"network_{index}"] = embed_plot(
             network_plots.draw_sketch, sketch, MODEL if index else DATA, panel=square
         )
-    if findings.explanations:
+    if findings.mechanisms and not findings.only_describes:
         images["mechanisms"] = embed_plot(
             mechanism_plots.plot_mechanisms, findings, panel=mechanism_plots.INCHES
         )

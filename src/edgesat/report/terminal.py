@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from edgesat.findings import Findings
-from edgesat.models.composed.model import MECHANISMS
+from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report import wording
 from edgesat.report.history.text import terminal_lines
 from edgesat.report.mechanisms import effect_in_figures
 from edgesat.support.keywords import spell
-from edgesat.support.text import counted, interval, listed, number, p_value, printable
+from edgesat.support.text import counted, interval, number, p_value, printable
 
 WIDTH = 100
 _LABEL_WIDTH = 11
@@ -31,10 +31,10 @@ def summarise(findings: Findings, *, width: int = WIDTH, details: bool = False) 
     ]
     opening = f"{data.source}: {'; '.join([wording.size(data), *dropped])}"
     blocks = [
-        _wrap(opening, width),
-        _wrap(findings.verdict, width)
-        + _labelled("Shape", findings.shape, width)
-        + _labelled("Caution", " ".join(findings.cautions), width),
+        wrap(opening, width),
+        wrap(findings.verdict, width)
+        + labelled("Shape", findings.shape, width)
+        + labelled("Caution", " ".join(findings.cautions), width),
         _mechanism_table(findings, details),
         *(
             [_reasons(findings, width), _model_table(findings)]
@@ -46,7 +46,7 @@ def summarise(findings: Findings, *, width: int = WIDTH, details: bool = False) 
             for label, text in (_details if details or not findings.mechanisms else _in_brief)(
                 findings
             )
-            for line in _labelled(label, text, width)
+            for line in labelled(label, text, width)
         ],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
@@ -70,39 +70,28 @@ def align(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
 
 def _mechanism_table(findings: Findings, details: bool) -> list[str]:
     """Where nothing fits, every row would say the same."""
-    if not (findings.mechanisms and (findings.explanations or details)):
+    if not findings.mechanisms or (findings.only_describes and not details):
         return []
-    timed = findings.history.mechanisms if findings.history else {}
-    rows = [
-        [
-            mechanism.name,
-            wording.ANSWERS[answer.needed],
-            *([wording.ANSWERS[timed[name].needed] if name in timed else "–"] if timed else []),
-            effect_in_figures(name, answer),
-            mechanism.effect.unit,
-        ]
-        for mechanism in MECHANISMS
-        for name, answer in [(mechanism.name, findings.mechanisms[mechanism.name])]
-    ]
-    answers = ["By structure", "By time"] if timed else ["Needed?"]
-    return align([["Mechanism", *answers, "Effect (95%)", ""], *rows], "<<<<<")
+    rows = [["Mechanism", "Needed?", "Probability", "Effect (95%)", ""]]
+    for name, answer in findings.mechanisms.items():
+        figures = effect_in_figures(name, answer)
+        unit = catalogue()[name].effect.unit if figures else ""
+        rows.append(
+            [name, wording.ANSWERS[answer.needed], wording.chance(findings, name), figures, unit]
+        )
+    if not any(row[2] for row in rows[1:]):
+        return align([row[:2] + row[3:] for row in rows], "<<<<")
+    return align(rows, "<<><<")
 
 
 def _reasons(findings: Findings, width: int) -> list[str]:
     if not findings.models:
         return []
-    answers = [(name, each.needed, each.reason) for name, each in findings.mechanisms.items()]
-    answers = answers or [
-        ("inside", findings.inside_edges_needed, findings.evidence.inside_edges_needed)
-    ]
-    answers.append(
-        ("saturation", findings.saturation_matters, findings.evidence.saturation_matters)
-    )
-    return [
-        line
-        for name, answer, reason in answers
-        for line in _labelled(name, f"{wording.ANSWERS[answer].capitalize()}. {reason}", width)
-    ]
+    reasons = [(", ".join(names), reason) for names, reason in wording.reasons(findings)]
+    reasons = reasons or [("inside edges", findings.evidence.inside_edges_needed)]
+    matters = wording.ANSWERS[findings.saturation_matters]
+    reasons.append((f"saturation matters ({matters})", findings.evidence.saturation_matters))
+    return [line for names, reason in reasons for line in wrap(f"{names}: {reason}", width, "  ")]
 
 
 def _model_table(findings: Findings) -> list[str]:
@@ -113,8 +102,8 @@ def _model_table(findings: Findings) -> list[str]:
             name,
             f"{fit.ks:.3f}",
             f"{fit.ks_expected:.3f}",
-            p_value(fit.p_value),
-            "–" if fit.p_value_joint is None else p_value(fit.p_value_joint),
+            p_value(fit.p_value, replicates=fit.replicates),
+            "–" if fit.p_value_joint is None else fit.written_p_value,
             wording.outcome(findings, name),
         ]
         for name, fit in findings.models.items()
@@ -130,9 +119,8 @@ def _in_brief(findings: Findings) -> list[tuple[str, str]]:
         for label, names in (("Fit", fitting), ("Rejected", rejected))
         if names
     ]
-    sets = [" + ".join(names) or "no mechanism" for names in findings.explanations]
     return [
-        ("Sets", listed(sets, "or", most=4)),
+        ("Structure", wording.against_rewiring(findings.structure)),
         ("Models", " ".join(outcomes)),
         (
             "Saturation",
@@ -168,6 +156,7 @@ def _details(findings: Findings) -> list[tuple[str, str]]:
         ("Fit (95%)", "; ".join(estimates)),
         ("Misses", _misses(findings)),
         *((label, part.summary) for label, part in parts.items() if part is not None),
+        ("Snapshot", wording.snapshot_alone(findings)),
         *(terminal_lines(findings.history) if findings.history else ()),
         ("Seed", f"{findings.provenance.seed}. {wording.precision(findings)}"),
     ]
@@ -189,9 +178,9 @@ def _misses(findings: Findings) -> str:
     return f"nodes in the data against {name}, at {'; '.join(ranges)}" if ranges else ""
 
 
-def _labelled(label: str, text: str, width: int) -> list[str]:
-    return _wrap(f"{label:{_LABEL_WIDTH}}{text}", width, " " * _LABEL_WIDTH) if text else []
+def labelled(label: str, text: str, width: int) -> list[str]:
+    return wrap(f"{label:{_LABEL_WIDTH}}{text}", width, " " * _LABEL_WIDTH) if text else []
 
 
-def _wrap(text: str, width: int, indent: str = "") -> list[str]:
+def wrap(text: str, width: int, indent: str = "") -> list[str]:
     return textwrap.wrap(printable(text), width, subsequent_indent=indent, break_on_hyphens=False)

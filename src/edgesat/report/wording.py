@@ -1,10 +1,12 @@
 """The phrases that the terminal summary, the report and the comparison share."""
 
+from edgesat.answers import probability
 from edgesat.findings import Findings
 from edgesat.measure.description import Description
+from edgesat.report.mechanisms import PHRASES, set_in_words
 from edgesat.snapshot.model_fit import Miss
 from edgesat.snapshot.structure import MOST_EDGES, StructureCheck
-from edgesat.support.text import counted, interval, listed
+from edgesat.support.text import counted, interval, listed, number
 
 ANSWERS = {"yes": "yes", "no": "no", "unknown": "cannot tell"}
 
@@ -39,8 +41,32 @@ def outcome(findings: Findings, name: str) -> str:
 
 
 def is_told_by_time(findings: Findings) -> bool:
-    """Whether the verdict is that of the order of edges, and not of the finished network."""
-    return findings.history is not None and findings.verdict == findings.history.summary
+    return findings.by_time
+
+
+def chance(findings: Findings, name: str) -> str:
+    """Write a mechanism's probability, where there is one that can be relied on."""
+    found = findings.mechanisms[name].probability
+    return "" if not found or findings.only_describes else probability(found)
+
+
+def reasons(findings: Findings) -> list[tuple[list[str], str]]:
+    """Each reason once, with the mechanisms to which it applies."""
+    shared: dict[str, list[str]] = {}
+    for name, answer in findings.mechanisms.items():
+        shared.setdefault(answer.reason, []).append(name)
+    return [(names, reason) for reason, names in shared.items()]
+
+
+def snapshot_alone(findings: Findings) -> str:
+    """Where the order of edges gives the answers, say what the finished network suggests."""
+    if findings.snapshot is None:
+        return ""
+    needed = [name for name, each in findings.snapshot.mechanisms.items() if each.needed == "yes"]
+    named = [*map(PHRASES.__getitem__, needed)]
+    named += [f"at least one of {set_in_words(group)}" for group in findings.snapshot.either]
+    suggestion = "; ".join(named) or "no mechanism in particular"
+    return f"Without its times, which are the stronger evidence, the network suggests {suggestion}."
 
 
 def degree_range(miss: Miss) -> str:
@@ -64,6 +90,23 @@ def precision(findings: Findings) -> str:
     return f"{replicates} networks per test; Monte Carlo error of p-values up to ±{error:.2g}."
 
 
+def against_rewiring(check: StructureCheck | None) -> str:
+    """Say whether the degrees alone account for the clustering."""
+    measure = check and check.measures["clustering"]
+    if not measure or measure.observed is None or (rewired := measure.rewired) is None:
+        return ""
+    reading = {
+        "too high": "more than the degrees alone explain",
+        "too low": "less than the degrees alone would give",
+        "predicted": "which the degrees alone explain",
+    }[rewired.result]
+    median, low, high = (number(each, 2) for each in (rewired.median, rewired.low, rewired.high))
+    return (
+        f"Clustering is {number(measure.observed, 2)}, {reading}: rewired with the same degrees, "
+        f"the network has {median}{f' ({low} to {high})' if low != high else ''}."
+    )
+
+
 def structure_summary(check: StructureCheck, n_edges: int) -> str:
     """Say which measures are as predicted: by the model, or without one by rewiring."""
     checks, opening = check.measures.values(), "Against the model"
@@ -80,4 +123,4 @@ def structure_summary(check: StructureCheck, n_edges: int) -> str:
         for outcome, wording in wordings.items()
         if (labels := [label for label, result in results if result == outcome])
     ]
-    return f"{opening}, the data are {'; '.join(parts)}."
+    return f"{against_rewiring(check)} {opening}, the data are {'; '.join(parts)}.".strip()

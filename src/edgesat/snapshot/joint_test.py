@@ -25,7 +25,7 @@ class Metric:
     @classmethod
     def of(cls, pilot: FloatArray, resolution: FloatArray) -> "Metric":
         noise = np.hypot(pilot.std(axis=0), resolution)
-        residuals = _softened((pilot - pilot.mean(axis=0)) / noise)
+        residuals = softened((pilot - pilot.mean(axis=0)) / noise)
         shrinkage = _PRIOR_ROWS / len(pilot)
         floor = np.maximum((resolution / noise) ** 2, shrinkage)
         return cls(noise, residuals.T @ residuals / len(pilot) + np.diag(floor))
@@ -38,12 +38,12 @@ class Metric:
         moves, residuals = directions / self.noise, offsets / self.noise
         widened = self.scatter + moves.T @ moves
         steps = np.linalg.solve(widened, residuals.T).T @ moves.T
-        left = _softened(residuals - steps @ moves)
+        left = softened(residuals - steps @ moves)
         squares = np.einsum("ij,ji->i", left, np.linalg.solve(self.scatter, left.T))
         return squares + (steps**2).sum(axis=1), steps
 
 
-def _softened(residuals: FloatArray) -> FloatArray:
+def softened(residuals: FloatArray) -> FloatArray:
     """One rare jump, such as a network falling in two, must not rule the distance."""
     return _SOFT_LIMIT * np.arcsinh(residuals / _SOFT_LIMIT)
 
@@ -52,12 +52,14 @@ def _softened(residuals: FloatArray) -> FloatArray:
 class Rank:
     """Of so many `replicates`, those at least as far off as the data; and how far that is.
 
-    `lead` is the data's distance over the networks' largest.
+    `lead` is the data's distance over the networks' largest. The p-value is this `power` of
+    the rank, and no less than the least rank.
     """
 
     exceedances: int
     replicates: int
     lead: float
+    power: float = 1
 
     @classmethod
     def of(cls, distances: FloatArray) -> "Rank":
@@ -72,16 +74,21 @@ class Rank:
         )
 
     @property
-    def p_value(self) -> float:
+    def share(self) -> float:
         return (1 + self.exceedances) / (1 + self.replicates)
 
     @property
+    def p_value(self) -> float:
+        return max(float(self.share**self.power), 1 / (1 + self.replicates))
+
+    @property
     def error(self) -> float:
-        return float((self.p_value * (1 - self.p_value) / self.replicates) ** 0.5)
+        slope = self.power * self.share ** (self.power - 1)
+        return float(slope * (self.share * (1 - self.share) / self.replicates) ** 0.5)
 
     def is_settled(self, level: float) -> bool:
         """Whether more networks could hardly bring the p-value to the other side of `level`."""
         if self.p_value <= level and self.lead > 1.5:
             return True
-        expected = level * self.replicates
+        expected = level ** (1 / self.power) * self.replicates
         return bool(abs(self.exceedances - expected) > 2.5 * expected**0.5 + 0.5)

@@ -1,179 +1,175 @@
-"""Which mechanisms are needed, given the trials of their sets."""
+"""The composed model's fit: the trained posterior answers, and simulation refines and checks.
 
+The answers depend on the graph alone. Only whether they pass the check can depend on the seed.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Literal
+from functools import partial
 
 import numpy as np
 
-from edgesat.answers import Answer
-from edgesat.mechanisms.mechanism import Mechanism
-from edgesat.network import FloatArray
-from edgesat.snapshot.inquiry import DECISIVE_ODDS, Inquiry, Names, Record
-from edgesat.support.estimate import LEVEL, Estimate
-
-Cause = Literal[
-    "rivals_fail", "negligible", "nothing_fits", "substitute", "too_little", "too_close",
-    "at_bound", "too_few_nodes", "only_less_probable", "in_best_model",
-]  # fmt: skip
+from edgesat.answers import Answers, Evidence, Odds, decide, odds_between
+from edgesat.measure.statistics import rescale
+from edgesat.models.composed.model import COMPOSED, MECHANISMS
+from edgesat.models.family import Columns
+from edgesat.snapshot.generic import against_prior, best_settings, grow_at
+from edgesat.snapshot.goodness import judge
+from edgesat.snapshot.joint_test import Metric, Rank
+from edgesat.snapshot.model_fit import ModelFit
+from edgesat.snapshot.posterior import DRAWS, Posterior, fit_by_simulation
+from edgesat.snapshot.space import Mask, Points, Space
+from edgesat.snapshot.target import Target
+from edgesat.snapshot.trained import NAMES, SETS, Reading
+from edgesat.snapshot.trial import Trial, with_rank
+from edgesat.support.estimate import Estimate, central_range
 
 FEWEST_FOR_ANSWERS = 30
-"""With fewer linked nodes, the tests have too little power to answer for a mechanism."""
+"""With fewer linked nodes, the check has too little power to vouch for an answer."""
 
-REAL_SHARE = 0.25
-"""Saturation matters where at least this share of steps falls on pairs already linked."""
+_ROUNDS, _NETWORKS, _KEPT, _SURROGATES = 2, 320, 30, 199
+CALIBRATION = 1.6
+"""Data that were fitted lie nearer than fresh networks from the fit do, so that their rank is too
+lenient. This power of it is uniform over the prior's own networks (Hjort et al. 2006).
+"""
 
+_FEWEST_DRAWS = 30
 
-@dataclass(frozen=True, kw_only=True)
-class Judgement:
-    """An answer and its cause. `p_value` is that of the best set without the mechanism."""
-
-    needed: Answer
-    cause: Cause
-    effect: Estimate
-    p_value: float | None = None
-    substitutes: tuple[str, ...] = ()
-
-    @property
-    def is_unjudged(self) -> bool:
-        """Whether the effect's interval may not be relied on."""
-        return self.cause in ("nothing_fits", "too_few_nodes", "in_best_model")
+_NOTHING_FITS = "No mix of the mechanisms was found to fit, so none can be named."
+_TOO_FEW_NODES = "There are too few nodes to tell."
+_LEFT_OUT = "It was left out of this fit."
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mechanisms:
-    """The answers; the smallest sets that fit; and the mode that fits best, or is closest."""
+class WeighedAnswers(Answers):
+    """Answers from calibrated chances, which also give odds."""
 
-    judgements: dict[str, Judgement]
-    explanations: tuple[tuple[str, ...], ...]
-    mode: int
-    closest: tuple[str, ...]
-    lost_share: Estimate
-
-    @property
-    def saturation_matters(self) -> Answer:
-        inside = self.judgements["inside"]
-        if inside.needed == "yes" and self.lost_share.low >= REAL_SHARE:
-            return "yes"
-        return "unknown" if inside.is_unjudged or self.lost_share.high >= REAL_SHARE else "no"
+    odds: Odds
 
 
-def judge_mechanisms(record: Record, simpler: dict[Names, float]) -> Mechanisms:
-    """Answer for each mechanism. `simpler` has the mechanisms and p of other models that fit."""
-    inquiry, mode, rivals = record.inquiry, record.mode, record.rivals
-    if record.effects is None:
-        return _describe_closest(inquiry, mode)
-    effects, weights = record.effects
-    judgements = {
-        each.name: _judge(inquiry, each, simpler, rivals[each.name], effects[each.name], weights)
-        for each in inquiry.posterior.space.family.mechanisms
-    }
-    # A set that passes, yet leans on a mechanism whose effect is negligible, is too improbable.
-    ruled_out = {name for name, each in judgements.items() if each.needed == "no"}
-    found = inquiry.explanations()
-    return Mechanisms(
-        judgements=judgements,
-        explanations=tuple(
-            map(inquiry.ordered, [each for each in found if not each & ruled_out] or found)
-        ),
-        mode=mode,
-        closest=inquiry.ordered(inquiry.sets[mode]),
-        lost_share=_weighted_estimate(effects["lost_share"], weights),
+def weigh(reading: Reading, *, remedy: str = "") -> Evidence:
+    """What the trained posterior says of each mechanism, before any check."""
+    sizeable = {}
+    for each in MECHANISMS:
+        small = each.effect.small
+        below, upto = np.interp([-small, small], *reading.effect_law(each.name))
+        sizeable[each.name] = float(1 - upto + below)
+    return Evidence(
+        mechanisms=MECHANISMS,
+        sets=SETS,
+        weights=reading.chances,
+        sizeable=sizeable,
+        effects={name: reading.effect(name) for name in NAMES},
+        probability=dict(zip(NAMES, (reading.chances @ SETS).tolist(), strict=True)),
+        remedy=remedy,
     )
 
 
-def _judge(
-    inquiry: Inquiry,
-    mechanism: Mechanism,
-    simpler: dict[Names, float],
-    rivals: list[int],
-    effects: FloatArray,
-    weights: FloatArray,
-) -> Judgement:
-    name, effect = mechanism.name, _weighted_estimate(effects, weights)
-    is_sizeable = (
-        min(abs(effect.low), abs(effect.high)) > mechanism.effect.small
-        and effect.low * effect.high > 0
-    )
-    open_ = Judgement(
-        needed="unknown", cause="too_little", effect=replace(effect, determined=is_sizeable)
-    )
-    if inquiry.posterior.target.n < FEWEST_FOR_ANSWERS:
-        return replace(open_, cause="too_few_nodes")
-    if any(name not in names for names in (*simpler, *(inquiry.sets[at] for at in inquiry.passed))):
-        return _judge_dispensable(inquiry, mechanism, simpler, effect, open_)
+def fit_composed(target: Target, without: Collection[str] = ()) -> tuple[ModelFit, Answers]:
+    """Answer for each mechanism, given that those in `without` are not at work.
 
-    level, p_values = LEVEL / len(inquiry.names), []
-    for mode in rivals:
-        trial, is_outweighed = inquiry.posterior.trial(mode), inquiry.is_outweighed(mode)
-        # Long odds are a second line of evidence, which stands in for the correction.
-        outcome = inquiry.outcomes[mode] if is_outweighed else trial.settle(level)
-        p_values.append(outcome.p_value)
-        open_ = replace(open_, p_value=max(p_values))
-        if is_outweighed and outcome.p_value > LEVEL:
-            return replace(open_, cause="only_less_probable")
-        halves_agree = max(rank.p_value for rank in outcome.ranks) <= LEVEL / 2
-        if not is_outweighed and not (outcome.p_value <= level and halves_agree):
-            return replace(open_, cause="too_close")
-        if not trial.fails_past_bounds(LEVEL if is_outweighed else level):
-            return replace(open_, cause="at_bound")
-    if not rivals or inquiry.chances @ [name not in names for names in inquiry.sets] > level:
-        return replace(open_, cause="too_close")
-    return replace(open_, needed="yes", cause="rivals_fail", effect=effect)
-
-
-def _judge_dispensable(
-    inquiry: Inquiry,
-    mechanism: Mechanism,
-    simpler: dict[Names, float],
-    effect: Estimate,
-    open_: Judgement,
-) -> Judgement:
-    """Something fits without the mechanism. Is its effect negligible too?"""
-    name = mechanism.name
-    passing = simpler | {inquiry.sets[at]: inquiry.outcomes[at].p_value for at in inquiry.passed}
-    open_ = replace(open_, p_value=max(p for names, p in passing.items() if name not in names))
-    in_best = inquiry.posterior.trial(inquiry.passed[0]).closest.networks(1).effects[name].mean()
-    if max(abs(effect.low), abs(effect.high), abs(in_best)) < mechanism.effect.small:
-        if name in next(iter(simpler), ()):
-            return replace(open_, cause="in_best_model")
-        return replace(open_, needed="no", cause="negligible", effect=effect)
-    found = inquiry.explanations()
-    own = next((names for names in found if name in names), None)
-    other = next((names for names in found if name not in names), None)
-    if own is None or other is None:
-        return open_
-    return replace(open_, cause="substitute", substitutes=inquiry.ordered(other - own))
-
-
-def _weighted_estimate(values: FloatArray, weights: FloatArray) -> Estimate:
-    """Leave out 5% of the draws that have an effect, and not 5% of all.
-
-    Effects just above the small size hold only a few percent of the prior. Counted among all
-    draws they would be left out even where the data cannot tell them from none.
+    The fitted model agrees with every answer. If it is rejected, effects only describe it.
     """
-    tail = max(LEVEL / 2 * float(weights @ (values != 0)), 1 / DECISIVE_ODDS)
-    levels = [0.5, tail, 1 - tail]
-    estimate, low, high = np.quantile(
-        values, levels, weights=weights, method="inverted_cdf"
-    ).tolist()
-    return Estimate(estimate=estimate, low=low, high=high)
+    left_out = tuple(name for name in NAMES if name in without)
+    reading = Reading.of(target.inputs).among(~_any_of(left_out))
+    remedy = "Time stamps or more nodes" if target.has_structure else "The edges"
+    evidence = weigh(reading, remedy=f"{remedy} could decide it.")
+    doubts = dict.fromkeys(NAMES if target.n < FEWEST_FOR_ANSWERS else (), _TOO_FEW_NODES)
+    decided = decide(evidence, doubts | dict.fromkeys(left_out, _LEFT_OUT))
+    answers = WeighedAnswers(**vars(decided), odds=odds_between(evidence))
+
+    space = Space(COMPOSED, target.size)
+    trained = reading.among(_consistent_with(answers)).posterior(space, DRAWS)
+    refined = _refined(trained, target)
+    fit = _describe(trained, refined, target.branch("surrogates"))
+    if target.has_structure:
+        fit = with_rank(fit, check(trained, target))
+    if not fit.rejected:
+        return replace(fit, lost_share=None if doubts else reading.effect("lost_share")), answers
+    made = grow_at(space, refined.points, replace(target, measured=None), _KEPT).effects
+    described = replace(evidence, effects={name: _described(made[name].mean()) for name in NAMES})
+    doubts = dict.fromkeys(NAMES, _NOTHING_FITS) | dict.fromkeys(left_out, _LEFT_OUT)
+    parameters = {name: _described(each.estimate) for name, each in fit.parameters.items()}
+    return replace(fit, parameters=parameters), replace(answers, **vars(decide(described, doubts)))
 
 
-def _describe_closest(inquiry: Inquiry, mode: int) -> Mechanisms:
-    """Nothing fits, so effects only describe the closest set, and have no intervals."""
-    effects = inquiry.posterior.trial(mode).closest.networks(1).effects
-    described = {
-        name: Estimate(estimate=mean, low=mean, high=mean, determined=False)
-        for name, values in effects.items()
-        for mean in [float(values.mean())]
-    }
-    return Mechanisms(
-        judgements={
-            name: Judgement(needed="unknown", cause="nothing_fits", effect=described[name])
-            for name in inquiry.names
-        },
-        explanations=(),
-        mode=mode,
-        closest=inquiry.ordered(inquiry.sets[mode]),
-        lost_share=described["lost_share"],
+def check(trained: Posterior, target: Target) -> Rank:
+    """Rank the data among networks from the posterior on which the answers rest."""
+    grow = partial(grow_at, trained.space, trained.points)
+    return Trial(target.branch("check"), grow, calibration=CALIBRATION).rank
+
+
+def _describe(trained: Posterior, refined: Posterior, target: Target) -> ModelFit:
+    """What the surrogates are like, and where they miss the data."""
+    space, draws = refined.space, refined.settings
+    if target.has_structure and not target.is_exact:
+        target = replace(
+            target, replicates=target.affordable(_SURROGATES, fewest=0.3), is_exact=True
+        )
+    trial = Trial(target, partial(grow_at, space, refined.points), refined.expected)
+    fit = judge(
+        target,
+        trial.networks.ensemble,
+        parameters=_parameters(trained, refined.points[:1]),
+        settings=COMPOSED.build(**best_settings(refined)).parameters,
+        priors={name: central_range(values) for name, values in _prior_values(space).items()},
+        fitted=trial.moves,
     )
+    fit = replace(fit, draws={name: tuple(each.tolist()) for name, each in draws.items()})
+    return trial.added_to(fit) if target.has_structure else fit
+
+
+def _any_of(names: Collection[str]) -> Mask:
+    return np.asarray(SETS[:, [NAMES.index(name) for name in names]].any(axis=1))
+
+
+def _consistent_with(answers: Answers) -> Mask:
+    """The sets that have all that is named as needed or as an explanation, and no `no`."""
+    said = {name: each.needed for name, each in answers.mechanisms.items()}
+    named = [(name,) for names in answers.explanations for name in names]
+    named += [(name,) for name in NAMES if said[name] == "yes"]
+    allowed = ~_any_of([name for name in NAMES if said[name] == "no"])
+    for group in (*named, *answers.either):
+        allowed &= _any_of(group)
+    return allowed
+
+
+def _refined(trained: Posterior, target: Target) -> Posterior:
+    """Close in by simulation, and keep the draws whose own networks come nearest."""
+    count = target.affordable(_NETWORKS, fewest=0.25)
+    found = fit_by_simulation(trained, target.branch("refine"), rounds=_ROUNDS, networks=count)
+    settings = found.space.settings(found.points[:count])
+    grown = rescale(target.branch("keep").grow(COMPOSED, settings).statistics)
+    offsets = grown - rescale(target.statistics)
+    squares = Metric.of(grown, target.resolution).refit(offsets, offsets[:0])[0]
+    nearest = np.argsort(squares)[: min(_KEPT, count // 8)]
+    # One network can be near by luck, so the most typical of them leads.
+    return replace(found, points=found.points[np.sort(nearest)])
+
+
+def _parameters(posterior: Posterior, best: Points) -> dict[str, Estimate]:
+    """Those that are on at the best point, among the draws in which they are on."""
+    space, prior = posterior.space, _prior_values(posterior.space)
+    drawn = _values(space, posterior.points)
+    return {
+        name: against_prior(value.item(), drawn[name], prior[name])
+        if len(drawn[name]) >= _FEWEST_DRAWS
+        else replace(against_prior(value.item(), prior[name], prior[name]), determined=False)
+        for name, value in _values(space, best).items()
+        if len(value) and name in prior
+    }
+
+
+def _prior_values(space: Space) -> Columns:
+    values = _values(space, space.draw(4000, np.random.default_rng(0)))
+    return {name: each for name, each in values.items() if np.ptp(each) > 0}
+
+
+def _values(space: Space, points: Points) -> Columns:
+    """Each setting, at those points where it is on."""
+    on = dict(zip(space.names, points.on.T, strict=True))
+    return {name: each[on[name]] for name, each in space.settings(points).items() if name in on}
+
+
+def _described(size: float) -> Estimate:
+    return Estimate(estimate=float(size), low=float(size), high=float(size), determined=False)

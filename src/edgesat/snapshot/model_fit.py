@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from edgesat.engine.model import Model
+from edgesat.models.draws import Draws
+from edgesat.models.family import Family
 from edgesat.snapshot.predictions import Prediction
 from edgesat.support.display import shown
 from edgesat.support.estimate import Estimate
+from edgesat.support.text import p_value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +75,9 @@ class ModelFit:
         The degree ranges that the model gets wrong, by increasing degree.
     nodes, settings
         The size of the simulated networks, and the arguments of the model that grew them.
+    draws : dict
+        For the composed model, each argument at some draws of its posterior, of which the first
+        is `settings`. Its tests and its surrogates use them all.
     """
 
     parameters: dict[str, Estimate]
@@ -95,8 +102,24 @@ class ModelFit:
     statistics: dict[str, Prediction] = field(default_factory=dict)
     phrase: str = ""
     meanings: dict[str, str] = field(default_factory=dict)
+    draws: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False)
+
+    def grower(self, family: Family) -> Model:
+        """The model as it was tested, from which surrogates come."""
+        if not self.draws:
+            return family.build(**self.settings)
+        rows = (
+            dict(zip(self.draws, row, strict=True))
+            for row in zip(*self.draws.values(), strict=True)
+        )
+        return Draws(models=tuple(family.build(**row) for row in rows))
 
     @property
     def deciding_p_value(self) -> float:
         """The p-value that `rejected` follows."""
         return self.p_value if self.p_value_joint is None else self.p_value_joint
+
+    @property
+    def written_p_value(self) -> str:
+        """The same for people: a bound, where no network was as far off as the data."""
+        return p_value(self.deciding_p_value, replicates=self.replicates_joint or self.replicates)

@@ -1,24 +1,25 @@
 """Fit and test each family on one network."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from edgesat.answers import Answers
+from edgesat.engine.model import Model
 from edgesat.models.family import Family
 from edgesat.models.random_graph import RANDOM
 from edgesat.models.saturation import BARABASI_ALBERT, SATURATION
 from edgesat.models.word_web import WORD_WEB
-from edgesat.snapshot.generic import Posterior, fit_at, fit_by_simulation, with_joint_test
+from edgesat.snapshot.generic import fit_family
 from edgesat.snapshot.goodness import judge
-from edgesat.snapshot.inquiry import Record, inquire
-from edgesat.snapshot.mechanisms import Mechanisms, judge_mechanisms
+from edgesat.snapshot.mechanisms import fit_composed
 from edgesat.snapshot.model_fit import ModelFit
 from edgesat.snapshot.rival_fits import fit_random, fit_word_web
 from edgesat.snapshot.saturation_fit import fit_barabasi_albert, fit_saturation
-from edgesat.snapshot.search import search
+from edgesat.snapshot.simulation import Simulations
 from edgesat.snapshot.space import Space
 from edgesat.snapshot.target import Target
-from edgesat.snapshot.trial import Trial, witness_for_model
+from edgesat.snapshot.trial import Trial
 from edgesat.snapshot.work import Work
 from edgesat.support.parallel import serial_blas, sharing
 
@@ -39,7 +40,8 @@ class Snapshot:
     """Each family's fit, in the order given, and the answers if a family has mechanisms."""
 
     fits: dict[str, ModelFit]
-    mechanisms: Mechanisms | None
+    answers: Answers | None
+    families: Sequence[Family] = ()
 
     @property
     def best(self) -> str | None:
@@ -52,47 +54,54 @@ class Snapshot:
 
         def gap(name: str) -> tuple[bool, float]:
             fit = self.fits[name]
-            return (
-                not fit.edges_in_reach,
-                fit.ks if fit.distance is None else fit.distance,
-            )
+            return not fit.edges_in_reach, fit.ks if fit.distance is None else fit.distance
 
         return min(self.fits, key=gap, default=None)
 
+    @property
+    def shown(self) -> str | None:
+        """The simplest model that fits and agrees with the answers, or else the closest."""
+        agreeing = (each.name for each in self.families if self._agrees(each))
+        return next((name for name in agreeing if not self.fits[name].rejected), self.closest)
 
-def fit_snapshot(families: Sequence[Family], target: Target) -> Snapshot:
-    """A model's own fit does not depend on the others named."""
+    def _agrees(self, family: Family) -> bool:
+        if self.answers is None or family.uses is None:
+            return True
+        said = {name: each.needed for name, each in self.answers.mechanisms.items()}
+        needed = [*self.answers.either, *((name,) for name in said if said[name] == "yes")]
+        has_all = all(family.uses & set(group) for group in needed)
+        return has_all and not any(said[name] == "no" for name in family.uses)
+
+
+def fit_snapshot(
+    families: Sequence[Family], target: Target, without: Collection[str] = ()
+) -> Snapshot:
+    """A model's own fit does not depend on the others named.
+
+    The composed model has the mechanisms in `without` switched off.
+    """
     with sharing(target.runner) as runner, serial_blas():
-        work = Work(families, replace(target, runner=runner), _SHARPER)
-        begun = dict(
-            zip(families, runner.side_by_side(partial(_begin, work), families), strict=True)
-        )
-        simpler = {
-            family.uses: fit.deciding_p_value
-            for family, fit in begun.items()
-            if isinstance(fit, ModelFit) and family.uses is not None and not fit.rejected
-        }
-        fits, mechanisms = {}, None
-        for family, fit in begun.items():
-            if isinstance(fit, Record):
-                mechanisms = judge_mechanisms(fit, simpler)
-                at_best = fit_at(fit.inquiry.posterior, mechanisms.mode)
-                fit = replace(at_best, lost_share=mechanisms.lost_share)
-            meanings = {name: family.meanings.get(name, "") for name in fit.parameters}
-            fits[family.name] = replace(fit, phrase=family.phrase, meanings=meanings)
+        work = Work(families, replace(target, runner=runner))
+        found = runner.side_by_side(partial(_fit, work, without), families)
         work.close()
-    return Snapshot(fits=fits, mechanisms=mechanisms)
+    fits = {}
+    for family, (fit, _) in zip(families, found, strict=True):
+        meanings = {name: family.meanings.get(name, "") for name in fit.parameters}
+        fits[family.name] = replace(fit, phrase=family.phrase, meanings=meanings)
+    answers = next((answers for _, answers in found if answers), None)
+    return Snapshot(fits=fits, answers=answers, families=families)
 
 
-def _begin(work: Work, family: Family) -> ModelFit | Record:
-    """All of a family's fit that needs no other's."""
-    target = work.target_for(family).branch(family.name)
-    space = Space(family, target.size)
+def _fit(work: Work, without: Collection[str], family: Family) -> tuple[ModelFit, Answers | None]:
+    target, answers = work.target_for(family).branch(family.name), None
     if family.mechanisms:
-        return inquire(Posterior(space, target, *search(space, target)))
-    fit = fit_by_simulation(space, target) if len(space.varies) else _fit_directly(family, target)
+        fit, answers = fit_composed(target, without)
+    elif (space := Space(family, target.size)).varies.any():
+        fit = fit_family(space, target)
+    else:
+        fit = _fit_directly(family, target)
     work.finish(family)
-    return fit
+    return fit, answers
 
 
 def _fit_directly(family: Family, target: Target) -> ModelFit:
@@ -105,6 +114,9 @@ def _fit_directly(family: Family, target: Target) -> ModelFit:
         fit = judge(target, networks, parameters={}, settings=settings or model.parameters)
     if not target.has_structure:
         return fit
-    model, own = family.build(**fit.settings), target.branch("joint")
-    witness = witness_for_model(model, fit.nodes, own, matched=family in _SHARPER)
-    return with_joint_test(fit, Trial([witness]))
+    grow = partial(_grow, family.build(**fit.settings), fit.nodes)
+    return Trial(target.branch("joint"), grow, matched=family in _SHARPER).added_to(fit)
+
+
+def _grow(model: Model, nodes: int, target: Target, count: int) -> Simulations:
+    return target.grow(model, count, nodes=nodes)

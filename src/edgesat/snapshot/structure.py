@@ -11,6 +11,7 @@ import numpy as np
 from edgesat.engine.ensemble import measure_replicates
 from edgesat.engine.model import Model
 from edgesat.engine.rewire import rewire
+from edgesat.measure.canonical import canonical
 from edgesat.measure.saturation import node_saturation
 from edgesat.measure.statistics import STATISTICS, measure
 from edgesat.network import FloatArray, Network
@@ -172,12 +173,9 @@ def _measures(network: Network) -> FloatArray:
 def _measure_rewired(
     network: Network, replicates: int, seed: int, runner: Runner
 ) -> list[FloatArray]:
-    linked = network.degrees > 0
-    numbers = (np.cumsum(linked) - 1).astype(np.int32)
-    bare = Network.trusted(n_nodes=int(linked.sum()), edges=numbers[network.edges])
     # Every replicate is one run from a centre that is one run from the data. The data and
     # the replicates are then exchangeable under the null, however slowly the chain mixes.
-    centre = rewire(bare, rng=derive_seed(seed, "rewiring"))
+    centre = rewire(canonical(network), rng=derive_seed(seed, "rewiring"))
     seeds = [derive_seed(seed, "rewiring", index) for index in range(replicates)]
     return runner.map(partial(_rewire_and_measure, centre), seeds, "rewiring")
 

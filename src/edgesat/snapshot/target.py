@@ -10,14 +10,18 @@ import scipy.sparse
 
 from edgesat.engine.ensemble import Ensemble, run_design
 from edgesat.engine.model import Model
-from edgesat.measure.statistics import measure, resolution
+from edgesat.measure.canonical import canonical
+from edgesat.measure.statistics import STATISTICS, measure, resolution
 from edgesat.models.family import Columns, Family, Size
-from edgesat.network import Degrees, FloatArray, IntArray
+from edgesat.network import Degrees, FloatArray, IntArray, Network
+from edgesat.snapshot.inputs import inputs_of
 from edgesat.snapshot.simulation import Simulations, simulate
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 
+REPLICATES, FEWEST_REPLICATES = 999, 99
 _FAR_DENSER = 2
+_SMALL_EDGES = 1200
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -29,9 +33,11 @@ class Target:
     degrees : ndarray
         Of the linked nodes only: no growth model leaves a node isolated.
     replicates : int
-        The networks simulated for each model's test.
+        The networks simulated for each model's test. Unless `is_exact`, the test of structure
+        stops once its answer is clear.
     measured : ndarray, optional
-        All the network's `STATISTICS`. Without them, only its degrees are compared.
+        The network's `STATISTICS`, and for the composed model its profile too. Without them,
+        only its degrees are compared.
     """
 
     degrees: IntArray
@@ -39,6 +45,19 @@ class Target:
     seed: int
     runner: Runner
     measured: FloatArray | None = None
+    is_exact: bool = False
+
+    @classmethod
+    def of(cls, data: Network | Degrees, replicates: int | None, seed: int, runner: Runner) -> Self:
+        """Measure the data, in a way that depends on neither the nodes' names nor their order."""
+        return cls(
+            degrees=np.sort(data.degrees[data.degrees > 0]),
+            measured=measure(canonical(data), profile=True) if isinstance(data, Network) else None,
+            replicates=replicates or affordable(5 * data.n_edges, most=REPLICATES, fewest=199),
+            is_exact=replicates is not None,
+            seed=seed,
+            runner=runner,
+        )
 
     @property
     def n(self) -> int:
@@ -63,7 +82,15 @@ class Target:
 
     @cached_property
     def statistics(self) -> FloatArray:
-        return measure(Degrees(degrees=self.degrees)) if self.measured is None else self.measured
+        if self.measured is None:
+            return measure(Degrees(degrees=self.degrees))
+        return self.measured[: len(STATISTICS)]
+
+    @property
+    def inputs(self) -> FloatArray:
+        """What the trained posterior reads."""
+        measured = self.statistics if self.measured is None else self.measured
+        return np.asarray(inputs_of(self.degrees[np.newaxis], measured[np.newaxis])[0])
 
     @cached_property
     def resolution(self) -> FloatArray:
@@ -71,7 +98,7 @@ class Target:
 
     def affordable(self, most: int, *, fewest: float) -> int:
         """Scale a number of measured networks down as they grow, to the share `fewest` at least."""
-        return int(most * np.clip((3000 / self.edges) ** 0.4, fewest, 1))
+        return int(most * np.clip((_SMALL_EDGES / self.edges) ** 0.4, fewest, 1))
 
     def grow(
         self,

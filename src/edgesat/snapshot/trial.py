@@ -1,216 +1,95 @@
-"""Put a fitted model on trial: grow networks from it for as long as the answer is open."""
+"""Test a fitted model: grow networks from it for as long as the answer is open."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import replace
 
 import numpy as np
 
-from edgesat.engine.model import Model
-from edgesat.measure.statistics import rescale
+from edgesat.measure.statistics import STATISTICS, rescale
 from edgesat.network import FloatArray
-from edgesat.snapshot.goodness import degree_distances
 from edgesat.snapshot.joint_test import Metric, Rank
-from edgesat.snapshot.search import Half, Lens
+from edgesat.snapshot.model_fit import ModelFit
+from edgesat.snapshot.predictions import predict
 from edgesat.snapshot.simulation import Simulations
-from edgesat.snapshot.space import Points, Space
-from edgesat.snapshot.target import Target
+from edgesat.snapshot.target import FEWEST_REPLICATES, Target
 from edgesat.support.estimate import LEVEL
 
-_AT_BOUND = 1.9
-"""Beyond this `z`, an unknown is in the outermost 3% of its prior."""
+Grow = Callable[[Target, int], Simulations]
 
-_CORRECTIONS = 2
-_PILOT = 50
-_FIRST_REPLICATES = 99
+_PILOT, _ENOUGH = 100, 399
+_MOVES = 6
+"""The test of degrees allows for the fit's moves in so many directions, the largest."""
+
+_FREELY = 3
+"""A move this many times the usual costs so little that it is the same as conditioning."""
 
 
-@dataclass(kw_only=True, eq=False)
-class Witness:
-    """One point estimate, and the networks grown from it so far.
+class Trial:
+    """The data among the networks that `grow` makes from a fit.
 
-    Its fit could move the statistics along `directions`; or along `wider` ones, if unknowns
-    at an end of their prior could go on beyond it.
+    The fit moved the model's statistics towards the data, and every network may do the same:
+    as far as those `expected` at the posterior's draws vary, or if it was `matched` to the edge
+    count, along what goes with that. `moves` has what each did, the data first.
     """
 
-    target: Target
-    grow: Callable[[Target, int], Simulations]
-    lens: Lens
-    metric: Metric
-    directions: FloatArray
-    wider: FloatArray
-    point: Points | None = None
-    evidence: float = 0.0
-    at_bound: bool = False
-    grown: Simulations | None = None
+    def __init__(
+        self,
+        target: Target,
+        grow: Grow,
+        expected: FloatArray | None = None,
+        matched: bool = False,
+        calibration: float = 1,
+    ) -> None:
+        self._target, self._calibration = target, calibration
+        pilot = grow(target.branch("pilot"), target.affordable(_PILOT, fewest=0.4)).statistics
+        self._metric = Metric.of(rescale(pilot), target.resolution)
+        if expected is None:
+            self._directions = _FREELY * self._metric.scatter[: int(matched)] * self._metric.noise
+        else:
+            scaled = (expected - expected.mean(axis=0)) / self._metric.noise / len(expected) ** 0.5
+            _, spreads, axes = np.linalg.svd(scaled, full_matrices=False)
+            self._directions = _FREELY * spreads[:, np.newaxis] * axes * self._metric.noise
+        self.networks = grow(
+            target.branch(0), target.replicates if target.is_exact else FEWEST_REPLICATES
+        )
+        self._rank_the_data()
+        while (have := self.rank.replicates) < (wanted := self._wanted()):
+            self.networks += grow(target.branch(have), wanted - have)
+            self._rank_the_data()
 
-    def networks(self, count: int) -> Simulations:
-        """At least `count` networks."""
-        if self.grown is None:
-            self.grown = self.grow(self.target.branch(0), count)
-        elif (have := len(self.grown.statistics)) < count:
-            self.grown += self.grow(self.target.branch(have), count - have)
-        return self.grown
-
-    def refit(self, count: int, *, past_bounds: bool = False) -> tuple[FloatArray, FloatArray]:
-        """The joint distance that is left, and the move that the fit makes: the data's first."""
-        rows = self.lens(np.vstack([self.target.statistics, self.networks(count).statistics]))
-        offsets = rows.astype(float) - rows.mean(axis=0)
-        return self.metric.refit(offsets, self.wider if past_bounds else self.directions)
-
-    @property
-    def gap(self) -> float:
-        """The mean difference from the data, on scales that are the same for every model."""
-        typical = np.median(rescale(self.networks(1).statistics), axis=0)
-        return float(np.abs(typical - rescale(self.target.statistics)).mean())
-
-    def rank(self, count: int, *, past_bounds: bool = False) -> Rank:
-        """Rank the data by the joint test or, without edges, by the test of degrees."""
-        distances, moves = self.refit(count, past_bounds=past_bounds)
-        if not self.target.has_structure:
-            distances = degree_distances(self.target, self.networks(count).ensemble, moves)
-        return Rank.of(distances)
-
-
-def witness_for_mode(half: Half, index: int, lens: Lens, target: Target) -> Witness:
-    """Correct a mode by the emulator's error there, which pilot batches measure."""
-    surface, space, point = half.surface, half.surface.space, half.modes.points[[index]]
-    pilots, size = [], target.affordable(_PILOT, fewest=0.6)
-    for turn in range(_CORRECTIONS):
-        pilot = lens(_grow_at(space, point, target.branch("pilot", turn), size).statistics)
-        pilots.append(pilot - pilot.mean(axis=0))
-        bias = pilot.mean(axis=0) - surface.emulator.predict(space.features(point))[0][0]
-        corrected = replace(surface, bias=bias).climb(point, 3)
-        point = corrected.points
-    tangents = surface.emulator.differentiate(space.features(point), len(space.varies))[2][0]
-    z = np.where(np.abs(point.z) > _AT_BOUND, 0, point.z)
-    slopes, wider = (
-        space.slopes(at)[0][point.on[0, space.varies]] for at in (point, Points(z, point.on))
-    )
-    tangents = tangents[point.on[0, space.varies]].astype(float)
-    return Witness(
-        target=target,
-        grow=partial(_grow_at, space, point),
-        lens=lens,
-        metric=Metric.of(np.vstack(pilots).astype(float), target.resolution / lens.unit),
-        directions=slopes[:, np.newaxis] * tangents,
-        wider=wider[:, np.newaxis] * tangents,
-        point=point,
-        at_bound=bool((point.on & (z != point.z)).any()),
-        evidence=float(corrected.evidence[0]),
-    )
-
-
-def witness_for_model(model: Model, nodes: int, target: Target, *, matched: bool) -> Witness:
-    """For a model with no unknowns left. If it was `matched` to the edge count, allow for that."""
-    grow = partial(_grow_model, model, nodes)
-    lens = Lens(rescale(target.statistics), np.ones(len(target.statistics)))
-    size = _CORRECTIONS * target.affordable(_PILOT, fewest=0.6)
-    pilot = lens(grow(target.branch("pilot"), size).statistics).astype(float)
-    metric = Metric.of(pilot, target.resolution)
-    # A long move along what goes with the mean degree is the same as conditioning on it.
-    directions = 3 * metric.scatter[: int(matched)] * metric.noise
-    return Witness(
-        target=target, grow=grow, lens=lens, metric=metric, directions=directions, wider=directions
-    )
-
-
-def _grow_at(space: Space, point: Points, target: Target, count: int) -> Simulations:
-    return target.grow(space.family, space.settings(point[np.zeros(count, int)]))
-
-
-def _grow_model(model: Model, nodes: int, target: Target, count: int) -> Simulations:
-    return target.grow(model, count, nodes=nodes)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """The data's rank by each witness."""
-
-    ranks: tuple[Rank, ...]
-
-    @property
-    def pooled(self) -> Rank:
-        return Rank(
-            exceedances=sum(rank.exceedances for rank in self.ranks),
-            replicates=sum(rank.replicates for rank in self.ranks),
-            lead=min(rank.lead for rank in self.ranks),
+    def _rank_the_data(self) -> None:
+        rows = rescale(np.vstack([self._target.statistics, self.networks.statistics]))
+        distances, moves = self._metric.refit(rows - rows.mean(axis=0), self._directions)
+        self.rank, self.moves = (
+            replace(Rank.of(distances), power=self._calibration),
+            moves[:, :_MOVES],
         )
 
-    @property
-    def p_value(self) -> float:
-        return self.pooled.p_value
+    def _wanted(self) -> int:
+        """A clear rejection needs no more networks, and a close call gets the most."""
+        target, most = self._target, self._target.replicates
+        if not (target.has_structure and self.rank.is_settled(LEVEL)):
+            return min(2 * self.rank.replicates + 1, most) if target.has_structure else most
+        return min(target.affordable(_ENOUGH, fewest=0.2), most) if self.rank.p_value > LEVEL else 0
 
-    @property
-    def error(self) -> float:
-        """The standard error, with the part that comes from the fit."""
-        p_values = [rank.p_value for rank in self.ranks]
-        return float(np.hypot(self.pooled.error, np.ptp(p_values) / 2))
-
-
-@dataclass(eq=False)
-class Trial:
-    """The witnesses for one model, or for one setting of a family's switches."""
-
-    witnesses: list[Witness]
-
-    def outcome(self, replicates: int, *, past_bounds: bool = False) -> Outcome:
-        def rank(at: int) -> Rank:
-            share = (replicates + at) // len(self.witnesses)
-            return self.witnesses[at].rank(share, past_bounds=past_bounds)
-
-        runner = self.witnesses[0].target.runner
-        return Outcome(tuple(runner.side_by_side(rank, range(len(self.witnesses)))))
-
-    def settle(self, level: float, *, past_bounds: bool = False) -> Outcome:
-        """Double the networks until the data are clearly on one side of `level`, or enough."""
-        target = self.witnesses[0].target
-        most = max(target.affordable(target.replicates, fewest=0.2), round(2 / level))
-        replicates = _FIRST_REPLICATES
-        while True:
-            outcome = self.outcome(replicates, past_bounds=past_bounds)
-            if outcome.pooled.is_settled(level) or replicates >= most:
-                return outcome
-            replicates = min(2 * replicates + 1, most)
-
-    def lead_over(self, rival: "Trial") -> float:
-        """The log odds against a rival, in the half that finds them least.
-
-        The rival is credited with all that it could gain past the ends of its priors.
-        """
-        leads = [
-            own.evidence
-            - other.evidence
-            - (other.refit(1)[0][0] - other.refit(1, past_bounds=True)[0][0]) / 2
-            for own, other in zip(self.witnesses, rival.witnesses, strict=True)
-        ]
-        return float(min(leads))
-
-    def fails_past_bounds(self, level: float) -> bool:
-        """Whether it would fail with wider priors too, which the test of degrees cannot try."""
-        if not self.witnesses[0].target.has_structure:
-            return not any(witness.at_bound for witness in self.witnesses)
-        return self.settle(level, past_bounds=True).p_value <= level
-
-    @cached_property
-    def closest(self) -> Witness:
-        return min(self.witnesses, key=lambda witness: witness.gap)
-
-    @cached_property
-    def final(self) -> Outcome:
-        """The outcome that is reported, at full size where it passes."""
-        target, outcome = self.witnesses[0].target, self.settle(LEVEL)
-        if not target.has_structure:
-            return Outcome((self.closest.rank(target.replicates),))
-        if outcome.p_value <= LEVEL:
-            return outcome
-        return self.outcome(target.affordable(target.replicates, fewest=0.2))
+    def added_to(self, fit: ModelFit) -> ModelFit:
+        """Add the test of degrees and structure together, and each statistic's range."""
+        observed, grown = self._target.statistics, self.networks.statistics
+        ranges = zip(STATISTICS, predict(observed, grown), strict=True)
+        return replace(
+            with_rank(fit, self.rank),
+            distance=float(np.abs(np.median(rescale(grown), axis=0) - rescale(observed)).mean()),
+            statistics={each.name: one for each, one in ranges if one},
+        )
 
 
-def trial_of_mode(halves: list[Half], index: int, lens: Lens, target: Target) -> Trial:
-    """Each half tries its own estimate, on networks of its own."""
-
-    def witness(at: int) -> Witness:
-        return witness_for_mode(halves[at], index, lens, target.branch("trial", index, at))
-
-    return Trial(target.runner.side_by_side(witness, range(len(halves))))
+def with_rank(fit: ModelFit, rank: Rank) -> ModelFit:
+    """Let this test of degrees and structure together decide."""
+    p_value = rank.p_value if fit.edges_in_reach else 1 / (1 + rank.replicates)
+    return replace(
+        fit,
+        p_value_joint=p_value,
+        p_value_joint_error=rank.error,
+        replicates_joint=rank.replicates,
+        rejected=p_value <= LEVEL,
+    )

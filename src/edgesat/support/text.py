@@ -55,12 +55,19 @@ def interval(value: "Estimate", digits: int = 3) -> str:
     return f"{estimate} ({low}{' to ' if value.low < 0 else '–'}{high})"
 
 
-def p_value(value: float, level: float = 0.05) -> str:
+def p_value(value: float, level: float = 0.05, *, replicates: int | None = None) -> str:
     """Write a p-value, without rounding it onto zero or across the test's `level`.
 
+    The least that so many `replicates` can give is a bound.
+
+    >>> p_value(1 / 100, replicates=99), p_value(1 / 5000, replicates=4999)
+    ('≤0.01', '≤0.0002')
     >>> p_value(0.001), p_value(0.0504), p_value(0.05001), p_value(1e-7)
     ('0.001', '0.0504', '0.05001', '<0.001')
     """
+    if replicates and value < 1.5 / (replicates + 1):
+        decimals = 1 - math.floor(math.log10(value))
+        return f"≤{math.ceil(value * 10**decimals - 1e-6) / 10**decimals:.{decimals}f}".rstrip("0")
     if value < 0.001:
         return "<0.001"
     decimals = 3

@@ -1,87 +1,100 @@
 """The verdict: which mechanisms are needed and how large they are, what is open, what is missed."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from edgesat.answers import Answers, probability
 from edgesat.measure.statistics import DEGREE_COUNT, STATISTICS
+from edgesat.mechanisms.catalogue import catalogue
 from edgesat.network import IntArray
-from edgesat.report.mechanisms import PHRASES, effect_in_words, set_in_words
-from edgesat.snapshot.mechanisms import FEWEST_FOR_ANSWERS, Mechanisms
+from edgesat.report.mechanisms import effect_in_words, set_in_words
+from edgesat.snapshot.mechanisms import FEWEST_FOR_ANSWERS
 from edgesat.snapshot.model_fit import Miss, ModelFit
 from edgesat.snapshot.snapshot import Snapshot
-from edgesat.support.text import counted, listed, number, p_value
+from edgesat.support.text import counted, listed, number
 
 Observed = dict[str, float | None]
 
 _MISSES_NAMED = 3
 
 
-def write_verdict(snapshot: Snapshot, degrees: IntArray, observed: Observed, *, timed: bool) -> str:
+def write_verdict(
+    snapshot: Snapshot, degrees: IntArray, observed: Observed, without: Sequence[str] = ()
+) -> str:
     """Three sentences or so. `degrees` are the positive ones."""
-    if snapshot.mechanisms is None:
+    if snapshot.answers is None:
         return _on_models(snapshot, degrees, observed)
-    found, fit = snapshot.mechanisms, snapshot.fits["composed"]
-    if found.explanations:
-        return " ".join(
-            [
-                _needed(found, len(degrees)),
-                _open(snapshot, found, timed),
-                _still_missed(fit, observed),
-            ]
-        )
+    answers, fit = snapshot.answers, snapshot.fits["composed"]
+    tried = f"the {len(answers.mechanisms.keys() - set(without))} mechanisms tried"
+    tried += f" (leaving out {set_in_words(without)})" if without else ""
+    if not fit.rejected:
+        if len(degrees) < FEWEST_FOR_ANSWERS:
+            found = [f"With {len(degrees)} linked nodes, no mechanism can be shown to be needed."]
+        else:
+            found = [_needed(answers, tried), _rest(answers, without)]
+        return " ".join(filter(None, [*found, _check(snapshot, observed)]))
+    opening = f"No mix of {tried} was found to fit ({_test(fit)})"
     if snapshot.best is not None:
-        other = _on_models(snapshot, degrees, observed)
-        return f"No mix of the eight mechanisms was found to fit ({_test(fit)}). {other}"
-    effects = [effect_in_words(name, found.judgements[name].effect) for name in found.closest]
+        return f"{opening}. {_on_models(snapshot, degrees, observed)}"
+    effects = [
+        effect_in_words(name, each.effect)
+        for name, each in answers.mechanisms.items()
+        if each.effect and abs(each.effect.estimate) >= catalogue()[name].effect.small
+    ]
     return (
-        f"No mix of the eight mechanisms was found to fit ({_test(fit)}), so none can be named "
-        f"as needed. The closest, as a description only, has {set_in_words(found.closest)}"
-        f"{': ' if effects else ''}{'; '.join(effects)}. It fails {_fault(fit, observed)}."
+        f"{opening}, so none can be named as needed. In the closest mix, which is only a "
+        f"description, {'; '.join(effects) or 'no mechanism has a sizeable effect'}. "
+        f"It fails {_fault(fit, observed)}."
     )
 
 
-def _needed(found: Mechanisms, n: int) -> str:
-    needed = [name for name, each in found.judgements.items() if each.needed == "yes"]
-    if n < FEWEST_FOR_ANSWERS:
-        return f"With {n} linked nodes the network is too small to show that a mechanism is needed."
+def _needed(answers: Answers, tried: str) -> str:
+    needed = {name: each for name, each in answers.mechanisms.items() if each.needed == "yes"}
+    groups = [f"either {set_in_words(group, 'or')}" for group in answers.either]
+    either = f"{', and '.join(groups)}, and the data cannot say which"
     if not needed:
-        return "Of the eight mechanisms tried, no single one is shown to be needed."
-    effects = "; ".join(effect_in_words(name, found.judgements[name].effect) for name in needed)
-    return f"Of the eight mechanisms tried, this network needs {set_in_words(needed)}: {effects}."
+        return f"Of {tried}, " + (
+            f"this network needs {either}." if groups else "none is shown to be needed."
+        )
+    effects = "; ".join(effect_in_words(name, x.effect) for name, x in needed.items() if x.effect)
+    opening = f"Of {tried}, this network needs {set_in_words(needed)}: {effects}."
+    return f"{opening} It also needs {either}." if groups else opening
 
 
-def _open(snapshot: Snapshot, found: Mechanisms, timed: bool) -> str:
-    """What else it takes, or could have; and what would decide."""
-    needed = {name for name, each in found.judgements.items() if each.needed == "yes"}
-    rests = [[name for name in names if name not in needed] for names in found.explanations]
-    best = snapshot.best
-    simplest = f", and {snapshot.fits[best].phrase} fits" if best and best != "composed" else ""
-    if not all(rests):
-        enough = "Nothing more is required" if needed else "It fits with none of them"
-        unsure = [
-            PHRASES[name] for name, each in found.judgements.items() if each.needed == "unknown"
-        ]
-        named = listed(unsure, "or") if len(unsure) < 4 else f"{len(unsure)} mechanisms"
-        hidden = f", though {named} cannot be ruled out" if unsure else ""
-        return f"{enough}{simplest}{hidden}."
-    options = listed([f"with {set_in_words(names)}" for names in rests[:3]], "or")
-    if snapshot.fits["composed"].p_value_joint is None:
-        remedy = "its edges"
-    else:
-        remedy = "more nodes" if timed else "time stamps or more nodes"
-    verb = "Besides that, it fits" if needed else "It fits"
-    among = "decide between these" if len(rests) > 1 else "make sure"
-    return f"{verb} {options}{simplest}; it would take {remedy} to {among}."
+def _rest(answers: Answers, without: Sequence[str]) -> str:
+    """What is probable, what is ruled out, and what is open."""
+    said = {name: each for name, each in answers.mechanisms.items() if name not in without}
+    grouped = {name for group in answers.either for name in group}
+    open_ = [name for name in said if said[name].needed == "unknown" and name not in grouped]
+    likely = [name for names in answers.explanations for name in names if name in open_]
+    clauses = [
+        f"the evidence favours {set_in_words([name])} ({probability(said[name].probability or 0)})"
+        for name in likely
+    ]
+    if ruled_out := [name for name, each in said.items() if each.needed == "no"]:
+        clauses.append(f"a sizeable effect of {set_in_words(ruled_out, 'or')} is ruled out")
+    if rest := [name for name in open_ if name not in likely]:
+        named = set_in_words(rest) if len(rest) < 4 else f"{len(rest)} others"
+        clauses.append(f"the data leave {named} open")
+    text = "; ".join(clauses)
+    return text and f"{text[0].upper()}{text[1:]}."
 
 
-def _still_missed(fit: ModelFit, observed: Observed) -> str:
+def _check(snapshot: Snapshot, observed: Observed) -> str:
+    fit, shown = snapshot.fits["composed"], snapshot.shown
+    opening = "A model with such a mix"
     if fit.p_value_joint is None:
-        return f"The best mix matches the degrees ({_test(fit)}); structure was not compared."
-    if misses := _structural_misses(fit, observed, every=True):
-        return f"The best mix passes overall ({_test(fit)}), but the network has {misses}."
-    fitted = f"{len(fit.statistics)} statistics that were fitted"
-    return f"The best mix misses none of the {fitted} ({_test(fit)})."
+        check = f"{opening} matches the degrees ({_test(fit)}); structure was not compared."
+    elif misses := structural_misses(fit, observed, every=True):
+        check = f"{opening} passes the check ({_test(fit)}), though the network has {misses}."
+    else:
+        check = f"{opening} passes the check on {len(fit.statistics)} statistics ({_test(fit)})."
+    if shown is None or shown == "composed":
+        return check
+    simpler = snapshot.fits[shown]
+    return f"{check} A simpler one passes too: {simpler.phrase} ({_test(simpler)})."
 
 
 def _on_models(snapshot: Snapshot, degrees: IntArray, observed: Observed) -> str:
@@ -127,7 +140,7 @@ def _fault(fit: ModelFit, observed: Observed) -> str:
     """Where a rejected model is furthest off, to follow "It fails"."""
     if not fit.edges_in_reach:
         return f"on the edge count: it makes about {fit.mean_edges:,.0f} edges"
-    faults = [_structural_misses(fit, observed, every=not fit.misses)]
+    faults = [structural_misses(fit, observed, every=not fit.misses)]
     if fit.misses:
         miss = max(fit.misses, key=_surprise)
         degrees = f"{miss.low:,}" if miss.low == miss.high else f"{miss.low:,} to {miss.high:,}"
@@ -140,7 +153,7 @@ def _fault(fit: ModelFit, observed: Observed) -> str:
     return f"in that the network has {', and '.join(filter(None, faults))}"
 
 
-def _structural_misses(fit: ModelFit, observed: Observed, *, every: bool) -> str:
+def structural_misses(fit: ModelFit, observed: Observed, *, every: bool) -> str:
     """The statistics furthest outside their range; those of degrees only with `every`."""
     misses = []
     for statistic in STATISTICS if every else STATISTICS[DEGREE_COUNT:]:
@@ -160,4 +173,4 @@ def _surprise(miss: Miss) -> float:
 
 
 def _test(fit: ModelFit) -> str:
-    return f"p-value {p_value(fit.deciding_p_value)}"
+    return f"p-value {fit.written_p_value}"
