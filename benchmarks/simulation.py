@@ -66,8 +66,8 @@ def main():
             return list(pool.map(partial(es.fit, rng=1, workers=1), [graph] * 2))
 
         results += [*apart(), es.fit(graph, rng=1)]
-        two, one, both, rounds = take_turns(*fits, apart, partial(baseline, 300, 500), rounds=3)
-    report("default fit, 300 nodes, against 5,000 rounds", two, [10 * t for t in rounds], "1×")
+        two, one, both, rounds = take_turns(*fits, apart, partial(baseline, 300, 700))
+    report("default fit, 300 nodes, against 700 rounds", two, rounds, "1×")
     report("two workers, against one", two, one, "1.8×")
     report("this machine's limit: two separate processes", [t / 2 for t in both], one, "none")
     assert all(result == results[0] for result in results)

@@ -12,11 +12,12 @@ import edgesat as es
 
 
 class Generator(NamedTuple):
-    """`make(n, seed)`; its mechanisms, each of a sizeable effect; and the structural one."""
+    """`make(n, seed)`; its mechanisms, each of a sizeable effect; the structural one; and those not scored."""
 
     make: Callable
     present: tuple[str, ...]
     structural: str | None = None
+    arguable: tuple[str, ...] = ()
 
 
 def by_igraph(make):
@@ -78,6 +79,81 @@ OTHERS = {
         ours(es.Extended(p=0.2, m=2, m_spread=1, a=0.7)), ("preference", "inside")
     ),
 }
+
+
+def lancichinetti(n, seed):
+    return nx.LFR_benchmark_graph(
+        n,
+        2.6,
+        1.5,
+        0.15,
+        min_degree=4,
+        max_degree=n // 8,
+        min_community=n // 7,
+        max_community=n // 3,
+        seed=seed,
+    )
+
+
+def chung_lu(n, seed):
+    weights = np.random.default_rng(seed).lognormal(1.4, 0.9, n)
+    return nx.expected_degree_graph(weights.tolist(), seed=seed, selfloops=False)
+
+
+HELD_BACK = {
+    "dual Barabási–Albert": Generator(
+        lambda n, seed: nx.dual_barabasi_albert_graph(n, 1, 5, 0.5, seed=seed), ("preference",)
+    ),
+    "extended Barabási–Albert": Generator(
+        lambda n, seed: nx.extended_barabasi_albert_graph(n, 2, 0.4, 0.1, seed=seed),
+        ("preference", "inside"),
+    ),
+    "Bollobás's scale-free": Generator(
+        lambda n, seed: nx.Graph(nx.scale_free_graph(n, seed=seed)), ("preference", "inside")
+    ),
+    "redirection": Generator(
+        lambda n, seed: nx.Graph(nx.gnr_graph(n, 0.6, seed=seed)),
+        (),
+        arguable=("preference", "copying", "closure"),
+    ),
+    "uniform growth": Generator(
+        by_igraph(lambda n: igraph.Graph.Growing_Random(n, 3, citation=True)), ()
+    ),
+    "Callaway's growth": Generator(
+        by_igraph(lambda n: igraph.Graph.Growing_Random(n, 3)), ("inside",)
+    ),
+    "recent degree": Generator(
+        by_igraph(lambda n: igraph.Graph.Recent_Degree(n, 3, 20)),
+        ("preference",),
+        arguable=("ageing",),
+    ),
+    "igraph's forest fire": Generator(
+        by_igraph(lambda n: igraph.Graph.Forest_Fire(n, 0.33, 0.3)),
+        ("closure",),
+        arguable=("copying",),
+    ),
+    "partial duplication": Generator(
+        lambda n, seed: nx.partial_duplication_graph(n, 4, 0.45, 0.3, seed=seed),
+        ("copying",),
+        arguable=("closure",),
+    ),
+    "random regular": Generator(lambda n, seed: nx.random_regular_graph(6, n, seed=seed), ()),
+    "Chung–Lu": Generator(chung_lu, ("fitness",)),
+    "Waxman": Generator(lambda n, seed: nx.waxman_graph(n, 0.7, 0.055, seed=seed), ("locality",)),
+    "Newman–Watts": Generator(
+        lambda n, seed: nx.newman_watts_strogatz_graph(n, 4, 0.4, seed=seed), ("locality",)
+    ),
+    "geographical threshold": Generator(
+        lambda n, seed: nx.geographical_threshold_graph(n, 0.8 * n, seed=seed),
+        ("fitness", "locality"),
+    ),
+    "Gaussian partition": Generator(
+        lambda n, seed: nx.gaussian_random_partition_graph(n, 25, 3, 0.25, 0.005, seed=seed),
+        ("locality",),
+    ),
+    "Lancichinetti–Fortunato–Radicchi": Generator(lancichinetti, ("fitness", "locality")),
+}
+"""Listed, with their truth, after the training set was fixed and before any was fitted."""
 
 PLANTED = {
     "preference": es.Composed(m=3, preference=1),

@@ -1,12 +1,13 @@
 """Real networks: does anything fit, and are its surrogates like the data? Prints docs/corpus.md."""
 
 import random
+import time
+from collections import Counter
 
 import numpy as np
 import pytest
 
 import edgesat as es
-from edgesat.support.text import p_value
 from tests.corpus import CORPUS
 from validation.planted import in_parallel, share
 
@@ -48,6 +49,22 @@ def matches(network, surrogates):
     return in_range | (abs(observed - median) <= 0.1 * abs(median))
 
 
+def answered(found, answer):
+    return [name for name, each in found.mechanisms.items() if each.needed == answer]
+
+
+def says_something(fits):
+    """The shares of networks with a yes or an either, and of answers decided."""
+    share("passing the check", [not each.only_describes for each in fits])
+    decided = [one.needed != "unknown" for each in fits for one in each.mechanisms.values()]
+    return (
+        share(
+            "with a yes or an either", [bool(each.either or answered(each, "yes")) for each in fits]
+        ),
+        share("answers decided", decided),
+    )
+
+
 def fit_file(network):
     result = es.fit(network, rng=1, workers=1)
     found, fit = result.findings, result.models["composed"]
@@ -56,10 +73,9 @@ def fit_file(network):
         f"`{found.data.source}`",
         f"{found.data.nodes:,}",
         f"{found.data.edges:,}",
-        found.best_model or "none",
-        p_value(fit.p_value_joint),
-        ", ".join(name for name, each in found.mechanisms.items() if each.needed == "yes"),
-        " + ".join(found.explanations[0]) or "no mechanism" if found.explanations else "",
+        fit.written_p_value,
+        "; ".join([*answered(found, "yes"), *map(" or ".join, found.either)]),
+        ", ".join(answered(found, "no")),
         f"{matched[:NAMED].sum()}, {matched[NAMED:].sum()}",
     ]
     print(f"| {' | '.join(cells)} |", flush=True)
@@ -73,9 +89,24 @@ def test_networks_of_30_to_2000_nodes():
     networks.sort(key=lambda each: each.n_edges)
     results = in_parallel(fit_file, [(each,) for each in networks if 30 <= each.n_nodes <= 2000])
     matched = np.array([row for found, row in results if found.data.edges < 5000])
-    passing = share("with an explanation", [bool(found.explanations) for found, _ in results])
+    saying, decided = says_something([found for found, _ in results])
     named = share("fidelity on the named statistics", matched[:, :NAMED].ravel())
     unfitted = share("fidelity on statistics never fitted", matched[:, NAMED:].ravel())
-    assert named >= 0.9
-    assert unfitted >= 0.8
-    assert passing >= 0.75
+    assert named >= 0.92
+    assert unfitted >= 0.84
+    assert decided >= 0.25
+    assert saying >= 0.8
+
+
+@pytest.mark.skipif(not CORPUS.exists(), reason="no corpus; set EDGESAT_CORPUS to its folder")
+def test_the_survey_of_animal_networks():
+    began, paths = time.monotonic(), sorted((CORPUS / "survey").glob("*.graphml.gz"))
+    rows = es.fit_many(paths, rng=1).rows
+    print(f"{len(rows)} networks in {time.monotonic() - began:.0f} s")
+    assert [row.error for row in rows if row.error] == []
+    fits = [row.findings for row in rows if row.findings.mechanisms]
+    says_something(fits)
+    for answer in ("yes", "no"):
+        print(answer, Counter(name for each in fits for name in answered(each, answer)))
+    print("either", Counter(group for each in fits for group in each.either))
+    print("simplest model that fits", Counter(each.best_model for each in fits))

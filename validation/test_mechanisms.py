@@ -1,4 +1,4 @@
-"""The composed fit: its answers, intervals and test, on networks whose mechanisms are known."""
+"""The snapshot's answers, probabilities, intervals and check, where the truth is known."""
 
 from collections import Counter
 
@@ -6,160 +6,179 @@ import numpy as np
 import pytest
 
 import edgesat as es
-from edgesat.engine._graph import RULE
-from edgesat.models.composed.model import COMPOSED
-from edgesat.snapshot.simulation import simulate
-from validation.generators import OTHERS, PLANTED
-from validation.planted import covers, in_parallel, share, snapshot
+from edgesat.models.composed.model import MECHANISMS
+from edgesat.models.family import Size
+from edgesat.snapshot.mechanisms import CALIBRATION, check, consult, fit_composed
+from edgesat.snapshot.target import Target
+from edgesat.snapshot.trained import NAMES, SETS, load_weights, set_chances, summarise
+from edgesat.support.estimate import LEVEL
+from training.labelled import composed
+from training.simulate import MOST_NODES, SOURCES
+from training.simulate import simulate as training_set
+from validation.foreign_generators import SNAPSHOTS
+from validation.generators import HELD_BACK, OTHERS, PLANTED
+from validation.planted import covers, in_parallel, log_uniform, share
 
-NAMES = list(PLANTED)
-
-
-def fit_composed(data, seed):
-    found = snapshot(data, seed, "composed")
-    return found.mechanisms, found.fits["composed"]
-
-
-def answers(found):
-    return {name: each.needed for name, each in found.judgements.items()}
-
-
-def present(model):
-    return [name for name in NAMES if getattr(model, name)]
+ONE_CORE = es.Runner(workers=1)
+FRESH = 10_000
+"""The first seed that training never used."""
 
 
-def false_answers(label, runs):
-    """The shares of runs with any false yes, and with any false no. A run is (truth, answers)."""
-    wrong = [
-        [name for name, answer in said.items() if answer == ("no" if name in truth else "yes")]
-        for truth, said in runs
-    ]
-    absent = [said[name] == "no" for truth, said in runs for name in said if name not in truth]
-    share(f"{label}: absent mechanisms that get no", absent)
-    print(f"{label}: wrong answers {dict(Counter(name for names in wrong for name in names))}")
-    return [
-        share(
-            f"{label}: a false {kind}",
-            [
-                any(said[name] == kind for name in names)
-                for names, (_, said) in zip(wrong, runs, strict=True)
-            ],
-        )
-        for kind in ("yes", "no")
-    ]
+def answered(data, seed):
+    """The answers of a default fit, or None where its check fails; and the check's p-value.
+
+    The surrogates, on which no answer depends where there are edges, are not made.
+    """
+    target = Target.of(es.as_data(data), None, seed, ONE_CORE).branch("composed")
+    if not target.has_structure:
+        fit, answers = fit_composed(target)
+        return None if fit.rejected else answers, fit.p_value
+    found = consult(target)
+    p_value = check(found.posterior, target).p_value
+    return None if p_value <= LEVEL else found.answers, p_value
 
 
-def test_generators_that_we_did_not_write():
-    cases = [(name, seed) for name in OTHERS for seed in range(100, 105)]
-    networks = {case: es.as_network(OTHERS[case[0]].make(300, case[1])) for case in cases}
-    again = [case for case in cases if case[1] < 102]
-    jobs = [
-        (networks[case], case[1] + shift)
-        for shift, some in ((0, cases), (1000, again))
-        for case in some
-    ]
-    fits = in_parallel(fit_composed, jobs)
-    first = {case: found for case, (found, _) in zip(cases, fits, strict=False)}
-    for name in OTHERS:
-        own = [found for case, found in first.items() if case[0] == name]
-        yeses = Counter(
-            key for found in own for key, said in answers(found).items() if said == "yes"
-        )
-        sets = Counter(
-            "+".join(found.explanations[0]) if found.explanations else "nothing fits"
-            for found in own
-        )
-        print(f"{name}: yes {dict(yeses)}; first explanation {dict(sets)}")
-
-    named = [
-        bool(found.explanations) and OTHERS[name].structural in found.explanations[0]
-        for (name, _), found in first.items()
-        if OTHERS[name].structural
-    ]
-    pairs = [
-        (answers(first[case])[name], answers(found)[name])
-        for case, (found, _) in zip(again, fits[len(cases) :], strict=True)
-        for name in NAMES
-    ]
-    right = share("the structural mechanism is in the first explanation", named)
-    agree = share("answers that agree between seeds", [one == other for one, other in pairs])
-    false = false_answers(
-        "others", [(OTHERS[case[0]].present, answers(found)) for case, found in first.items()]
-    )
-    assert right >= 0.85
-    assert max(false) <= 0.05
-    assert {"yes", "no"} not in map(set, pairs)
-    assert agree >= 0.95
+def said(answers):
+    return {name: answers.mechanisms[name].needed if answers else "unknown" for name in NAMES}
 
 
-def true_effects(model, n):
-    settings = model.parameters | {"edges": model.expected_edges(n)}
-    columns = {name: np.full(100, float(settings[name])) for name in RULE}
-    grown = simulate(COMPOSED, columns, n, structure=False, seed=1, runner=es.Runner(workers=1))
-    return {name: grown.effects[name].mean() for name in present(model)}
-
-
-@pytest.mark.parametrize(("n", "runs"), [(50, 5), (300, 5), (2000, 1)])
-def test_each_mechanism_planted(n, runs):
-    cases = [(name, seed) for name in PLANTED for seed in range(100, 100 + runs)]
-    jobs = [(es.grow(n, model=PLANTED[name], rng=seed), seed) for name, seed in cases]
-    fits = dict(zip(cases, in_parallel(fit_composed, jobs), strict=True))
-    covered = []
-    for name, model in PLANTED.items():
-        own, truth = (
-            [found for case, (found, _) in fits.items() if case[0] == name],
-            true_effects(model, n),
-        )
-        said = [answers(found) for found in own]
-        absent = [each[other] for each in said for other in NAMES if other not in truth]
-        first = sum(name in found.explanations[0] for found in own if found.explanations)
-        yes = sum(each[name] == "yes" for each in said)
-        print(f"{n} nodes, {name}: yes {yes}, first {first} of {runs}")
-        print(f"  no for {absent.count('no')} of the {len(absent)} absent")
-        covered += [
-            covers(found.judgements[key].effect, effect)
-            for found in own
-            if found.explanations
-            for key, effect in truth.items()
+def score(label, cases):
+    """Fit (kind, data, absent, present). Returns the rates of false runs, of yes and of no."""
+    fits = in_parallel(answered, [(data, seed) for seed, (_, data, *_) in enumerate(cases)])
+    wrong, found, cleared, misled, tallies = [], [], [], [], {}
+    for (kind, _, absent, present), (answers, _) in zip(cases, fits, strict=True):
+        needed = said(answers)
+        false = [
+            name for name in NAMES if name in {"yes": absent, "no": present}.get(needed[name], ())
         ]
-    coverage = share(f"{n} nodes: planted effects covered", covered)
-    rejected = share(f"{n} nodes: rejected", [fit.rejected for _, fit in fits.values()])
-    false = false_answers(
-        f"{n} nodes",
-        [(present(PLANTED[name]), answers(found)) for (name, _), (found, _) in fits.items()],
+        wrong.append(bool(false))
+        found += [needed[name] == "yes" for name in present]
+        cleared += [needed[name] == "no" for name in absent]
+        misled += (
+            [bool(set(names) & set(absent)) for names in answers.explanations] if answers else []
+        )
+        tally = tallies.setdefault(kind, Counter())
+        tally.update(name for name in present if needed[name] == "yes")
+        tally.update(f"FALSE {needed[name]}: {name}" for name in false)
+        tally.update(["rejected"] * (answers is None))
+    for kind, tally in tallies.items():
+        print(f"  {kind}: {dict(tally)}")
+    share(f"{label}: explanations with an absent mechanism", misled or [0])
+    return (
+        share(f"{label}: runs with a false yes or no", wrong),
+        share(f"{label}: present mechanisms that get yes", found),
+        share(f"{label}: absent mechanisms that get no", cleared),
     )
-    assert rejected <= 0.08
-    assert max(false) <= 0.05
-    assert coverage >= 0.92
 
 
-def without_a_fifth(network, seed):
-    kept = np.random.default_rng(seed).random(network.n_edges) > 0.2
-    return es.Network(n_nodes=network.n_nodes, edges=network.edges[kept])
-
-
-def test_harder_data():
-    """Effects of 1.5 times the small size; degrees alone; and a fifth of the edges unobserved."""
-    slight = [
-        es.Composed(m=3, **{"preference": 1} | {each.name: 1.5 * each.small})
-        for each in COMPOSED.mechanisms
+def cases_of(generators, seeds=range(100, 110), observe=lambda network: network):
+    return [
+        (
+            kind,
+            observe(es.as_network(each.make(300, seed))),
+            set(NAMES) - {*each.present, *each.arguable},
+            each.present,
+        )
+        for kind, each in generators.items()
+        for seed in seeds
     ]
-    others = [(each.present, es.as_network(each.make(300, 100))) for each in OTHERS.values()]
-    studies = {
-        "slight effects": [
-            (present(each), es.grow(300, model=each, rng=seed))
-            for each in slight
-            for seed in range(100, 103)
-        ],
-        "degrees alone": [(truth, network.degrees) for truth, network in others],
-        "edges unobserved": [(truth, without_a_fifth(network, 1)) for truth, network in others],
+
+
+def test_foreign_snapshots():
+    cases = [
+        (kind, es.as_network(make(seed)), absent, present)
+        for kind, (make, absent, present) in SNAPSHOTS.items()
+        for seed in range(100, 110)
+    ]
+    false, power, _ = score("foreign", cases)
+    assert false <= 0.05
+    assert power >= 0.55
+
+
+def test_the_classics_of_networkx_and_igraph():
+    theirs = {kind: each for kind, each in OTHERS.items() if "inside" not in each.present}
+    cases = [
+        (kind, data, absent, {theirs[kind].structural} if theirs[kind].structural else present)
+        for kind, data, absent, present in cases_of(theirs)
+    ]
+    false, defining, cleared = score("classics", cases)
+    assert false <= 0.05
+    assert cleared >= 0.65
+    assert defining >= 0.9
+
+
+def test_the_papers_rule_and_its_extension():
+    ours = {kind: each for kind, each in OTHERS.items() if "inside" in each.present}
+    assert score("the paper's", cases_of(ours))[0] <= 0.05
+
+
+def test_generators_held_back():
+    assert score("held back", cases_of(HELD_BACK))[0] <= 0.05
+
+
+def test_degrees_alone():
+    cases = cases_of(OTHERS, range(100, 104), lambda network: network.degrees)
+    assert score("degrees alone", cases)[0] <= 0.05
+
+
+def planted(n, models, runs):
+    return [
+        (kind, es.grow(n, model=model, rng=seed), set(NAMES) - present, present)
+        for kind, model in models.items()
+        for present in [{name for name in NAMES if getattr(model, name)}]
+        for seed in range(100, 100 + runs)
+    ]
+
+
+@pytest.mark.parametrize(("n", "runs"), [(50, 10), (300, 10), (2000, 5), (20_000, 1)])
+def test_each_mechanism_planted(n, runs):
+    assert score(f"{n} nodes", planted(n, PLANTED, runs))[0] <= 0.05
+
+
+def test_effects_just_above_the_small_size():
+    slight = {
+        each.name: es.Composed(m=3, **{"preference": 1} | {each.name: 1.5 * each.effect.small})
+        for each in MECHANISMS
     }
-    fits = iter(
-        in_parallel(fit_composed, [(data, 1) for runs in studies.values() for _, data in runs])
+    assert score("slight effects", planted(300, slight, 10))[0] <= 0.05
+
+
+@pytest.mark.parametrize("sources", [SOURCES, [(composed, 1, MOST_NODES)]], ids=["mixture", "law"])
+def test_probabilities_on_fresh_networks(sources):
+    data, weights = training_set(10_000, FRESH, sources), load_weights()
+    chances = (
+        set_chances(weights, summarise(weights, data["inputs"].astype(float))) @ SETS
+    ).ravel()
+    tenths, truth = (
+        np.minimum(10 * chances, 9).astype(int),
+        data["at_work"][:, : len(NAMES)].ravel(),
     )
-    rates = {
-        label: false_answers(label, [(truth, answers(next(fits)[0])) for truth, _ in runs])
-        for label, runs in studies.items()
-    }
-    # Lost edges are no mechanism of ours, so that study only reports.
-    assert max(*rates["slight effects"], *rates["degrees alone"]) <= 0.05
+    gaps = np.bincount(tenths, truth - chances) / np.bincount(tenths)
+    print(f"frequency less probability, in each tenth: {gaps.round(3)}")
+    assert np.abs(gaps).max() <= 0.03
+
+
+def from_the_prior(seed):
+    rng = np.random.default_rng(seed)
+    n = round(log_uniform(rng, 30, 600))
+    truth = next(composed(Size(n, round(n * log_uniform(rng, 1.3, 7))), 1, rng))
+    target = Target.of(es.Network(n_nodes=n, edges=truth.edges), None, seed, ONE_CORE)
+    found = consult(target)
+    rank = check(found.posterior, target)
+    effects = {name: each.effect for name, each in found.answers.mechanisms.items()}
+    covered = [
+        covers(effects[name], truth.effects[name]) for name in NAMES if name in truth.effects
+    ]
+    return rank.share, rank.p_value, covered
+
+
+def test_the_check_and_the_intervals_on_the_laws_own_networks():
+    ranks, p_values, covered = zip(
+        *in_parallel(from_the_prior, [(FRESH + at,) for at in range(500)]), strict=True
+    )
+    print(f"power that gives the level: {np.log(LEVEL) / np.log(np.quantile(ranks, LEVEL)):.2f}")
+    print(f"power in use: {CALIBRATION}")
+    size = share("rejected", np.array(p_values) <= LEVEL)
+    coverage = share("effects at work within their intervals", np.concatenate(covered))
+    assert 0.02 <= size <= 0.08
+    assert 0.92 <= coverage <= 0.98

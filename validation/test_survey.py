@@ -12,7 +12,6 @@ from tests.commands import started
 from tests.test_cluster import dask, scheduler
 from validation.generators import OTHERS
 from validation.planted import in_parallel, share
-from validation.test_mechanisms import false_answers
 
 NETWORKS, NODES, SEED = 200, 50, 1
 
@@ -60,7 +59,11 @@ def test_a_killed_survey_resumes_with_the_results_of_single_fits(address, tmp_pa
     again = in_parallel(fit_here, [(path,) for path in paths[::17]])
     assert [{key: fit[key] for key in again[0]} for fit in fits[::17]] == again
 
-    share("with an explanation", [bool(fit["explanations"]) for fit in fits])
-    said = [{name: each["needed"] for name, each in fit["mechanisms"].items()} for fit in fits]
-    truths = [kind.present for kind in kinds]
-    assert max(false_answers("survey", list(zip(truths, said, strict=True)))) <= 0.05
+    false = [
+        any(
+            each["needed"] == ("no" if name in kind.present else "yes")
+            for name, each in fit["mechanisms"].items()
+        )
+        for kind, fit in zip(kinds, fits, strict=True)
+    ]
+    assert share("runs with a false yes or no", false) <= 0.05

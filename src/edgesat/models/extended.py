@@ -1,7 +1,7 @@
 """The paper's rule with a random m, non-linear attachment and node fitness."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -34,7 +34,7 @@ from edgesat.engine.workspace import (
 from edgesat.mechanisms.prior import Knots, Unknown
 from edgesat.models.family import Columns, Family, Size, grow_each
 from edgesat.models.saturation import rough_inside_edges
-from edgesat.network import Network
+from edgesat.network import FloatArray, Network
 from edgesat.support.checks import newcomer_probability
 from edgesat.support.parallel import Progress, stop_if_abandoned
 
@@ -147,6 +147,13 @@ def _unknowns(size: Size, *, inside_edges: bool) -> dict[str, Unknown]:
     return unknowns | ({"inside": Unknown(Knots(0, 1.05), chance=0.9)} if inside_edges else {})
 
 
+@lru_cache(maxsize=8)
+def _inside_edges_made(n: int, per_node: float) -> tuple[FloatArray, FloatArray]:
+    """Some rates of attempts for each newcomer, and about how many edges a node they make."""
+    rates = np.append(0, np.geomspace(1e-2, _MOST_ATTEMPTS_PER_EDGE * per_node, 100))
+    return rates, np.array([rough_inside_edges(n, 1 / (1 + rate)) / n for rate in rates])
+
+
 def _settings(values: Columns, size: Size) -> Columns:
     per_node, excess = max(size.edges / (size.nodes - 1), 1.0), np.exp(values["excess"])
     varied = {name: values[name] for name in ("m_spread", "a", "fitness_spread")}
@@ -154,8 +161,7 @@ def _settings(values: Columns, size: Size) -> Columns:
         return {"m": np.maximum(per_node * excess, 1)} | varied
     m, is_whole = per_node ** (1 - np.minimum(values["inside"], 1)), values["whole"] > 0
     m = np.where(is_whole, np.round(m), m)
-    rates = np.append(0, np.geomspace(1e-2, _MOST_ATTEMPTS_PER_EDGE * per_node, 100))
-    made = [rough_inside_edges(size.nodes, 1 / (1 + rate)) / size.nodes for rate in rates]
+    rates, made = _inside_edges_made(size.nodes, per_node)
     # The excess goes to whichever makes the edges, so that m stays sharp where it is small.
     attempts = np.interp(per_node - m, made, rates) * excess**2
     m = np.where(is_whole, m, np.maximum(m * excess ** ((m / per_node) ** 2), 1))

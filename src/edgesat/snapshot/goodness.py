@@ -5,9 +5,12 @@ The test therefore conditions on them: it removes from every network's CDF, obse
 simulated alike, the part that those statistics predict, and ranks what is left.
 """
 
+from typing import Any
+
 import numpy as np
 
 from edgesat.engine.ensemble import Ensemble
+from edgesat.engine.model import Model
 from edgesat.network import FloatArray, IntArray
 from edgesat.snapshot.histograms import binned, cdfs, degree_grid
 from edgesat.snapshot.joint_test import Rank
@@ -21,6 +24,7 @@ STRAY_EDGES = 0.01
 """The share of edges by which data may pass a model's range of edge counts."""
 
 _ROWS_PER_TERM = 10
+_FEW, _CLEARLY = 99, 3
 
 _Gaps = tuple[FloatArray, FloatArray, FloatArray]
 
@@ -63,9 +67,15 @@ def judge(
     )
 
 
-def degree_distances(target: Target, networks: Ensemble, fitted: FloatArray | None) -> FloatArray:
-    """The distance of the data's degrees from the model's, and then of each network's."""
-    return _distances(target, networks, fitted, _conditional_gaps(target, networks, None))
+def judge_model(
+    target: Target, model: Model, *, nodes: int | None = None, **found: Any
+) -> ModelFit:
+    """Grow a model's networks, and `judge` it. A clear rejection stops early."""
+    if not target.is_exact:
+        few = judge(target, target.simulate([model], _FEW, nodes=nodes), **found)
+        if few.p_value <= 1 / (1 + _FEW) and few.ks > _CLEARLY * few.ks_expected:
+            return few
+    return judge(target, target.simulate([model], target.replicates, nodes=nodes), **found)
 
 
 def _distances(

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from edgesat.answers import Answers, Evidence, Odds, decide, odds_between
+from edgesat.answers import Answers, Evidence, Odds, decide, odds_between, probability
 from edgesat.measure.statistics import rescale
 from edgesat.models.composed.model import COMPOSED, MECHANISMS
 from edgesat.models.family import Columns
@@ -37,7 +37,7 @@ _FEWEST_DRAWS = 30
 
 _NOTHING_FITS = "No mix of the mechanisms was found to fit, so none can be named."
 _TOO_FEW_NODES = "There are too few nodes to tell."
-_LEFT_OUT = "It was left out of this fit."
+_LEFT_OUT = "{} was left out; if allowed, it has a probability of {}."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +45,17 @@ class WeighedAnswers(Answers):
     """Answers from calibrated chances, which also give odds."""
 
     odds: Odds
+
+
+@dataclass(frozen=True, kw_only=True)
+class Consultation:
+    """What the weights say before any simulation. `posterior` agrees with all the `answers`."""
+
+    evidence: Evidence
+    answers: WeighedAnswers
+    left_out: dict[str, str]
+    lost_share: Estimate | None
+    posterior: Posterior
 
 
 def weigh(reading: Reading, *, remedy: str = "") -> Evidence:
@@ -65,32 +76,44 @@ def weigh(reading: Reading, *, remedy: str = "") -> Evidence:
     )
 
 
-def fit_composed(target: Target, without: Collection[str] = ()) -> tuple[ModelFit, Answers]:
-    """Answer for each mechanism, given that those in `without` are not at work.
-
-    The fitted model agrees with every answer. If it is rejected, effects only describe it.
-    """
-    left_out = tuple(name for name in NAMES if name in without)
-    reading = Reading.of(target.inputs).among(~_any_of(left_out))
+def consult(target: Target, without: Collection[str] = ()) -> Consultation:
+    """Answer for each mechanism, given that those in `without` are not at work."""
+    free = Reading.of(target.inputs)
+    left_out = {
+        each.name: _LEFT_OUT.format(each.phrase.capitalize(), probability(chance))
+        for each, chance in zip(MECHANISMS, free.chances @ SETS, strict=True)
+        if each.name in without
+    }
+    reading = free.among(~_any_of(left_out))
     remedy = "Time stamps or more nodes" if target.has_structure else "The edges"
     evidence = weigh(reading, remedy=f"{remedy} could decide it.")
-    doubts = dict.fromkeys(NAMES if target.n < FEWEST_FOR_ANSWERS else (), _TOO_FEW_NODES)
-    decided = decide(evidence, doubts | dict.fromkeys(left_out, _LEFT_OUT))
-    answers = WeighedAnswers(**vars(decided), odds=odds_between(evidence))
+    too_few = dict.fromkeys(NAMES if target.n < FEWEST_FOR_ANSWERS else (), _TOO_FEW_NODES)
+    answers = decide(evidence, too_few | left_out)
+    agreeing = reading.among(_consistent_with(answers))
+    return Consultation(
+        evidence=evidence,
+        answers=WeighedAnswers(**vars(answers), odds=odds_between(evidence)),
+        left_out=left_out,
+        lost_share=None if too_few else reading.effect("lost_share"),
+        posterior=agreeing.posterior(Space(COMPOSED, target.size), DRAWS),
+    )
 
-    space = Space(COMPOSED, target.size)
-    trained = reading.among(_consistent_with(answers)).posterior(space, DRAWS)
-    refined = _refined(trained, target)
-    fit = _describe(trained, refined, target.branch("surrogates"))
+
+def fit_composed(target: Target, without: Collection[str] = ()) -> tuple[ModelFit, Answers]:
+    """The fitted model agrees with every answer. If it is rejected, effects only describe it."""
+    found = consult(target, without)
+    refined = _refined(found.posterior, target)
+    fit = _describe(found.posterior, refined, target.branch("surrogates"))
     if target.has_structure:
-        fit = with_rank(fit, check(trained, target))
+        fit = with_rank(fit, check(found.posterior, target))
     if not fit.rejected:
-        return replace(fit, lost_share=None if doubts else reading.effect("lost_share")), answers
-    made = grow_at(space, refined.points, replace(target, measured=None), _KEPT).effects
-    described = replace(evidence, effects={name: _described(made[name].mean()) for name in NAMES})
-    doubts = dict.fromkeys(NAMES, _NOTHING_FITS) | dict.fromkeys(left_out, _LEFT_OUT)
+        return replace(fit, lost_share=found.lost_share), found.answers
+    made = grow_at(refined.space, refined.points, replace(target, measured=None), _KEPT).effects
+    effects = {name: _described(made[name].mean()) for name in NAMES}
+    doubts = dict.fromkeys(NAMES, _NOTHING_FITS) | found.left_out
+    withdrawn = decide(replace(found.evidence, effects=effects), doubts)
     parameters = {name: _described(each.estimate) for name, each in fit.parameters.items()}
-    return replace(fit, parameters=parameters), replace(answers, **vars(decide(described, doubts)))
+    return replace(fit, parameters=parameters), replace(found.answers, **vars(withdrawn))
 
 
 def check(trained: Posterior, target: Target) -> Rank:

@@ -6,7 +6,7 @@ from edgesat.engine.workspace import pair_count
 from edgesat.models.random_graph import RandomGraph
 from edgesat.models.word_web import WordWeb
 from edgesat.snapshot.edge_match import EdgeMatch
-from edgesat.snapshot.goodness import judge
+from edgesat.snapshot.goodness import judge_model
 from edgesat.snapshot.model_fit import ModelFit
 from edgesat.snapshot.target import Target
 from edgesat.support.estimate import Estimate
@@ -28,9 +28,9 @@ def fit_word_web(target: Target) -> ModelFit:
     )
     level, lost_share = match.refine(match.rough_level())
     c = Estimate(estimate=c_at(level.estimate), low=c_at(level.low), high=c_at(level.high))
-    return judge(
+    return judge_model(
         target,
-        target.simulate([WordWeb(c=c.estimate)], target.replicates),
+        WordWeb(c=c.estimate),
         parameters={"c": c},
         settings={"c": c.estimate},
         lost_share=lost_share,
@@ -45,8 +45,7 @@ def fit_random(target: Target) -> ModelFit:
     """
     nodes = target.n + _unseen_nodes(target.n, target.edges)
     model = RandomGraph(edges=min(target.edges, pair_count(nodes)))
-    networks = target.simulate([model], target.replicates, nodes=nodes)
-    return judge(target, networks, parameters={}, settings=model.parameters)
+    return judge_model(target, model, nodes=nodes, parameters={}, settings=model.parameters)
 
 
 def _unseen_nodes(linked: int, edges: int) -> int:

@@ -11,7 +11,7 @@ from edgesat.models.random_graph import RANDOM
 from edgesat.models.saturation import BARABASI_ALBERT, SATURATION
 from edgesat.models.word_web import WORD_WEB
 from edgesat.snapshot.generic import fit_family
-from edgesat.snapshot.goodness import judge
+from edgesat.snapshot.goodness import judge_model
 from edgesat.snapshot.mechanisms import fit_composed
 from edgesat.snapshot.model_fit import ModelFit
 from edgesat.snapshot.rival_fits import fit_random, fit_word_web
@@ -110,8 +110,7 @@ def _fit_directly(family: Family, target: Target) -> ModelFit:
     else:
         settings = family.fixed_settings(target.size)
         model = family.build(**settings)
-        networks = target.simulate([model], target.replicates)
-        fit = judge(target, networks, parameters={}, settings=settings or model.parameters)
+        fit = judge_model(target, model, parameters={}, settings=settings or model.parameters)
     if not target.has_structure:
         return fit
     grow = partial(_grow, family.build(**fit.settings), fit.nodes)

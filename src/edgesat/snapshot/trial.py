@@ -17,8 +17,8 @@ from edgesat.support.estimate import LEVEL
 Grow = Callable[[Target, int], Simulations]
 
 _PILOT, _ENOUGH = 100, 399
-_MOVES = 6
-"""The test of degrees allows for the fit's moves in so many directions, the largest."""
+_MOST_MOVES, _REAL_MOVE = 4, 0.5
+"""The test of degrees allows for the fit's largest moves: those of half the noise or more."""
 
 _FREELY = 3
 """A move this many times the usual costs so little that it is the same as conditioning."""
@@ -43,12 +43,14 @@ class Trial:
         self._target, self._calibration = target, calibration
         pilot = grow(target.branch("pilot"), target.affordable(_PILOT, fewest=0.4)).statistics
         self._metric = Metric.of(rescale(pilot), target.resolution)
+        self._moves = 0
         if expected is None:
             self._directions = _FREELY * self._metric.scatter[: int(matched)] * self._metric.noise
         else:
             scaled = (expected - expected.mean(axis=0)) / self._metric.noise / len(expected) ** 0.5
             _, spreads, axes = np.linalg.svd(scaled, full_matrices=False)
             self._directions = _FREELY * spreads[:, np.newaxis] * axes * self._metric.noise
+            self._moves = min(int(np.sum(spreads > _REAL_MOVE)), _MOST_MOVES)
         self.networks = grow(
             target.branch(0), target.replicates if target.is_exact else FEWEST_REPLICATES
         )
@@ -60,10 +62,8 @@ class Trial:
     def _rank_the_data(self) -> None:
         rows = rescale(np.vstack([self._target.statistics, self.networks.statistics]))
         distances, moves = self._metric.refit(rows - rows.mean(axis=0), self._directions)
-        self.rank, self.moves = (
-            replace(Rank.of(distances), power=self._calibration),
-            moves[:, :_MOVES],
-        )
+        self.rank = replace(Rank.of(distances), power=self._calibration)
+        self.moves = moves[:, : self._moves]
 
     def _wanted(self) -> int:
         """A clear rejection needs no more networks, and a close call gets the most."""

@@ -26,9 +26,22 @@ def write_verdict(
     """Three sentences or so. `degrees` are the positive ones."""
     if snapshot.answers is None:
         return _on_models(snapshot, degrees, observed)
-    answers, fit = snapshot.answers, snapshot.fits["composed"]
+    said = snapshot.answers.mechanisms
+    left_out = [said[name].reason for name in without if name in said]
+    return " ".join(
+        [_on_mechanisms(snapshot, snapshot.answers, degrees, observed, without), *left_out]
+    )
+
+
+def _on_mechanisms(
+    snapshot: Snapshot,
+    answers: Answers,
+    degrees: IntArray,
+    observed: Observed,
+    without: Sequence[str],
+) -> str:
+    fit = snapshot.fits["composed"]
     tried = f"the {len(answers.mechanisms.keys() - set(without))} mechanisms tried"
-    tried += f" (leaving out {set_in_words(without)})" if without else ""
     if not fit.rejected:
         if len(degrees) < FEWEST_FOR_ANSWERS:
             found = [f"With {len(degrees)} linked nodes, no mechanism can be shown to be needed."]
