@@ -12,7 +12,7 @@ import edgesat as es
 
 
 class Generator(NamedTuple):
-    """`make(n, seed)`; its mechanisms, each of a sizeable effect; the structural one; and those not scored."""
+    """`make(n, seed)`; its sizeable mechanisms; the structural one; and those not scored."""
 
     make: Callable
     present: tuple[str, ...]

@@ -115,7 +115,7 @@ def test_a_mechanism_can_be_left_out_and_weighed_against_another(tmp_path):
     result = fitted(graph, without="copying", models=["barabasi_albert", "composed"])
     assert not any(result.models["composed"].draws["copying"])
     assert result.mechanisms["copying"].needed == "unknown"
-    assert "Copying was left out; if allowed, it has a probability of" in result.verdict
+    assert "Left out by request: copying, whose probability is otherwise" in result.verdict
     result.save(tmp_path / "null.json")
     again = es.load(tmp_path / "null.json")
     assert np.array_equal(again.sample(1)[0].edges, result.sample(1)[0].edges)

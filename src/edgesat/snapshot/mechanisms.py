@@ -37,7 +37,7 @@ _FEWEST_DRAWS = 30
 
 _NOTHING_FITS = "No mix of the mechanisms was found to fit, so none can be named."
 _TOO_FEW_NODES = "There are too few nodes to tell."
-_LEFT_OUT = "{} was left out; if allowed, it has a probability of {}."
+_LEFT_OUT = "Left out by request: {}, whose probability is otherwise {}."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +80,7 @@ def consult(target: Target, without: Collection[str] = ()) -> Consultation:
     """Answer for each mechanism, given that those in `without` are not at work."""
     free = Reading.of(target.inputs)
     left_out = {
-        each.name: _LEFT_OUT.format(each.phrase.capitalize(), probability(chance))
+        each.name: _LEFT_OUT.format(each.phrase, probability(chance))
         for each, chance in zip(MECHANISMS, free.chances @ SETS, strict=True)
         if each.name in without
     }
