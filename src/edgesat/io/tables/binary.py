@@ -74,7 +74,7 @@ def read_parquet(content: bytes) -> Table:
         # pandas stores the labels of its rows last.
         index = json.loads(notes.get(b"pandas", "{}")).get("index_columns", [])
         order = sorted(data.column_names, key=lambda name: name not in index)
-        table = frame_table(pl.DataFrame(data.select(order)), "Parquet")
+        table = frame_table(pl.DataFrame({name: data[name] for name in order}), "Parquet")
         header = [re.sub(r"__index_level_\d+__", "", name) for name in table.header or ()]
         isolated = list(map(str, json.loads(notes.get(ISOLATED_KEY.encode(), "[]"))))
         return replace(table, header=header, nodes=[isolated, []] if isolated else ())

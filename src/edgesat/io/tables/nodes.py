@@ -39,8 +39,8 @@ def with_nodes(found: Rows | Table, request: Request, network: Network, whole: b
         raise InputError(f"several columns are headed {max(titles, key=titles.count)!r}")
     _require_every_node(names := _names(network, ids), ids, titles[column])
     further = ids.filter(~ids.is_in([*names, ABSENT]))
-    said = f"Node table: ids in column {titles[column]}; {counted(len(further), 'further node')}"
-    said += " added as isolated." if whole else " left out."
+    more = f"; {counted(len(further), 'further node')} {'added' if whole else 'left out'}"
+    said = f"Node table: ids in column {titles[column]}{more if len(further) else ''}."
     names = pl.concat([names, further]) if whole else names
     rows = names.replace_strict(ids, pl.int_range(len(ids), eager=True))
     columns = {title: table.columns[i].gather(rows) for i, title in enumerate(titles)}
