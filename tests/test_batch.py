@@ -1,7 +1,9 @@
 import errno
 import json
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -83,6 +85,18 @@ def test_only_what_changed_is_fitted_again(tmp_path, fitted):
 def test_data_in_memory_is_told_apart_by_content(tmp_path):
     first, second = (fit_many([degrees], checkpoint=tmp_path) for degrees in ([1, 1], [2, 2, 2]))
     assert (first.table()["nodes"][0], second.table()["nodes"][0]) == (2, 3)
+
+
+def test_data_are_told_apart_by_their_attributes():
+    karate = es.example("karate")
+    columns = np.zeros(34), np.ones(34), np.full(34, "a", object), np.full(34, "b", object)
+    networks = [replace(karate, attributes={"x": column}) for column in (*columns, columns[0] + 0)]
+    assert len(set(map(batch._fingerprint, networks))) == 4
+
+
+def test_an_unknown_mechanism_is_refused_before_any_input_is_read():
+    with pytest.raises(es.ParameterError, match="unknown mechanism"):
+        fit_many(["missing.csv"], without="luck")
 
 
 def test_a_full_disk_loses_one_fit_at_most(tmp_path, monkeypatch, fitted):

@@ -31,6 +31,7 @@ ON_DATA = {
     "saturation_by_degree": lambda data: es.saturation_by_degree(data).counts.tolist(),
     "ensemble_hump": es.ensemble_hump,
     "assess_hump": partial(es.assess_hump, rng=1),
+    "hump": lambda data: es.hump(data, replicates=99, rng=1).verdict,
     "fit_tail": partial(es.fit_tail, replicates=19, rng=1),
     "fit_superposition": partial(es.fit_superposition, nodes=1000, max_prototypes=1, rng=1),
 }
@@ -202,7 +203,7 @@ def test_the_page_on_humps_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     _, names = run_page("docs/hump.md")
     assert names["hump"].domain == "IV"
-    assert names["test"].has_hump
+    assert names["result"].findings.hump.has_hump
     assert names["found"].prototypes[0].m.estimate == 2
 
 

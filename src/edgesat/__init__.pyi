@@ -13,6 +13,8 @@ from .api.history import Forecast as Forecast
 from .api.history import HistoryFit as HistoryFit
 from .api.history import fit_history as fit_history
 from .api.history import forecast as forecast
+from .api.hump import HumpResult as HumpResult
+from .api.hump import hump as hump
 from .api.result import FitResult as FitResult
 from .api.result import load as load
 from .api.shape import assess_hump as assess_hump

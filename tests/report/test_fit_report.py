@@ -16,7 +16,7 @@ import edgesat as es
 from edgesat.findings import Observed
 from edgesat.measure.sketch import sketch
 from edgesat.models.composed.model import MECHANISMS
-from edgesat.report.batch import Row, comparison_table, render_comparison, summarise_comparison
+from edgesat.report.batch import FITS, Row
 from edgesat.report.degree_plots import plot_distribution, plot_survival
 from edgesat.report.layout import lay_out
 from edgesat.report.mechanism_plots import plot_mechanisms
@@ -91,8 +91,8 @@ def words(page):
 
 def everything_shown(findings):
     rows = [Row(name="net", findings=findings)]
-    pages = render_report(findings), render_comparison(rows, 1)
-    return [summarise(findings), *map(words, pages), comparison_table(rows).write_csv()]
+    pages = render_report(findings), FITS.render(rows, 1)
+    return [summarise(findings), *map(words, pages), FITS.table(rows).write_csv()]
 
 
 def only_saturation(findings, *, rejected, p):
@@ -147,8 +147,8 @@ def test_the_order_of_edges_comes_first_where_it_gives_the_verdict(grown, explai
         "The order in which edges formed",
     ]
     rows = [Row(name="net", findings=timed)]
-    assert "preference, inside (by time)" in summarise_comparison(rows, 1)
-    row = comparison_table(rows).row(0, named=True)
+    assert "preference, inside (by time)" in FITS.summarise(rows, 1)
+    row = FITS.table(rows).row(0, named=True)
     assert (row["inside_needed"], row["inside_by_time"]) == ("unknown", "yes")
 
 
@@ -321,7 +321,7 @@ def test_a_custom_model_is_shown_by_its_own_description(explained, undrawn):
     page = render_report(found)
     assert "<script" not in page
     assert "beta the chance to rewire 0.777 (0.666–0.888)" in words(page)
-    table = comparison_table([Row(name="net", findings=found)])
+    table = FITS.table([Row(name="net", findings=found)])
     assert table.select("seed", "parameter_seed", "beta_low").row(0) == ("1", 0.777, 0.666)
 
 
@@ -331,13 +331,11 @@ def test_a_comparison_shows_what_is_needed_and_the_first_explanation(explained, 
         Row(name="b", findings=unexplained),
         Row(name="c", error="unreadable"),
     ]
-    assert re.search(
-        r"teams +closure \+ teams\nb .* none fits .*– +–\n", summarise_comparison(rows, 1)
-    )
-    page = render_comparison(rows, 1)
+    assert re.search(r"teams +closure \+ teams\nb .* none fits .*– +–\n", FITS.summarise(rows, 1))
+    page = FITS.render(rows, 1)
     assert "teams closure + teams" in words(page)
     assert page.count("<img") == 1
-    table = comparison_table(rows)
+    table = FITS.table(rows)
     columns = ["explanation", "teams_needed", "teams_effect_low", "closure_effect"]
     assert table.select(columns).rows() == [
         ("closure + teams", "yes", 0.52, None),

@@ -14,6 +14,7 @@ from edgesat.io.reader import read
 from edgesat.models.random_graph import RandomGraph
 from edgesat.network import Degrees, Network, Values
 from edgesat.shape.hump import HumpTest
+from tests.hump_free import SHAPES, two_parts
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -25,7 +26,7 @@ def pareto(size, exponent, seed=1):
 def assert_storable(test):
     json.dumps(dataclasses.asdict(test), allow_nan=False)
     assert msgspec.json.decode(msgspec.json.encode(test), type=HumpTest) == test
-    assert len(test.summary) < 160
+    assert len(test.summary) < 260
     assert (test.humpiness is not None) == test.has_hump == (test.outcome == "hump")
 
 
@@ -95,6 +96,31 @@ def test_an_excess_that_does_not_end_the_tail_is_no_hump(values):
     test = assess_hump(Values(values=values), rng=1)
     assert test.outcome == "no_hump"
     assert test.summary.startswith("An excess is seen")
+
+
+@pytest.mark.parametrize(
+    ("draw", "lookalikes"),
+    [
+        (SHAPES["stragglers"]["35 below 400 of a gamma law"], {None}),
+        (two_parts(300, 0.3, ("geometric", 0.2), ("normal", 40, 5)), {"second_mode"}),
+        (SHAPES["ceilings"]["a power law clipped at 60"], {"heap"}),
+        (two_parts(1000, 0.3, ("geometric", 0.45), ("gamma", 4, 4.5)), {"shoulder", "second_mode"}),
+    ],
+)
+def test_what_only_looks_like_a_hump_is_named(draw, lookalikes):
+    tests = [assess_hump(draw(np.random.default_rng(seed)), rng=1) for seed in range(8)]
+    assert not any(test.has_hump for test in tests)
+    assert {test.lookalike for test in tests} - {None} <= lookalikes
+    assert sum(test.lookalike in lookalikes for test in tests) >= 5
+
+
+def test_small_networks_of_the_model_are_not_taken_for_two_modes():
+    networks = (grow(100, p="1/48", m=2, rng=seed) for seed in range(10))
+    assert sum(assess_hump(network, rng=1).has_hump for network in networks) >= 9
+
+
+def test_a_broad_shoulder_of_a_real_network_is_no_hump(corpus):
+    assert assess_hump(corpus / "networks" / "wiki-Vote.txt", rng=1).lookalike == "shoulder"
 
 
 def test_pure_power_law_has_its_exponent_and_no_hump():

@@ -7,7 +7,7 @@ from edgesat.engine.ensemble import ensemble
 from edgesat.engine.grow import grow
 from edgesat.errors import ParameterError
 from edgesat.network import Degrees, Values
-from edgesat.report.shape.text import prototype_label
+from edgesat.report.shape.summaries import parameters_label
 from edgesat.shape.prototypes import prototypes_of_size
 from edgesat.shape.superposition import Superposition
 from edgesat.support.parallel import Runner
@@ -84,7 +84,7 @@ def test_values_far_beyond_every_prototype_reject_the_fit():
 
 def test_p_below_the_grid_is_not_a_finding():
     (only,) = fit(Degrees(degrees=degrees(1 / 132, 2))).prototypes
-    assert prototype_label(only) == "p open, m = 2"
+    assert parameters_label(only) == "p undetermined, m = 2"
 
 
 @pytest.mark.parametrize("values", [[], [2.5], [3.0] * 500, [1.0, 2.0] * 500, range(1, 20)])

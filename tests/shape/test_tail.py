@@ -102,6 +102,15 @@ def test_a_cut_off_power_law_is_not_called_plausible():
     assert quick(Values(values=values[values < 300])).verdict == "rejected"
 
 
+@pytest.mark.parametrize(("size", "exponent"), [(110, 3.2), (45, 2)])
+def test_a_tail_that_is_steep_or_has_few_values_is_given_its_exponent(size, exponent):
+    values = 15 * ((np.arange(size) + 0.8) / size) ** (-1 / (exponent - 1))
+    fit = quick(np.round(values).astype(int))
+    assert values.max() < 10 * fit.xmin or fit.n_tail < 50
+    assert fit.exponent == pytest.approx(exponent, abs=0.2)
+    assert f"exponent {fit.exponent:.2f}" in fit.summary
+
+
 def test_a_short_tail_is_given_no_exponent_in_words():
     fit = quick(np.random.default_rng(1).poisson(3, 200))
     assert fit.verdict in {"too_short", "rejected"}

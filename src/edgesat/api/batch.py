@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ import polars as pl
 
 from edgesat.api.analysis import analyse
 from edgesat.api.fit import check_replicates
+from edgesat.api.hump import analyse_hump
 from edgesat.api.result import FitResult
 from edgesat.errors import InputError, ParameterError
 from edgesat.findings import SCHEMA, Findings
@@ -25,10 +26,12 @@ from edgesat.io.checkpoint import Checkpoint
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions, parse_options
 from edgesat.io.output import FIT, REPORT, PathLike, write_result
-from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families
+from edgesat.mechanisms.catalogue import catalogue
+from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families, mechanisms_named
 from edgesat.models.family import Family
 from edgesat.network import Data
-from edgesat.report.batch import Row, comparison_table, render_comparison, summarise_comparison
+from edgesat.report.batch import FITS, Layout, Row
+from edgesat.report.shape.table import HUMPS
 from edgesat.support.display import shown
 from edgesat.support.parallel import Runner
 from edgesat.support.progress import ProgressLike, running
@@ -48,6 +51,7 @@ class Comparison:
     rows: tuple[Row, ...]
     seed: int
     families: tuple[Family, ...] = ()
+    layout: Layout = FITS
 
     @property
     def headline(self) -> str:
@@ -75,11 +79,11 @@ class Comparison:
 
     def table(self) -> pl.DataFrame:
         """One row an input: its size, best model, answers, and the parameters that are findings."""
-        return comparison_table(self.rows)
+        return self.layout.table(self.rows)
 
     def summary(self) -> str:
         """The comparison as plain text."""
-        return summarise_comparison(self.rows, self.seed)
+        return self.layout.summarise(self.rows, self.seed)
 
     def to_dict(self) -> dict[str, Any]:
         """What ``--json`` prints: under ``fits``, each input's own JSON, ``file`` and ``error``."""
@@ -100,14 +104,14 @@ class Comparison:
 
     def report(self, path: PathLike, *, force: bool = False) -> None:
         """Write a self-contained HTML page. Only a report is replaced, unless by `force`."""
-        write_result(path, render_comparison(self.rows, self.seed), REPORT, force=force)
+        write_result(path, self.layout.render(self.rows, self.seed), REPORT, force=force)
 
 
 def fit_many(
     inputs: Iterable[object] | Mapping[str, object],
     *,
     models: ModelsLike = None,
-    without: Sequence[str] | None = None,
+    without: Iterable[str] | str | None = None,
     all_events: bool = False,
     replicates: int | None = None,
     rng: RNGLike = None,
@@ -145,12 +149,32 @@ def fit_many(
     # Nothing shows whether a generator has changed since a piece was saved.
     checkpoint = checkpoint if set(names) <= set(FAMILIES) else None
     options: dict[str, Any] = {"replicates": replicates, "all_events": all_events}
-    options |= {"without": without} if without else {}
+    options["without"] = mechanisms_named(without, catalogue())
     store = Checkpoint(checkpoint, {"models": names, **options}, rng=rng)
     find = partial(analyse, families=families, seed=store.seed, **options)
     with running(workers, executor, progress) as runner:
         rows = _fit_all(named, reading, find, store, runner)
     return Comparison(rows=rows, seed=store.seed, families=tuple(families))
+
+
+def hump_many(
+    inputs: Iterable[object],
+    *,
+    replicates: int | None,
+    rng: RNGLike,
+    workers: int | None,
+    executor: Executor | None,
+    progress: ProgressLike,
+    checkpoint: PathLike | None,
+    **reading: Unpack[ReadOptions],
+) -> Comparison:
+    """Ask `hump` of each input, as `fit_many` asks `fit`."""
+    parse_options(**reading)
+    store = Checkpoint(checkpoint, {"verb": "hump", "replicates": replicates}, rng=rng)
+    find = partial(analyse_hump, replicates=replicates, seed=store.seed)
+    with running(workers, executor, progress) as runner:
+        rows = _fit_all(_name_inputs(inputs), reading, find, store, runner)
+    return Comparison(rows=rows, seed=store.seed, layout=HUMPS)
 
 
 def _fit_all(
@@ -250,10 +274,18 @@ def _fingerprint(data: Data) -> str:
     """Digest all that a fit can see of the data, which covers the way it was read."""
     digest = hashlib.sha256(type(data).__name__.encode())
     for field in dataclasses.fields(data):
-        value = getattr(data, field.name)
-        if isinstance(value, np.ndarray) or (field.name == "sequences" and value):
-            for array in value if isinstance(value, tuple) else [value]:
-                digest.update(f"{array.dtype}{array.shape}".encode() + array.tobytes())
-        else:
-            digest.update(ascii(list(value) if isinstance(value, Iterable) else value).encode())
+        for part in _parts(getattr(data, field.name)):
+            digest.update(f"{field.name}{len(part)}".encode() + part)
     return digest.hexdigest()
+
+
+def _parts(value: object) -> Iterator[bytes]:
+    if isinstance(value, Mapping):
+        yield from _parts(tuple(value.items()))
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _parts(item)
+    elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        yield f"{value.dtype}{value.shape}".encode() + value.tobytes()
+    else:
+        yield ascii(list(value) if isinstance(value, Iterable) else value).encode()

@@ -13,7 +13,7 @@ from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions
 from edgesat.measure.hump import Hump
 from edgesat.network import Degrees, IntArray, Values
-from edgesat.report.shape.text import hump_summary, superposition_summary, tail_summary
+from edgesat.report.shape.summaries import hump_summary, superposition_summary, tail_summary
 from edgesat.shape.hump import HumpTest, find_hump, hump_of_mean
 from edgesat.shape.superposition import (
     FEWEST_NODES,

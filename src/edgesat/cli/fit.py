@@ -6,9 +6,9 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -25,24 +25,34 @@ from edgesat.cli.options import (
     option,
     reads_data,
 )
-from edgesat.errors import InputError, ParameterError
+from edgesat.errors import InputError
 from edgesat.io.options import ReadOptions
 from edgesat.support.parallel import Runner
 from edgesat.support.progress import note
 
-if TYPE_CHECKING:
-    from edgesat.findings import Findings
+FilesArgument = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="FILE...", help="Data files, or - for stdin.", show_default=False),
+]
+ExampleOption = Annotated[
+    str | None, option("--example", "NAME", "Instead of a file: karate, lesmis or florentine.")
+]
+ReplicatesOption = Annotated[
+    int | None, option("--replicates", "N", "Networks simulated for each test (up to 999).")
+]
+ReportOption = Annotated[
+    Path | None, option("--report", "OUT.html", "Write a self-contained report.")
+]
+SaveOption = Annotated[Path | None, option("--save", "OUT.json", "Write the JSON.")]
+TableOption = Annotated[
+    Path | None, option("--table", "OUT.csv", "Write a table with a row for each file.")
+]
 
 
 @reads_data
 def fit(
-    files: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="FILE...", help="Data files, or - for stdin.", show_default=False),
-    ] = None,
-    example: Annotated[
-        str | None, option("--example", "NAME", "Instead of a file: karate, lesmis or florentine.")
-    ] = None,
+    files: FilesArgument = None,
+    example: ExampleOption = None,
     *,
     reading: ReadOptions,
     models: Annotated[
@@ -63,20 +73,14 @@ def fit(
     plugin: Annotated[
         list[Path] | None, option("--plugin", "FILE.py", "Run this file, and fit its models too.")
     ] = None,
-    replicates: Annotated[
-        int | None, option("--replicates", "N", "Networks simulated for each test (999).")
-    ] = None,
+    replicates: ReplicatesOption = None,
     details: Annotated[
         bool, typer.Option("--details", help="Add reasons, parameters and the other evidence.")
     ] = False,
     json: JsonOption = False,
-    report: Annotated[
-        Path | None, option("--report", "OUT.html", "Write a self-contained report.")
-    ] = None,
-    save: Annotated[Path | None, option("--save", "OUT.json", "Write the JSON.")] = None,
-    table: Annotated[
-        Path | None, option("--table", "OUT.csv", "Write a table with a row for each file.")
-    ] = None,
+    report: ReportOption = None,
+    save: SaveOption = None,
+    table: TableOption = None,
     plot: Annotated[
         Path | None, option("--plot", "OUT.png", "Draw the degrees and the model: PNG, PDF or SVG.")
     ] = None,
@@ -100,12 +104,6 @@ def fit(
     A rejected model is a result, and exits with 0.
     """
     files = files or []
-    if bool(files) == (example is not None):
-        raise ParameterError("give either one or more files, or --example karate")
-    if files.count("-") > 1:
-        raise ParameterError("standard input can be read only once")
-    if checkpoint is not None and len(files) < 2:
-        raise ParameterError("--checkpoint applies to several files; one fit is one piece")
     outputs = Outputs(
         report=report,
         save=save,
@@ -116,28 +114,54 @@ def fit(
         surrogate_count=surrogate_count,
         force=force,
     )
-    outputs.check(files, plugin or [])
+    outputs.check(files, example, checkpoint, plugin or [])
 
-    from edgesat.api import fit as api
-    from edgesat.api.batch import fit_many
     from edgesat.cli.plugins import with_plugins
-    from edgesat.io.convert import as_data
-    from edgesat.io.examples import example as example_network
-    from edgesat.support.seeds import resolve_seed
 
     settings: dict[str, Any] = {
         "models": with_plugins(models, plugin or []),
-        "replicates": api.check_replicates(replicates),
-        "rng": None if seed is None else resolve_seed(seed),
+        "replicates": replicates,
+        "rng": seed,
         "all_events": all_events,
+        "without": without,
     }
-    if without is not None:
-        settings["without"] = [name.strip() for name in without.split(",")]
+    where = workers, scheduler, checkpoint
+    answer("fit", files, example, reading, settings, outputs, *where, json=json, details=details)
+
+
+def answer(
+    verb: Literal["fit", "hump"],
+    files: list[str],
+    example: str | None,
+    reading: ReadOptions,
+    settings: dict[str, Any],
+    outputs: Outputs,
+    workers: int | None,
+    scheduler: str | None,
+    checkpoint: Path | None,
+    *,
+    json: bool,
+    details: bool = False,
+) -> None:
+    """Ask a verb of one input or of several, write the outputs, and print the result."""
+    from edgesat.api import fit as fit_api
+    from edgesat.api import hump as hump_api
+    from edgesat.io.convert import as_data
+    from edgesat.io.examples import example as example_network
+    from edgesat.report.shape.page import summarise_hump
+    from edgesat.report.terminal import WIDTH, summarise
+    from edgesat.support.seeds import resolve_seed
+
+    fit_api.check_replicates(settings["replicates"])
+    resolve_seed(settings["rng"])  # A bad one is refused before any file is read.
     if len(files) > 1:
+        from edgesat.api.batch import fit_many, hump_many
+
+        many = fit_many if verb == "fit" else hump_many
         paths = list(map(os.path.realpath, files))
-        with checkpoint_folder(checkpoint, "fit", paths, reading, settings) as folder:
+        with checkpoint_folder(checkpoint, verb, paths, reading, settings) as folder:
             with open_runner(workers, scheduler) as runner:
-                comparison = fit_many(
+                comparison = many(
                     files, **reading, **settings, **_keywords(runner), checkpoint=folder
                 )
             with _then_print(comparison.to_json() if json else comparison.summary()):
@@ -150,9 +174,17 @@ def fit(
     outputs.check_data(data)
     for sentence in (f"Read {data.origin.source}: {data.origin.reading}.", *data.origin.notes):
         note(sentence)
+    width = (
+        min(max(shutil.get_terminal_size().columns, 60), WIDTH) if sys.stdout.isatty() else WIDTH
+    )
     with open_runner(workers, scheduler) as runner:
-        result = api.fit(data, **settings, **_keywords(runner))
-    with _then_print(result.to_json() if json else _fitted_to_terminal(result.findings, details)):
+        if verb == "fit":
+            result = fit_api.fit(data, **settings, **_keywords(runner))
+            text = summarise(result.findings, width=width, details=details)
+        else:
+            result = hump_api.hump(data, **settings, **_keywords(runner))
+            text = summarise_hump(result.findings, width)
+    with _then_print(result.to_json() if json else text):
         outputs.write_fit(result)
 
 
@@ -160,17 +192,11 @@ def _keywords(runner: Runner) -> dict[str, Any]:
     return {"workers": runner.workers, "executor": runner.executor, "progress": runner.progress}
 
 
-def _fitted_to_terminal(findings: Findings, details: bool) -> str:
-    from edgesat.report.terminal import WIDTH, summarise
-
-    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH
-    return summarise(findings, width=min(max(columns, 60), WIDTH), details=details)
-
-
 @contextmanager
 def _then_print(text: str) -> Iterator[None]:
     """Print after the block, so that neither a closed pipe nor a full disk costs both results."""
     try:
-        yield
+        with redirect_stdout(sys.stderr):  # Writing may run a plugin, which may print.
+            yield
     finally:
         print(text, flush=True)

@@ -1,4 +1,4 @@
-"""The files that `edgesat fit` can write: checked before the work, and written after it."""
+"""The files of `edgesat fit` and `hump`: checked before the work, and written after it."""
 
 from __future__ import annotations
 
@@ -38,13 +38,25 @@ class Outputs:
     save: Path | None
     table: Path | None
     plot: Path | None
-    core: Path | None
-    surrogates: Path | None
-    surrogate_count: int
+    core: Path | None = None
+    surrogates: Path | None = None
+    surrogate_count: int = 0
     force: bool
 
-    def check(self, files: Sequence[str], plugins: Sequence[Path]) -> None:
-        """Refuse what could not be written, or would destroy something."""
+    def check(
+        self,
+        files: Sequence[str],
+        example: str | None,
+        checkpoint: Path | None,
+        plugins: Sequence[Path] = (),
+    ) -> None:
+        """Refuse inputs that do not go together, and what could not or must not be written."""
+        if bool(files) == (example is not None):
+            raise ParameterError("give either one or more files, or --example karate")
+        if files.count("-") > 1:
+            raise ParameterError("standard input can be read only once")
+        if checkpoint is not None and len(files) < 2:
+            raise ParameterError("--checkpoint applies to several files; one fit is one piece")
         single = {"--core": self.core, "--surrogates": self.surrogates}
         for flag, path in single.items():
             if path is not None and len(files) > 1:
@@ -83,12 +95,8 @@ class Outputs:
 
     def write_fit(self, result: FitResult) -> None:
         """Write the files for one input."""
-        from edgesat.report.batch import Row, comparison_table
-
-        findings = result.findings
-        row = Row(name=findings.data.source, findings=findings)
         write_each(
-            *self._documents(result, lambda: comparison_table([row])),
+            *self._documents(result, lambda: _table(result)),
             partial(self._write, self.plot, PLOT, lambda: _figure(result)),
             partial(self._write_core, result),
             partial(self._write_surrogates, result),
@@ -125,12 +133,17 @@ class Outputs:
 
         if not (paths := self._surrogate_paths()):
             return
-        name = result.findings.shown_model
+        history = result.findings.history
+        source = (
+            "history's rule"
+            if history and history.growth
+            else f"{result.findings.shown_model} model"
+        )
         networks = result.sample(len(paths))
         for network, path in zip(networks, paths, strict=True):
             check_outputs([(path, UNASKED)], force=self.force)  # It may have appeared since.
             write(network, path, drop_isolated=True, force=True)
-        note(f"Wrote {counted(len(paths), 'network')} of the {name} model, from {paths[0]} on.")
+        note(f"Wrote {counted(len(paths), 'network')} of the {source}, from {paths[0]} on.")
         for sentence in networks[0].origin.notes:
             note(sentence)
         if not all(network.degrees.all() for network in networks):
@@ -156,10 +169,22 @@ def _require_suffix(flag: str, path: Path | None, suffixes: Sequence[str]) -> No
         raise ParameterError(f"{flag} takes a name that ends in {', '.join(suffixes)}, got {path}")
 
 
+def _table(result: FitResult) -> pl.DataFrame:
+    from edgesat.api.hump import HumpResult
+    from edgesat.report.batch import FITS, Row
+    from edgesat.report.shape.table import HUMPS
+
+    row = Row(name=result.findings.data.source, findings=result.findings)
+    return (HUMPS if isinstance(result, HumpResult) else FITS).table([row])
+
+
 def _figure(result: FitResult) -> Figure:
+    from edgesat.api.hump import HumpResult
     from edgesat.report.degree_plots import plot_distribution, plot_survival
     from edgesat.report.style import new_figure
 
+    if isinstance(result, HumpResult):
+        return result.figure()
     figure = new_figure(1, 2)
     plot_survival(result.findings, ax=figure.axes[0])
     plot_distribution(result.findings, ax=figure.axes[1])

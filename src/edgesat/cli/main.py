@@ -20,6 +20,7 @@ from edgesat.cli.describe import describe
 from edgesat.cli.fit import fit
 from edgesat.cli.forecast import forecast
 from edgesat.cli.grow import grow
+from edgesat.cli.hump import hump
 from edgesat.cli.options import as_flag
 from edgesat.cli.reproduce import reproduce
 from edgesat.cli.sweep import sweep
@@ -41,9 +42,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="To begin: edgesat fit --example karate --report karate.html",
+    epilog="To begin: edgesat hump --example karate, then edgesat fit --example karate",
 )
-for _command in (fit, compare, forecast, describe, grow, sweep, reproduce):
+for _command in (hump, fit, compare, forecast, describe, grow, sweep, reproduce):
     app.command(cls=getattr(_command, "cls", None))(_command)
 
 
@@ -60,7 +61,7 @@ def _program(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Which growth mechanism could have made this network?
+    """Do this network's degrees end in a hump, and which growth mechanisms could have made it?
 
     Preferential attachment with edge saturation, after Lorimer, Gomez and Stoop (2015).
     """

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import cycle
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,14 +12,17 @@ import numpy as np
 from edgesat.errors import ParameterError
 from edgesat.findings import Findings
 from edgesat.measure.hump import DOMAIN_NAMES, DOMAIN_THRESHOLDS, EXPONENT_THRESHOLDS
+from edgesat.network import FloatArray
 from edgesat.paper.sweep import Sweep
 from edgesat.report.shape.tail_plots import part_of
 from edgesat.report.style import DATA, axes_or_new, literal, new_figure
+from edgesat.support.estimate import Estimate
 from edgesat.support.text import number
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
 Quantity = Literal["exponent", "humpiness"]
 
@@ -123,6 +126,34 @@ def why_unmarked(findings: Findings, sweep: Sweep) -> str | None:
     return None
 
 
+def mark_place(
+    ax: Axes,
+    sweep: Sweep,
+    p: Estimate,
+    m: Estimate,
+    *,
+    is_description: bool = False,
+    style: dict[str, Any] | None = None,
+) -> Line2D:
+    """Mark p and m with their intervals, or a mere description with a cross.
+
+    What lies off the map is marked at its edge.
+    """
+
+    def places(value: Estimate, grid: Sequence[float]) -> FloatArray:
+        logs = np.log([value.estimate, value.low, value.high])
+        return np.interp(logs, np.log(grid), np.arange(len(grid)), -0.5, len(grid) - 0.5)
+
+    x, y = places(p, sweep.p_values), places(m, sweep.m_values)
+    bars = [] if is_description else ax.plot(x[1:], [y[0]] * 2, "|-", [x[0]] * 2, y[1:], "_-", lw=1)
+    look: dict[str, Any] = {"mfc": "white", "color": "black", "clip_on": False, "zorder": 3}
+    (point,) = ax.plot(x[0], y[0], "X" if is_description else "o", ms=7, **look)
+    point.set(**style or {})
+    for bar in bars:
+        bar.set_color(point.get_color())
+    return point
+
+
 def _findings(fits: object) -> list[Findings]:
     several = fits if isinstance(fits, Iterable) else [fits]
     return [part_of(fit, "findings", Findings, "load") for fit in several]
@@ -139,17 +170,9 @@ def _mark(ax: Axes, sweep: Sweep, fits: list[Findings], style: dict[str, Any]) -
             continue
         fit = findings.models["saturation"]
         p, m = fit.parameters["p"], fit.parameters["m"]
-        columns, rows = np.arange(len(sweep.p_values)), np.arange(len(sweep.m_values))
-        x = np.interp(np.log([p.estimate, p.low, p.high]), np.log(sweep.p_values), columns)
-        y = np.interp([m.estimate, m.low, m.high], sweep.m_values, rows)
-        bars = ax.plot(x[1:], [y[0]] * 2, "|-", [x[0]] * 2, y[1:], "_-", color="black", linewidth=1)
-        label = (
-            f"Fit of {name}, {fit.nodes:,} nodes: p = {number(p.estimate, 2)}, m = {m.estimate:g}"
-        )
-        handles += ax.plot(x[0], y[0], marker, mfc="white", color="black", ms=5.5, label=label)
-        handles[-1].set(**style)
-        for bar in bars:
-            bar.set_color(handles[-1].get_color())
+        at = f"p = {number(p.estimate, 2)}, m = {m.estimate:g}"
+        own = {"marker": marker, "label": f"Fit of {name}, {fit.nodes:,} nodes: {at}"}
+        handles.append(mark_place(ax, sweep, p, m, style=own | style))
     if handles:
         ax.legend(
             handles=handles,

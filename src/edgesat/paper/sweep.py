@@ -87,6 +87,11 @@ class Sweep:
     def m_values(self) -> list[int]:
         return sorted({cell.m for cell in self.cells})
 
+    def covers(self, p: float, m: float) -> bool:
+        """Whether a p and m lie within the grid."""
+        ps, ms = self.p_values, self.m_values
+        return ps[0] <= p <= ps[-1] and ms[0] <= m <= ms[-1]
+
     @property
     def headline(self) -> str:
         return (

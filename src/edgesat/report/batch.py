@@ -1,23 +1,31 @@
 """Many fits in one table: for the terminal, for a spreadsheet and as a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from edgesat.findings import Findings
-from edgesat.models.composed.model import MECHANISMS
+from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report import wording
 from edgesat.report.groups.survival import draw_fits
 from edgesat.report.html import embed, render
 from edgesat.report.terminal import align
 from edgesat.support.estimate import Estimate
-from edgesat.support.text import number, p_value, printable
+from edgesat.support.text import number, printable
 
 _ENDS = {"": "estimate", "_low": "low", "_high": "high"}
 # Every table has these, so that tables of different runs line up. Other parameters come last.
 _ALWAYS = ("p", "m", "c", "m_spread", "a", "fitness_spread", "lost_share")
-_COLUMNS = {
+
+
+def estimate_columns(*names: str) -> dict[str, type[pl.DataType]]:
+    """A table's columns for estimates and their intervals."""
+    return {name + end: pl.Float64 for name in names for end in _ENDS}
+
+
+_NUMBERS = ("Nodes", "Edges", "p-value", "Exponent", "Hump at", "p", "m")
+_COLUMNS: dict[str, type[pl.DataType]] = {
     "file": pl.String,
     "nodes": pl.Int64,
     "edges": pl.Int64,
@@ -28,7 +36,7 @@ _COLUMNS = {
     "p_value": pl.Float64,
     "inside_edges_needed": pl.String,
     "saturation_matters": pl.String,
-    **{name + end: pl.Float64 for name in _ALWAYS for end in _ENDS},
+    **estimate_columns(*_ALWAYS),
     "hump": pl.String,
     "tail": pl.String,
     "seed": pl.String,
@@ -36,9 +44,11 @@ _COLUMNS = {
     "error": pl.String,
     "p_value_joint": pl.Float64,
     "explanation": pl.String,
-    **{f"{each.name}_needed": pl.String for each in MECHANISMS},
-    **{f"{each.name}_by_time": pl.String for each in MECHANISMS},
-    **{f"{each.name}_effect{end}": pl.Float64 for each in MECHANISMS for end in _ENDS},
+    **{f"{name}_needed": pl.String for name in catalogue()},
+    **{f"{name}_by_time": pl.String for name in catalogue()},
+    **estimate_columns(*(f"{name}_effect" for name in catalogue())),
+    **{f"{name}_probability": pl.Float64 for name in catalogue()},
+    "either": pl.String,
 }
 
 
@@ -51,94 +61,98 @@ class Row:
     error: str | None = None
 
 
-def comparison_table(rows: Sequence[Row]) -> pl.DataFrame:
-    """Return a row for each input: its answers, and its best model's determined parameters."""
-    records = [
-        {"file": printable(row.name), "error": row.error and printable(row.error)}
-        | (_record(row.findings) if row.findings else {})
-        for row in rows
-    ]
-    further = {key: pl.Float64 for record in records for key in record if key not in _COLUMNS}
-    return pl.DataFrame(records, schema=_COLUMNS | further)
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """What is shown of each input: `cells` by heading to be read, and a `record` for a table."""
 
+    question: str
+    cells: Callable[[Findings], dict[str, str | None]]
+    legend: tuple[str, ...]
+    record: Callable[[Findings], dict[str, object]]
+    columns: Mapping[str, type[pl.DataType]]
 
-def summarise_comparison(rows: Sequence[Row], seed: int) -> str:
-    """Return the table as plain text, with the cause of each failure below it."""
-    headings, sides, cells = _overview(rows)
-    failures = [printable(f"{row.name} failed: {row.error}") for row in rows if row.error]
-    legend = [*_legend(rows), f"Seed {seed}. Fit one file with this seed to see its row in full."]
-    blocks = [align([headings, *cells], sides), failures, legend]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+    def table(self, rows: Sequence[Row]) -> pl.DataFrame:
+        """Return a row for each input."""
+        records = [
+            {"file": printable(row.name), "error": row.error and printable(row.error)}
+            | (_identity(row.findings) | self.record(row.findings) if row.findings else {})
+            for row in rows
+        ]
+        further = {key: pl.Float64 for each in records for key in each if key not in self.columns}
+        return pl.DataFrame(records, schema={**self.columns, **further})
 
+    def summarise(self, rows: Sequence[Row], seed: int) -> str:
+        """Return the table as plain text, with the cause of each failure below it."""
+        headings, sides, cells = self._overview(rows)
+        failures = [printable(f"{row.name} failed: {row.error}") for row in rows if row.error]
+        legend = [*self.legend, f"Seed {seed}. Run one file with this seed to see its row in full."]
+        blocks = [align([headings, *cells], sides), failures, legend]
+        return "\n\n".join("\n".join(block) for block in blocks if block)
 
-def render_comparison(rows: Sequence[Row], seed: int) -> str:
-    """Return a self-contained HTML page: the table, the degrees, then each input's verdict."""
-    headings, sides, cells = _overview(rows)
-    fits = [(row.name, row.findings) for row in rows if row.findings]
-    figure = draw_fits(fits) if fits else None
-    return render(
-        "comparison.html",
-        rows=rows,
-        headings=headings,
-        sides=sides,
-        cells=cells,
-        legend=_legend(rows),
-        mechanisms=MECHANISMS if _have_mechanisms(rows) else (),
-        image=figure and embed(figure),
-        panels=len(figure.axes) if figure else 0,
-        seed=seed,
-        wording=wording,
-    )
-
-
-def _have_mechanisms(rows: Sequence[Row]) -> bool:
-    return any(row.findings and row.findings.mechanisms for row in rows)
-
-
-def _legend(rows: Sequence[Row]) -> list[str]:
-    last = (
-        "Needed: no set of mechanisms fits without these. Explanation: the likeliest smallest set."
-        if _have_mechanisms(rows)
-        else "The parameters are the best model's; ? is undetermined."
-    )
-    return [
-        "The best model is the simplest that fits. With none, the p-value is the closest's.",
-        last,
-    ]
-
-
-def _overview(rows: Sequence[Row]) -> tuple[list[str], str, list[list[str]]]:
-    """The headings, the side to which each column is set, and the cells."""
-    last = {"Needed": _needed, "Explanation": _explanation}
-    if not _have_mechanisms(rows):
-        last = {"Parameters": _parameters}
-    cells = []
-    for row in rows:
-        if (findings := row.findings) is None:
-            cells.append([row.name, "", "", "failed", "", *[""] * len(last)])
-            continue
-        data, shown = findings.data, findings.shown_model
-        cells.append(
-            [
-                row.name,
-                f"{data.nodes:,}",
-                "–" if data.edges is None else f"{data.edges:,}",
-                findings.best_model or ("none fits" if shown else "not judged"),
-                p_value(findings.models[shown].deciding_p_value) if shown else "–",
-                *(write(findings) or "–" for write in last.values()),
-            ]
+    def render(self, rows: Sequence[Row], seed: int) -> str:
+        """Return a self-contained HTML page: the table, the degrees, then each input's verdict."""
+        headings, sides, cells = self._overview(rows)
+        fits = [(row.name, row.findings) for row in rows if row.findings]
+        figure = draw_fits(fits) if fits else None
+        return render(
+            "comparison.html",
+            layout=self,
+            rows=rows,
+            headings=headings,
+            sides=sides,
+            cells=cells,
+            mechanisms=catalogue().values() if "Needed" in headings else (),
+            image=figure and embed(figure),
+            panels=len(figure.axes) if figure else 0,
+            seed=seed,
+            wording=wording,
         )
-    headings = ["File", "Nodes", "Edges", "Best model", "p-value", *last]
-    return headings, "<>><>" + "<" * len(last), cells
+
+    def _overview(self, rows: Sequence[Row]) -> tuple[list[str], str, list[list[str]]]:
+        """The headings, the side to which each column is set, and the cells."""
+        found = [
+            {"File": row.name} | (self.cells(row.findings) if row.findings else {"Nodes": "failed"})
+            for row in rows
+        ]
+        headings = list(dict.fromkeys(heading for each in found for heading in each))
+        sides = "".join(">" if heading in _NUMBERS else "<" for heading in headings)
+        return headings, sides, [[each.get(key) or "–" for key in headings] for each in found]
+
+
+def _identity(findings: Findings) -> dict[str, object]:
+    return {
+        "nodes": findings.data.nodes,
+        "edges": findings.data.edges,
+        "hump": findings.hump and findings.hump.outcome,
+        "tail": findings.tail and findings.tail.verdict,
+        "seed": str(findings.provenance.seed),
+        "verdict": findings.verdict,
+    }
+
+
+def _cells(findings: Findings) -> dict[str, str | None]:
+    data, shown = findings.data, findings.best_model or findings.closest_model
+    cells = {
+        "Nodes": f"{data.nodes:,}",
+        "Edges": None if data.edges is None else f"{data.edges:,}",
+        "Best model": findings.best_model or ("none fits" if shown else "not judged"),
+        "p-value": shown and findings.models[shown].written_p_value,
+    }
+    if findings.mechanisms:
+        return cells | {"Needed": _needed(findings), "Explanation": _explanation(findings)}
+    return cells | ({"Parameters": _parameters(findings)} if shown else {})
 
 
 def _needed(findings: Findings) -> str | None:
-    timed = findings.history if wording.is_told_by_time(findings) else None
-    if not (timed or findings.explanations):
+    if findings.only_describes:
         return None
-    answers = timed.mechanisms if timed else findings.mechanisms
-    names = [name for name, answer in answers.items() if answer.needed == "yes"]
-    return (", ".join(names) or "none shown") + " (by time)" * bool(timed)
+    names = [name for name, answer in findings.mechanisms.items() if answer.needed == "yes"]
+    needed = ", ".join([*names, *_either(findings)]) or "none shown"
+    return needed + " (by time)" * findings.by_time
+
+
+def _either(findings: Findings) -> list[str]:
+    return [" or ".join(group) for group in findings.either]
 
 
 def _explanation(findings: Findings) -> str | None:
@@ -157,38 +171,45 @@ def _parameters(findings: Findings) -> str | None:
 
 def _record(findings: Findings) -> dict[str, object]:
     record: dict[str, object] = {
-        "nodes": findings.data.nodes,
-        "edges": findings.data.edges,
         "best_model": findings.best_model,
         "closest_model": findings.closest_model,
         "inside_edges_needed": findings.inside_edges_needed,
         "saturation_matters": findings.saturation_matters,
-        "hump": findings.hump and findings.hump.outcome,
-        "tail": findings.tail and findings.tail.verdict,
-        "seed": str(findings.provenance.seed),
-        "verdict": findings.verdict,
         "explanation": _explanation(findings),
+        "either": "; ".join(_either(findings)) or None,
     }
     for name, answer in findings.mechanisms.items():
         record[f"{name}_needed"] = answer.needed
-        record |= _estimate_cells(f"{name}_effect", answer.effect)
+        if not findings.only_describes:
+            record[f"{name}_probability"] = answer.probability
+            record |= estimate_cells(f"{name}_effect", answer.effect)
     for name, answer in findings.history.mechanisms.items() if findings.history else ():
         record[f"{name}_by_time"] = answer.needed
-    if findings.shown_model is None:
+    if (shown := findings.best_model or findings.closest_model) is None:
         return record
-    fit = findings.models[findings.shown_model]
+    fit = findings.models[shown]
     record |= {key: getattr(fit, key) for key in ("ks", "ks_expected", "p_value", "p_value_joint")}
     if not fit.rejected:
-        record |= _estimate_cells("lost_share", fit.lost_share)
+        record |= estimate_cells("lost_share", fit.lost_share)
         for name, value in fit.parameters.items():
             # A custom model's parameter may be called "seed" or "nodes".
             is_taken = name in record or (name in _COLUMNS and name not in _ALWAYS)
-            record |= _estimate_cells(f"parameter_{name}" if is_taken else name, value)
+            record |= estimate_cells(f"parameter_{name}" if is_taken else name, value)
     return record
 
 
-def _estimate_cells(name: str, value: Estimate | None) -> dict[str, float | None]:
+def estimate_cells(name: str, value: Estimate | None) -> dict[str, float | None]:
+    """A table's cells for an estimate and its interval, which are empty if it is undetermined."""
     return {
         name + end: getattr(value, field) if value and value.determined else None
         for end, field in _ENDS.items()
     }
+
+
+FITS = Layout(
+    question="which growth mechanisms could have made these networks?",
+    cells=_cells,
+    legend=("The best model is the simplest that fits. With none, the p-value is the closest's.",),
+    record=_record,
+    columns=_COLUMNS,
+)

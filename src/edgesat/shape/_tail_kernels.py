@@ -49,26 +49,35 @@ def _discrete_exponent(mean_log: float, xmin: float) -> float:
     return exponent
 
 
+@part
+def _tabulate(values: FloatArray, counts: FloatArray, table: FloatArray) -> None:
+    """Fill three rows: ln(value), the count from it on, and the mean of ln(x / value) there."""
+    above, total, previous = 0.0, 0.0, 0.0
+    for at in range(len(values) - 1, -1, -1):
+        log = math.log(values[at])
+        total += above * (previous - log)
+        above += counts[at]
+        table[0, at], table[1, at], table[2, at], previous = log, above, total / above, log
+
+
 @lean_kernel
 def search_xmin(
-    values: FloatArray,
-    logs: FloatArray,
-    at_least: FloatArray,
-    mean_logs: FloatArray,
-    order: IntArray,
-    discrete: bool,
+    values: FloatArray, counts: FloatArray, order: IntArray, discrete: bool, table: FloatArray
 ) -> tuple[np.int64, float, float]:
     """Return the index of the best x_min among `order`, its exponent and its KS distance.
 
-    `values` are distinct and rise. `at_least` counts the data from each on, and ends with 0.
-    `mean_logs` is the mean of ln(x / value) over the same data.
+    `values` are distinct and rise. `table` is three rows of zeros, one longer than they are.
 
     A candidate is dropped at its first gap above the best distance so far. That gap is sought
     first where the last candidate failed, so that most candidates cost one step.
     """
+    _tabulate(values, counts, table)
+    logs, at_least, mean_logs = table[0], table[1], table[2]
     best, best_exponent, best_distance = np.int64(0), 0.0, 2.0
     failed_at = np.int64(0)
     for first in order:
+        if mean_logs[first] == 0:  # The largest values may share one logarithm.
+            continue
         exponent, norm = 1 + 1 / mean_logs[first], 1.0
         if discrete:
             exponent = _discrete_exponent(mean_logs[first], values[first])

@@ -13,17 +13,26 @@ from edgesat.network import Data, FloatArray, IntArray
 from edgesat.shape.hump_line import Line
 from edgesat.shape.hump_scan import FEWEST_VALUES, Excess, Scan
 from edgesat.shape.quantity import Quantity, quantity_of
+from edgesat.shape.two_modes import lead_over_two_modes
 from edgesat.support.display import shown
 from edgesat.support.estimate import LEVEL, Estimate
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
+from edgesat.support.text import number
 
 Outcome = Literal["hump", "no_hump", "no_power_law", "too_few"]
+Lookalike = Literal["heap", "second_mode", "shoulder"]
 
 _BASELINE_NODES = 100_000
 _FEWEST_BASELINE_NETWORKS = 20
 # A hump with more nodes than this for each of the m + 1 first ones is not their doing.
 _NODES_PER_FIRST_NODE = 10
+# An extended power law begins this factor below its hump, and so many of the hump's own widths.
+_LEAST_REACH, _LEAST_WIDTHS = 6, 5
+# A power law that spans the first is judged without what lies below it. The second needs no rival.
+_OWN_SPAN, _SURE_SPAN = 15, 50
+# Among a hundred values the two readings often come close, and then no hump is claimed.
+_LEAST_LEAD = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +65,9 @@ class HumpTest:
         The largest (P(k) − p(k)) / p(k), and where it is. None unless a hump was found.
     domain : {"I", "II", "III", "IV"} or None
         "I" where no hump can be resolved; None without a power-law part.
+    lookalike : {"heap", "second_mode", "shoulder"} or None
+        What a significant excess at the end is instead of a hump: a pile on one value, one
+        that follows no extended power law, or one too broad for its power law.
     quantity : {"degree", "value"}
     """
 
@@ -71,8 +83,15 @@ class HumpTest:
     humpiness: Estimate | None = None
     position: Estimate | None = None
     domain: Domain | None = None
+    lookalike: Lookalike | None = None
     quantity: Quantity = "degree"
     density: Density = field(default=Density(), repr=False)
+
+    @property
+    def written_position(self) -> str:
+        """The hump's position for people: a whole number, if it is a degree."""
+        at = self.position.estimate if self.position else np.nan
+        return number(np.round(at) if self.quantity == "degree" else at)
 
 
 def hump_of_mean(shares: FloatArray, max_degrees: IntArray, nodes: int, m: int | None) -> Hump:
@@ -92,21 +111,46 @@ def find_hump(data: Data, *, seed: int, runner: Runner) -> HumpTest:
     if sample.size < FEWEST_VALUES:
         return test
     generator, scan = np.random.default_rng(seed), Scan.of(sample)
-    excess = scan.strongest_excess(generator)
-    if test.quantity == "degree" and excess is not None and excess.rise_p_value <= LEVEL:
+    rise, excess = scan.strongest_excess(generator)
+    if test.quantity == "degree" and excess is not None and excess.p_value <= LEVEL:
         m = _onset(sample)
         if excess.count <= _NODES_PER_FIRST_NODE * (m + 1) and sample.values[-1] < sample.size:
             baseline = _barabasi_albert(sample.size, m, seed, runner)
-            excess = scan.strongest_excess(generator, baseline)
-    rise, fall = (1.0, 1.0) if excess is None else (excess.rise_p_value, excess.fall_p_value)
-    tested = replace(test, outcome="no_hump", p_value=max(rise, fall), rise_p_value=rise)
-    if excess is not None and max(rise, fall) <= LEVEL:
+            rise, excess = scan.strongest_excess(generator, baseline)
+    p_value = 1.0 if excess is None else excess.p_value
+    tested = replace(test, outcome="no_hump", p_value=p_value, rise_p_value=rise)
+    if excess is not None and excess.p_value <= LEVEL:
         straight = scan.widest_straight_window(below=excess.low)
-        return _with_peak(tested, Line.below(sample, straight, excess.high, generator), excess)
+        lookalike = _lookalike(sample, scan, excess)
+        if lookalike is None:
+            return _with_peak(tested, Line.below(sample, straight, excess.high, generator), excess)
+        test = replace(test, lookalike=lookalike)
+        tested = replace(tested, lookalike=lookalike, p_value=1.0)
     window = scan.power_law_part()
     if window is None:
         return replace(test, outcome="no_power_law")
     return _with_line(tested, Line.fit(sample, window, window[1], generator))
+
+
+def _lookalike(sample: Sample, scan: Scan, excess: Excess) -> Lookalike | None:
+    """Say what else a significant excess is, if it is not the hump of an extended power law."""
+    pile = sample.values >= excess.low
+    values, counts = sample.values[pile], sample.counts[pile]
+    second, commonest = np.sort(np.append(counts, 0))[-2:]
+    if commonest - second >= excess.surplus / 2:
+        return "heap"
+    median, ninth_decile = np.quantile(values, [0.5, 0.9], weights=counts, method="inverted_cdf")
+    first = scan.widest_straight_window(below=excess.low)[0]
+    if median < _LEAST_REACH * first:
+        return "second_mode"
+    if median < (ninth_decile / median) ** _LEAST_WIDTHS * first:
+        return "shoulder"
+    low, high = scan.power_law_part(below=excess.low) or (first, first)
+    if high >= _SURE_SPAN * low:
+        return None
+    # A short straight stretch may be only the flank of a body, which is then judged whole.
+    start = low if high >= _OWN_SPAN * low else min(first, scan.onset())
+    return None if lead_over_two_modes(sample, start, median) > _LEAST_LEAD else "second_mode"
 
 
 def _with_line(test: HumpTest, line: Line) -> HumpTest:

@@ -14,8 +14,8 @@ from scipy.special import chdtrc, kl_div, xlogy
 from edgesat.measure.log_bins import LogBins, PowerLaws, Sample, fit_power_laws
 from edgesat.network import FloatArray, IntArray
 
-FEWEST_VALUES = 30
-"""A power law is fitted to no fewer values than this."""
+FEWEST_VALUES, LEAST_SPAN = 30, 4
+"""An exponent is given for no fewer values than this, over no smaller a factor."""
 
 NULL_DRAWS = 1999
 
@@ -24,11 +24,13 @@ _BINS_PER_OCTAVE = 4
 _OCTAVES_BELOW, _OCTAVES_ABOVE = 18, 6
 _BLOCK_BINS = (2, 3, 4, 6, 8)
 _FEWEST_IN_HUMP = 5
+# A block ends the tail if it holds this share of the values from its start on.
+_SHARE_OF_THE_REST = 0.8
 _OCTAVES_TO_END = 3
 # Rounding alone bends a distribution a little, which enough values would show.
-_ALLOWED_EXCESS = 0.1
-# A straight part spans this factor and this many bins, and falls at least this steeply.
-_LEAST_SPAN, _LEAST_BINS, _LEAST_EXPONENT = 4.0, 4, 0.3
+_ALLOWED_EXCESS = 0.05
+# A straight part spans this many bins, and falls at least this steeply.
+_LEAST_BINS, _LEAST_EXPONENT = 4, 0.3
 _STRAIGHTNESS_LEVEL = 0.01
 # Each bin may miss by about this share, beyond its noise, however many values there are.
 _FORGIVEN_MISFIT = 0.1
@@ -37,13 +39,16 @@ _LEAST_LOG_LIKELIHOOD_LEAD = 4.0
 
 @dataclass(frozen=True, kw_only=True)
 class Excess:
-    """The strongest excess: its range, and the p-values of its rise and of its fall."""
+    """The strongest excess that ends the tail: its range, its values, and those beyond the law's.
+
+    `p_value` is the larger of those for its rise and for its fall.
+    """
 
     low: float
     high: float
     count: int
-    rise_p_value: float
-    fall_p_value: float
+    surplus: float
+    p_value: float
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -80,30 +85,33 @@ class Scan:
 
     def widest_straight_window(self, *, below: float) -> tuple[float, float]:
         """Return the ends of the widest straight window under an excess that starts at `below`."""
-        return self._widest(
-            self._straight[self.bins.lasts[self.stops[self._straight] - 1] <= below]
-        )
+        return self._widest(self._straight_below(below))
 
-    def power_law_part(self) -> tuple[float, float] | None:
+    def onset(self) -> float:
+        """Return the value at which the distribution first reaches half of its peak."""
+        densities = self.counts / self.bins.widths
+        return float(self.bins.firsts[np.argmax(densities >= densities.max() / 2)])
+
+    def power_law_part(self, *, below: float = np.inf) -> tuple[float, float] | None:
         """Return the ends of the widest straight window that is clearly no exponential.
 
         Without that demand, a short stretch of any tail would pass.
         """
-        leads = self._lead_over_exponential(self._straight)
-        rows = self._straight[leads >= _LEAST_LOG_LIKELIHOOD_LEAD]
+        rows = self._straight_below(below)
+        rows = rows[self._lead_over_exponential(rows) >= _LEAST_LOG_LIKELIHOOD_LEAD]
         return self._widest(rows) if len(rows) else None
 
     def strongest_excess(
         self, generator: np.random.Generator, baseline: Sample | None = None
-    ) -> Excess | None:
-        """Find the block that most exceeds a power law fitted just below it.
+    ) -> tuple[float, Excess | None]:
+        """Score each block against the power laws fitted just below it.
 
-        Whatever excess the `baseline` has in the same place does not count. Returns None
-        where no block has a straight window below it.
+        Returns the p-value of the largest excess anywhere, and the strongest of those that end
+        the tail and hold less than the power law does. What the `baseline` has does not count.
         """
         rows, starts, stops = self._blocks_after(self._straight)
         if len(rows) == 0:
-            return None
+            return 1.0, None
         allowed = np.full(len(rows), 1 + _ALLOWED_EXCESS)
         if baseline is not None:
             counts = baseline.counts_between(self.bins.edges)
@@ -116,26 +124,33 @@ class Scan:
             )
         scores, loadings = self._compare(rows, starts, stops, allowed)
         below = np.concatenate([[0], np.cumsum(self.counts)])
-        scores = np.where(
-            below[stops] - below[starts] >= _FEWEST_IN_HUMP, scores, np.minimum(scores, 0)
-        )
-        best = int(np.argmax(scores))
+        held, rest = below[stops] - below[starts], below[-1] - below[starts]
+        scores = np.where(held >= _FEWEST_IN_HUMP, scores, np.minimum(scores, 0))
+        anywhere = _p_value_of_largest(scores, loadings, generator)
+        ends = (held >= _SHARE_OF_THE_REST * rest) & (rest <= self.laws.totals[rows])
+        if not np.any(scores[ends] > 0):
+            return anywhere, None
+        best = np.flatnonzero(ends)[np.argmax(scores[ends])]
         start, stop = starts[best], stops[best]
 
-        # A hump falls away nearby, and ends the power law. A tail that merely grows
-        # shallower does not, nor does a heap of round numbers.
+        # A hump falls away nearby, unlike a tail that grows shallower, and no power law resumes.
         over = (self.starts >= start - _BINS_PER_OCTAVE) & (self.starts <= start)
         over &= (self.stops > start) & (self.stops <= stop + _BINS_PER_OCTAVE)
         falls, fall_loadings = self._compare(*self._blocks_after(np.flatnonzero(over)), 1)
-        beyond = stop + _OCTAVES_TO_END * _BINS_PER_OCTAVE
-        ends = self.counts[beyond:].sum() <= self.laws.expected[rows[best], beyond:].sum() / 2
-        return Excess(
+        far = stop + _OCTAVES_TO_END * _BINS_PER_OCTAVE
+        resumes = self.counts[far:].sum() > self.laws.expected[rows[best], far:].sum() / 2
+        fall = 1.0 if resumes else _p_value_of_largest(-falls, fall_loadings, generator)
+        rise = _p_value_of_largest(scores[ends], loadings[ends], generator)
+        return anywhere, Excess(
             low=float(self.bins.firsts[start]),
             high=float(self.bins.lasts[stop - 1]),
-            count=round(below[stop] - below[start]),
-            rise_p_value=_p_value_of_largest(scores, loadings, generator),
-            fall_p_value=_p_value_of_largest(-falls, fall_loadings, generator) if ends else 1.0,
+            count=round(held[best]),
+            surplus=float(held[best] - self.laws.expected[rows[best], start:stop].sum()),
+            p_value=max(rise, fall),
         )
+
+    def _straight_below(self, value: float) -> IntArray:
+        return self._straight[self.bins.lasts[self.stops[self._straight] - 1] <= value]
 
     def _spans(self) -> FloatArray:
         return np.asarray(self.bins.lasts[self.stops - 1] / self.bins.firsts[self.starts])
@@ -158,7 +173,7 @@ class Scan:
         expected = self.laws.expected * self.windows
         misfits = (2 * kl_div(inside, expected) / (1 + _FORGIVEN_MISFIT**2 * expected)).sum(axis=1)
         return np.flatnonzero(
-            (self._spans() >= _LEAST_SPAN * (1 - 1e-9))
+            (self._spans() >= LEAST_SPAN * (1 - 1e-9))
             & (sizes >= _LEAST_BINS)
             & (self.laws.totals >= FEWEST_VALUES)
             & (self.laws.exponents >= _LEAST_EXPONENT)

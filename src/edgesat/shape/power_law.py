@@ -1,13 +1,13 @@
 """The power-law fit of Clauset, Shalizi and Newman (2009), and its bootstrap."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy import special
 
 from edgesat.measure.log_bins import Sample
-from edgesat.network import FloatArray
+from edgesat.network import FloatArray, IntArray
 from edgesat.shape._tail_kernels import search_xmin
 from edgesat.support.parallel import Runner, stop_if_abandoned
 from edgesat.support.seeds import derive_seed
@@ -41,17 +41,18 @@ def fit_power_law(values: FloatArray, counts: FloatArray, *, discrete: bool) -> 
     >>> law.xmin, round(law.exponent, 3)
     (1.0, 2.088)
     """
-    logs, at_least = np.log(values), np.zeros(len(values) + 1)
-    np.cumsum(counts[::-1], out=at_least[-2::-1])
-    mean_logs = np.cumsum((at_least[1:-1] * (logs[1:] - logs[:-1]))[::-1])[::-1] / at_least[:-2]
-    candidates = np.count_nonzero(mean_logs)  # The largest values may share one logarithm.
-    # Coarse passes find a close law early, against which most others fail at once.
-    strides = (stride for stride in (32768, 1024, 32, 1) if stride < candidates or stride == 1)
-    order = np.concatenate([np.arange(0, candidates, stride) for stride in strides])
-    best, exponent, distance = search_xmin(values, logs, at_least, mean_logs, order, discrete)
+    order, table = _coarse_to_fine(len(values)), np.zeros((3, len(values) + 1))
+    best, exponent, distance = search_xmin(values, counts, order, discrete, table)
     return PowerLaw(
         xmin=float(values[best]), exponent=exponent, distance=distance, discrete=discrete
     )
+
+
+@lru_cache(maxsize=32)
+def _coarse_to_fine(size: int) -> IntArray:
+    """Coarse passes find a close law early, against which most others fail at once."""
+    strides = (stride for stride in (32768, 1024, 32, 1) if stride < size)
+    return np.concatenate([np.arange(0, size, stride) for stride in strides])
 
 
 def bootstrap_power_law(
@@ -109,16 +110,18 @@ def _refit_resamples(sample: Sample, law: PowerLaw, task: tuple[int, int]) -> li
     # Rounding adds to the data's distance, so it must to the resamples'.
     step = 0.0 if law.discrete else sample.step
     rest = replace(law, xmin=float(counted[-1]))
+    resamples = generator.multinomial(sample.size, shares, count).astype(np.float64)
+    beyond = resamples[:, -1].astype(int)
+    drawn = draw_power_law(rest, beyond.sum(), generator)
+    drawn = np.round(drawn / step) * step if step else drawn
     refits = []
-    for counts in generator.multinomial(sample.size, shares, count):
+    for counts, own in zip(resamples[:, :-1], np.split(drawn, beyond.cumsum()[:-1]), strict=True):
         stop_if_abandoned()
-        drawn = draw_power_law(rest, counts[-1], generator)
-        values, repeats = np.unique(
-            np.round(drawn / step) * step if step else drawn, return_counts=True
-        )
-        seen = counts[:-1] > 0
-        values = np.concatenate((listed[seen], values))
-        tallies = np.concatenate((counts[:-1][seen], repeats), dtype=np.float64)
+        seen = counts > 0
+        values, tallies = listed[seen], counts[seen]
+        if len(own):
+            more, repeats = np.unique(own, return_counts=True)
+            values, tallies = np.concatenate((values, more)), np.concatenate((tallies, repeats))
         if len(values) > 1:
             refits.append(fit_power_law(values, tallies, discrete=law.discrete))
         else:

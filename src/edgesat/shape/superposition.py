@@ -68,6 +68,8 @@ class Superposition:
     outcome : {"fits", "rejected", "too_few"}
     prototypes : tuple of Prototype
         By increasing p. Empty unless the sum fits: those of a bad fit are not findings.
+    closest : tuple of Prototype
+        Those of a sum that is rejected, as a description of the data, without intervals.
     n_prototypes : int
         How many prototypes the closest sum has, whether it fits or not.
     bic : tuple of float
@@ -86,6 +88,7 @@ class Superposition:
     outcome: Literal["fits", "rejected", "too_few"]
     summary: str = ""
     prototypes: tuple[Prototype, ...] = ()
+    closest: tuple[Prototype, ...] = ()
     n_prototypes: int = 0
     bic: tuple[float, ...] = ()
     ks: float | None = None
@@ -138,6 +141,7 @@ def find_superposition(
     return Superposition(
         outcome="fits" if found else "rejected",
         prototypes=found,
+        closest=() if found else _without_intervals(setting, mixture),
         n_prototypes=chosen + 1,
         bic=tuple((bic - bic.min()).tolist()),
         ks=ks,
@@ -180,6 +184,16 @@ def _curves(sample: Sample, setting: Setting, mixture: Mixture) -> Curves:
         fitted=tuple(parts.sum(axis=0).tolist()),
         parts=tuple(tuple(part) for part in parts.tolist()),
     )
+
+
+def _without_intervals(setting: Setting, mixture: Mixture) -> tuple[Prototype, ...]:
+    columns = (
+        setting.prototypes.p[mixture.rows],
+        setting.prototypes.m[mixture.rows],
+        mixture.weights,
+    )
+    points = ([Estimate(estimate=x, low=x, high=x) for x in each.tolist()] for each in columns)
+    return tuple(Prototype(p=p, m=m, weight=weight) for p, m, weight in zip(*points, strict=True))
 
 
 def _with_intervals(

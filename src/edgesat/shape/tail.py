@@ -8,6 +8,7 @@ import numpy as np
 
 from edgesat.measure.log_bins import Sample, tally
 from edgesat.network import Data
+from edgesat.shape.hump_scan import FEWEST_VALUES, LEAST_SPAN
 from edgesat.shape.power_law import LARGEST_WHOLE, bootstrap_power_law, fit_power_law
 from edgesat.shape.quantity import Quantity, quantity_of
 from edgesat.shape.tail_rivals import LikelihoodRatio, compare_rivals
@@ -20,10 +21,9 @@ TAIL_LEVEL = 0.1
 """The classical level for this test, which errs against claiming a power law."""
 
 FEWEST_DISTINCT = 3
-FEWEST_IN_TAIL = 50
 FEWEST_REPLICATES, MOST_REPLICATES = 19, 1_000_000
 
-_NARROWEST_SPAN = 10
+_ENOUGH_IN_TAIL = 50
 _MOST_STRAYS = 9
 _POINTS_DRAWN = 200
 # Where the density changes by a thousandth from one whole number to the next, it is continuous.
@@ -41,7 +41,7 @@ class TailFit:
     ----------
     verdict : str
         The first that applies: "none" (nearly constant data), "rejected" (`p_value`
-        at most 0.1), "too_short" (under 50 values, or under a decade), "rival_better",
+        at most 0.1), "too_short" (see `is_short`), "rival_better",
         "undecided" (no better than an exponential) or "plausible".
     n, n_searched, n_tail : int
         The positive values; those among which `xmin` was sought, which is all; those from it on.
@@ -75,13 +75,20 @@ class TailFit:
 
     @property
     def is_short(self) -> bool:
-        """Whether the tail is too short for its exponent to mean anything."""
+        """Whether the tail is too short for an exponent: in values, in span, or in precision."""
         return (
-            self.xmin is None
+            self.verdict == "too_short"
+            or self.xmin is None
             or self.n_tail is None
-            or self.n_tail < FEWEST_IN_TAIL
-            or self.values[-1] < _NARROWEST_SPAN * self.xmin
+            or self.n_tail < FEWEST_VALUES
+            or self.values[-1] < LEAST_SPAN * self.xmin
+            or (self.n_tail < _ENOUGH_IN_TAIL and self._is_vague)
         )
+
+    @property
+    def _is_vague(self) -> bool:
+        """Whether two errors would take the exponent down to 1, where there is no such law."""
+        return (self.exponent or 0) - 2 * (self.exponent_error or 0) <= 1
 
 
 def find_tail(data: Data, *, replicates: int | None, seed: int, runner: Runner) -> TailFit:

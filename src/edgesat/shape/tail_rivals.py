@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from edgesat.network import FloatArray
 from edgesat.support.estimate import LEVEL
 
 _TERMS_SUMMED = 1000
 _LOG_STEP = 0.01
+_MOST_STEPS = 200
 _NEGLIGIBLE_GAIN = 1e-3
 
 
@@ -43,45 +44,52 @@ def compare_rivals(
     t = np.concatenate((seen, grid))
     shares = counts / counts.sum()
 
-    def log_density(energy: FloatArray) -> FloatArray:
+    def log_densities(energy: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """At the values seen, and as shares of the grid."""
         terms = log_weights - energy[len(seen) :]
-        peak = terms.max()
-        return np.asarray(-energy[: len(seen)] - peak - np.log(np.exp(terms - peak).sum()))
+        norm = terms.max() + np.log(np.exp(terms - terms.max()).sum())
+        return -energy[: len(seen)] - norm, terms - norm
 
-    def misfit(energy: FloatArray) -> float:
-        return -float(shares @ log_density(energy))
+    def fit(start: list[float], *features: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Climb by Newton's steps, as the log-likelihood is concave. The last factor stays > 0."""
+        at, rows = np.array(start), np.array(features)
+        own, on_grid = log_densities(at @ rows)
+        for _ in range(_MOST_STEPS):
+            held = on_grid > -700
+            # Each feature has mean 1 in the data, so these are the law's gaps from the data.
+            weights, gaps = np.exp(on_grid[held]), rows[:, len(seen) :][:, held] - 1
+            gradient = gaps @ weights
+            centred = (gaps - gradient[:, None]) * np.sqrt(weights)
+            step = _newton_step(centred @ centred.T, gradient, floor=-0.9 * at[-1])
+            if step @ gradient * counts.sum() < _NEGLIGIBLE_GAIN / 100:
+                break
+            while shares @ ((trial := log_densities((at + step) @ rows))[0] - own) < 0:
+                step /= 2
+            at, (own, on_grid) = at + step, trial
+        return at, own
 
     def in_own_units(feature: FloatArray) -> FloatArray:
-        return np.asarray(np.minimum(feature / (shares @ feature[: len(seen)]), 1e200))
-
-    def fit_alone(feature: FloatArray) -> tuple[float, FloatArray]:
-        best = optimize.minimize_scalar(
-            lambda log_a: misfit(math.exp(log_a) * feature),
-            bounds=(-10, 20),
-            options={"xatol": 1e-9},
-        )
-        return math.exp(best.x), log_density(math.exp(best.x) * feature)
-
-    def fit_with_slope(feature: FloatArray) -> FloatArray:
-        def energy(at: FloatArray) -> FloatArray:
-            # b is a square, so that the power law at b = 0 is an ordinary point of the search.
-            return np.asarray(at[0] * slope + at[1] ** 2 * feature)
-
-        def cost(at: FloatArray) -> float:
-            return misfit(energy(at))
-
-        best = optimize.minimize(cost, [0.9 * a, 0.3], method="Nelder-Mead", tol=1e-5)
-        return log_density(energy(best.x))
+        return np.asarray(np.minimum(feature / (shares @ feature[: len(seen)]), 1e100))
 
     with np.errstate(over="ignore"):
         slope, bend = in_own_units(t), in_own_units(t**2)
         cutoff = in_own_units(np.expm1(np.minimum(t, 600)))
-    a, power_law = fit_alone(slope)
+    (a,), power_law = fit([1 + shares @ seen], slope)
+    near = [0.9 * a, 0.1]
     return {
-        "lognormal": _test(power_law - fit_with_slope(bend), counts, nested=False),
-        "exponential": _test(power_law - fit_alone(cutoff)[1], counts, nested=False),
-        "truncated_power_law": _test(power_law - fit_with_slope(cutoff), counts, nested=True),
+        "lognormal": _test(power_law - fit(near, slope, bend)[1], counts, nested=False),
+        "exponential": _test(power_law - fit([1], cutoff)[1], counts, nested=False),
+        "truncated_power_law": _test(power_law - fit(near, slope, cutoff)[1], counts, nested=True),
     }
+
+
+def _newton_step(curvature: FloatArray, gradient: FloatArray, *, floor: float) -> FloatArray:
+    """Return the best step whose last part is at least `floor`."""
+    step: FloatArray = np.linalg.pinv(curvature) @ gradient
+    if step[-1] < floor:
+        step[:-1] = (gradient[:-1] - curvature[:-1, -1] * floor) / curvature[0, 0]
+        step[-1] = floor
+    return step
 
 
 def _quadrature(xmin: float, discrete: bool) -> tuple[FloatArray, FloatArray]:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from edgesat.report.shape.summaries import parameters_label
 from edgesat.report.shape.tail_plots import draw_points, part_of
-from edgesat.report.shape.text import prototype_label
 from edgesat.report.style import (
     ACCENT,
     MODEL,
@@ -20,7 +20,6 @@ from edgesat.report.style import (
 )
 from edgesat.shape.hump import HumpTest
 from edgesat.shape.superposition import Superposition
-from edgesat.support.text import percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +39,7 @@ def plot_hump(test: object, ax: Axes | None = None, **style: Any) -> Axes:
     spread = np.exp(1 / np.sqrt(test.density.counts))
     ax.vlines(centres, densities / spread, densities * spread, color=MUTED, linewidth=0.7)
     draw_points(ax, centres, densities, "data, ± 1 s.e.", style)
-    ax.set_ylim(ax.get_ylim())
+    ax.set_ylim(ax.get_ylim()[0] / 3, ax.get_ylim()[1])  # Room for the legend.
 
     if test.window and test.exponent and test.prefactor:
         prefactor, exponent = test.prefactor, test.exponent.estimate
@@ -55,7 +54,7 @@ def plot_hump(test: object, ax: Axes | None = None, **style: Any) -> Axes:
         if test.position and test.humpiness:
             peak, humpiness = test.position.estimate, test.humpiness.estimate
             foot = law(peak)[0]
-            name = f"hump, humpiness {humpiness:.1f}"
+            name = f"hump, humpiness {humpiness:.1f} (domain {test.domain})"
             ax.plot([peak] * 2, [foot, foot * (1 + humpiness)], "_-", color=ACCENT, label=name)
             ax.axvspan(test.position.low, test.position.high, color=ACCENT, alpha=0.12, lw=0)
     plain_log_ticks(ax)
@@ -84,11 +83,11 @@ def plot_superposition(fit: object, ax: Axes | None = None, **style: Any) -> Axe
     if not fit.prototypes:
         draw(fit.curves.fitted, "--", MUTED, "closest sum of prototypes (rejected)")
     elif len(fit.prototypes) == 1:
-        draw(fit.curves.fitted, "-", MODEL, prototype_label(fit.prototypes[0]))
+        draw(fit.curves.fitted, "-", MODEL, parameters_label(fit.prototypes[0]))
     else:
         draw(fit.curves.fitted, "-", MODEL, "sum of prototypes")
         for one, curve, colour in zip(fit.prototypes, fit.curves.parts, cycle(SERIES[1:])):
-            draw(curve, ":", colour, f"{percent(one.weight.estimate)}: {prototype_label(one)}")
+            draw(curve, ":", colour, parameters_label(one, weighted=True))
     plain_log_ticks(ax)
     add_legend(ax)
     return ax

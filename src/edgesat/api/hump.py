@@ -1,0 +1,90 @@
+"""`hump`: the paper's own question."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import TYPE_CHECKING, Unpack
+
+from edgesat.api.analysis import with_shape, with_snapshot
+from edgesat.api.fit import check_replicates
+from edgesat.api.result import FitResult
+from edgesat.api.shape import fit_superposition
+from edgesat.findings import Findings
+from edgesat.io.convert import as_data
+from edgesat.io.options import ReadOptions
+from edgesat.io.output import REPORT, PathLike, write_result
+from edgesat.models.saturation import SATURATION
+from edgesat.network import Data, Values
+from edgesat.report.shape.page import hump_facts, render_hump, summarise_hump
+from edgesat.report.shape.text import fitted_parts, shape_sentence
+from edgesat.support.parallel import Runner, serial_blas
+from edgesat.support.progress import ProgressLike, running
+from edgesat.support.seeds import RNGLike, derive_seed, resolve_seed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class HumpResult(FitResult):
+    """What `hump` found: a fit of the paper's model alone, told as the paper would tell it."""
+
+    def _rows(self) -> Iterator[tuple[str, str]]:
+        return iter(hump_facts(self.findings))
+
+    def summary(self, *, details: bool = False) -> str:
+        """The text that ``edgesat hump`` prints. It holds all the `details` either way."""
+        return summarise_hump(self.findings)
+
+    def figure(self) -> Figure:
+        """Draw P(k) with its hump, the model's band, and its place on the phase diagram."""
+        from edgesat.paper.hump_figure import draw_hump_figure
+
+        return draw_hump_figure(self.findings)
+
+    def report(self, path: PathLike, *, force: bool = False) -> None:
+        """Write a self-contained HTML page. Only a report is replaced, unless by `force`."""
+        write_result(path, render_hump(self.findings, self.figure()), REPORT, force=force)
+
+
+def hump(
+    data: object,
+    *,
+    replicates: int | None = None,
+    rng: RNGLike = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: ProgressLike = None,
+    **reading: Unpack[ReadOptions],
+) -> HumpResult:
+    """Say whether the degrees are a power law that ends in a hump, and whether saturation fits.
+
+    The arguments are those of `fit`, and so are the numbers, given the same seed. Values are
+    fitted by a sum of the model's prototypes.
+
+    Examples
+    --------
+    >>> import edgesat
+    >>> found = hump(edgesat.grow(300, p="1/24", m=2, rng=1), rng=1).findings
+    >>> found.hump.outcome, found.models["saturation"].parameters["m"].estimate
+    ('hump', 2)
+    """
+    replicates, seed = check_replicates(replicates), resolve_seed(rng)
+    found = as_data(data, **reading)
+    with running(workers, executor, progress) as runner:
+        return HumpResult(analyse_hump(found, replicates=replicates, seed=seed, runner=runner))
+
+
+def analyse_hump(data: Data, *, replicates: int | None, seed: int, runner: Runner) -> Findings:
+    """Find the shape, and fit the paper's model. The verdict also says why, if none was fitted."""
+    with serial_blas():
+        findings = with_shape(data, [SATURATION], replicates, seed, replace(runner, progress=None))
+        if isinstance(data, Values):
+            found = fit_superposition(data, rng=derive_seed(seed, "mix"), runner=runner)
+            findings = replace(findings, superposition=found, verdict=found.summary)
+        else:
+            findings = with_snapshot(findings, data, [SATURATION], replicates, runner)
+    shape = shape_sentence(findings)
+    verdict = shape if fitted_parts(findings) else f"{shape} {findings.verdict}"
+    return replace(findings, shape=shape, verdict=verdict)

@@ -1,0 +1,41 @@
+"""What `hump` found, for the terminal and as a page."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from edgesat.findings import Findings
+from edgesat.report import wording
+from edgesat.report.shape.text import model_facts
+from edgesat.report.terminal import WIDTH, labelled, wrap
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def hump_facts(findings: Findings) -> list[tuple[str, str]]:
+    """The evidence behind the answer, as labelled lines."""
+    parts = {"Hump": findings.hump, "Tail": findings.tail, "Prototypes": findings.superposition}
+    return [
+        *((label, part.summary) for label, part in parts.items() if part),
+        *model_facts(findings),
+    ]
+
+
+def summarise_hump(findings: Findings, width: int = WIDTH) -> str:
+    """The answer, and its evidence."""
+    facts = [*hump_facts(findings), ("Seed", f"{findings.provenance.seed}.")]
+    blocks = [
+        wrap(f"{findings.data.source}: {wording.size(findings.data)}", width),
+        wrap(findings.shape, width) + labelled("Caution", " ".join(findings.cautions), width),
+        [line for label, text in facts for line in labelled(label, text, width)],
+    ]
+    return "\n\n".join(map("\n".join, blocks))
+
+
+def render_hump(findings: Findings, figure: Figure) -> str:
+    """The same as a self-contained page, with the figure and its caption."""
+    from edgesat.report.html import embed, render
+
+    facts = model_facts(findings)
+    return render("hump.html", found=findings, facts=facts, image=embed(figure), wording=wording)
