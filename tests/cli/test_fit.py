@@ -88,7 +88,7 @@ def test_a_bad_request_is_refused_before_any_work(options, message, tmp_path, mo
     Path("book.xlsx").write_text("sheets")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     monkeypatch.delattr("edgesat.api.fit.analyse")
-    monkeypatch.delattr("edgesat.api.batch.analyse")
+    monkeypatch.setattr("edgesat.api.batch.analyse", lambda *_, **__: pytest.fail("fitted again"))
     assert fit(options) == 2
     out, err = capsys.readouterr()
     assert out == ""
@@ -146,6 +146,6 @@ def test_work_outlives_a_failure_to_write_the_outputs(tmp_path, monkeypatch, cap
         patch.setattr("edgesat.cli.fit_outputs.write_result", full_disk)
         assert fit("net0.csv net1.csv --table t.csv") == 2
     printed = capsys.readouterr().out
-    monkeypatch.delattr("edgesat.api.batch.analyse")
+    monkeypatch.setattr("edgesat.api.batch.analyse", lambda *_, **__: pytest.fail("fitted again"))
     assert fit("net0.csv net1.csv --table elsewhere.csv --workers 1") == 0
     assert capsys.readouterr().out == printed

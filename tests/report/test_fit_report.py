@@ -141,7 +141,10 @@ def test_the_page_opens_with_the_verdict_and_stands_alone(grown):
 
 
 def test_the_order_of_edges_comes_first_where_it_gives_the_verdict(grown, explained, undrawn):
-    timed = replace(explained, history=grown.history, verdict=grown.history.summary)
+    history = grown.history
+    timed = replace(
+        explained, history=history, verdict=history.summary, mechanisms=history.mechanisms
+    )
     assert re.findall(r"<h2>(.*?)</h2>", render_report(timed))[1:3] == [
         "Which mechanisms are needed?",
         "The order in which edges formed",
@@ -149,7 +152,7 @@ def test_the_order_of_edges_comes_first_where_it_gives_the_verdict(grown, explai
     rows = [Row(name="net", findings=timed)]
     assert "preference, inside (by time)" in FITS.summarise(rows, 1)
     row = FITS.table(rows).row(0, named=True)
-    assert (row["inside_needed"], row["inside_by_time"]) == ("unknown", "yes")
+    assert (row["inside_needed"], row["inside_by_time"]) == ("yes", "yes")
 
 
 def test_a_rejection_lists_every_range_that_misses(undrawn):
