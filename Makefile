@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs pictures validate bench
+.PHONY: demo test lint docs pictures validate bench train
 
 demo: .venv/.core
 	$(BIN)/edgesat fit --example lesmis --seed 1 --report lesmis.html
@@ -29,6 +29,11 @@ validate: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks
 
+# Remakes the weights of the snapshot's posterior from nothing: about an hour on two cores.
+train: .venv/.train
+	rm -rf build/training
+	$(BIN)/python -m training
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -36,6 +41,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -q -e .
 	touch $@
 
-.venv/.dev .venv/.docs .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.dev .venv/.docs .venv/.bench .venv/.train: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e '.[$*]'
 	touch $@

@@ -40,10 +40,6 @@ def outcome(findings: Findings, name: str) -> str:
     return "rejected, closest" if name == findings.shown_model else "rejected"
 
 
-def is_told_by_time(findings: Findings) -> bool:
-    return findings.by_time
-
-
 def chance(findings: Findings, name: str) -> str:
     """Write a mechanism's probability, where there is one that can be relied on."""
     found = findings.mechanisms[name].probability
