@@ -4,45 +4,66 @@ from collections import Counter
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
 import pytest
+from scipy import stats
 
 import edgesat as es
-from edgesat.groups import mechanisms, paper_fit
-from edgesat.groups.compare import measure_units
+from edgesat.groups import compare as comparing
+from edgesat.groups import effects, permutation
 from edgesat.groups.design import plan_design
-from edgesat.groups.differences import find_differences, usable
+from edgesat.groups.differences import find_differences
 from edgesat.groups.features import Feature
-from edgesat.groups.length import equalise
 from edgesat.groups.units import Unit
+from edgesat.models.composed.model import COMPOSED
 from edgesat.models.family import Size
+from edgesat.snapshot.saturation_fit import rough_fits
+from edgesat.snapshot.space import Space
+from edgesat.snapshot.target import Target
 from tests.corpus import CORPUS
 from tests.recordings import as_contacts, as_sequences, markov_chain, walk
 
-SERIAL = es.Runner(workers=1)
+SERIAL, REJECTED = es.Runner(workers=1), SimpleNamespace(rejected=True)
 real = pytest.mark.skipif(not CORPUS.exists(), reason="no corpus of real data")
 
 
 @pytest.fixture
 def quickly(monkeypatch):
-    """Match p once for each size, and skip the mechanisms, which the one test does not use."""
-    match_p = cache(paper_fit.match_p)
-    monkeypatch.setattr(
-        paper_fit, "match_p", lambda *size, seed, runner: match_p(*size, seed=1, runner=runner)
-    )
-    monkeypatch.setattr(mechanisms, "MOST_EDGES", 0)
+    """Permute less, match p once for each size at m = 1, and skip the checks of the models."""
+    p_at, measured, measure = {}, {}, comparing._target
+
+    def measured_once(seed, numbered):
+        if (key := numbered[1].edges.tobytes()) not in measured:
+            measured[key] = measure(seed, numbered)
+        return measured[key]
+
+    def only_p(targets, *_):
+        for each in targets:
+            if each.size not in p_at:
+                p_at[each.size] = rough_fits([1], each)[0][1]
+        values = np.array([p_at[each.size] for each in targets])
+        return [Feature("paper", "p", "p", values, sizes=("nodes",))], {"": REJECTED}
+
+    monkeypatch.setattr(permutation, "PERMUTATIONS", 200)
+    monkeypatch.setattr(permutation, "_PERMUTATIONS_NEAR_THE_LEVEL", 200)
+    monkeypatch.setattr(comparing, "_target", measured_once)
+    monkeypatch.setattr(effects, "_quantiles", cache(effects._quantiles))
+    monkeypatch.setattr(comparing, "fit_paper", only_p)
+    monkeypatch.setattr(effects, "_can_be_made", lambda *_: True)
 
 
-def compare(first, second, seed):
-    return es.compare_groups({"a": first, "b": second}, rng=seed, workers=1)
+def compare(*groups, seed, **options):
+    return es.compare_groups(dict(enumerate(groups)), rng=seed, workers=1, **options)
 
 
-def check_false_alarms(name, p_values):
-    rate = np.mean(np.array(p_values) <= 0.05)
-    print(f"{name}: {rate:.1%} false alarms in {len(p_values)} runs")
-    assert 0.02 <= rate <= 0.08
+def check_false_alarms(name, results):
+    """The rate may miss 5% by no more than chance allows, either way."""
+    alarms = [each.differ == "yes" for each in results]
+    print(f"{name}: {np.mean(alarms):.1%} false alarms in {len(alarms)} runs")
+    assert stats.binomtest(sum(alarms), len(alarms), 0.05).pvalue > 0.01
 
 
 def spiders():
@@ -64,115 +85,109 @@ def school_half_hours(*, timed):
     return {str(i): (as_contacts if timed else es.as_data)(rows) for i, rows in enumerate(lists)}
 
 
-class Pool:
-    """Units that are measured once, since that is blind to groups, and then divided many ways."""
-
-    def __init__(self, named, animal=str):
-        self.units = [
-            Unit(group="all", name=name, animal=animal(name), data=data)
-            for name, data in named.items()
-        ]
-        recordings, control = equalise(self.units, None)
-        self.units = [recording.unit for recording in recordings]
-        self.measured = measure_units(recordings, plan_design(self.units, None), 1, SERIAL)
-        self.sizes = {} if control.clock else self.measured.sizes
-
-    def p_value(self, groups, seed):
-        """`groups` maps the positions of some units to their groups."""
-        kept = list(groups)
-        design = plan_design([replace(self.units[i], group=str(groups[i])) for i in kept], None)
-        features = [replace(each, values=each.values[kept]) for each in self.measured.features]
-        sizes = {size: values[kept] for size, values in self.sizes.items()}
-        return find_differences(usable(features, design), design, sizes, seed).p_value
+def split(named, count, generator):
+    names = generator.permutation(list(named))
+    return [{name: named[name] for name in names[first::count]} for first in range(count)]
 
 
 @real
 @pytest.mark.parametrize(
-    ("name", "read", "groups"),
+    ("name", "read", "groups", "runs"),
     [
-        ("spider trials", spiders, 2),
-        ("finch songs, in three groups", finch_songs, 3),
-        ("school contacts", lambda: school_half_hours(timed=True), 2),
-        ("school networks without times", lambda: school_half_hours(timed=False), 2),
+        ("spider trials", spiders, 2, 300),
+        ("finch songs, in three groups", finch_songs, 3, 200),
+        ("school contacts", lambda: school_half_hours(timed=True), 2, 60),
+        ("school networks without times", lambda: school_half_hours(timed=False), 2, 60),
     ],
 )
-def test_real_units_split_at_random(name, read, groups):
-    pool, generator = Pool(read()), np.random.default_rng(1)
-    splits = (generator.permutation(len(pool.units)) % groups for _ in range(400))
-    check_false_alarms(name, [pool.p_value(dict(enumerate(s)), i) for i, s in enumerate(splits)])
+def test_real_units_split_at_random(name, read, groups, runs, quickly):
+    named, generator = read(), np.random.default_rng(1)
+    found = (compare(*split(named, groups, generator), seed=seed) for seed in range(runs))
+    check_false_alarms(name, found)
 
 
 @real
-def test_real_pairs_swapped_at_random():
-    pool = Pool(spiders(), animal=lambda name: name.partition("x")[0])
-    generator, p_values = np.random.default_rng(2), []
-    for seed in range(400):
-        sides = {unit.animal: list(generator.permutation(2)) for unit in pool.units}
-        groups = {index: sides[unit.animal].pop() for index, unit in enumerate(pool.units)}
-        p_values.append(pool.p_value(groups, seed))
-    check_false_alarms("spider trials, partly paired", p_values)
+def test_real_pairs_swapped_at_random(quickly):
+    trials, generator, found = spiders(), np.random.default_rng(2), []
+    for seed in range(200):
+        sides = {name.partition("x")[0]: list(generator.permutation(2)) for name in trials}
+        groups = [{}, {}]
+        for name, trial in trials.items():
+            groups[sides[name.partition("x")[0]].pop()][name] = trial
+        found.append(compare(*groups, seed=seed, animal="^(.*)x"))
+    check_false_alarms("spider trials, partly paired", found)
+
+
+def spider_acts():
+    return [
+        [trial.names[act].replace(" ", "") for act in trial.sequences[0]]
+        for trial in spiders().values()
+    ]
 
 
 @real
 def test_real_trials_of_which_one_group_is_recorded_half_as_long(quickly):
-    def first_half(trial):
-        acts = [trial.names[act].replace(" ", "") for act in trial.sequences[0]]
-        return as_sequences(acts), as_sequences(acts[: len(acts) // 2])
-
-    trials = [first_half(trial) for trial in spiders().values()]
-    generator, p_values = np.random.default_rng(3), []
+    trials = [(as_sequences(acts), as_sequences(acts[: len(acts) // 2])) for acts in spider_acts()]
+    generator, found = np.random.default_rng(3), []
     for seed in range(200):
         order = generator.permutation(len(trials))
         halves = [trials[i][1] for i in order[13:]]
-        p_values.append(compare([trials[i][0] for i in order[:13]], halves, seed).p_value)
-    check_false_alarms("spider trials, halved in one group", p_values)
+        found.append(compare([trials[i][0] for i in order[:13]], halves, seed=seed))
+    check_false_alarms("spider trials, halved in one group", found)
 
 
-def test_markov_chains_of_which_one_group_is_recorded_five_times_as_long(quickly):
-    generator, p_values = np.random.default_rng(4), []
+@real
+def test_following_acts_finds_more_than_the_shortest_length(quickly):
+    def changed(acts):
+        return ["Freezing" if generator.random() < 0.06 else act for act in acts]
+
+    trials, generator, found = spider_acts(), np.random.default_rng(10), Counter()
+    for seed in range(30):
+        order = generator.permutation(len(trials))
+        first = [as_sequences(trials[i]) for i in order[:13]]
+        second = [as_sequences(changed(trials[i])) for i in order[13:]]
+        followed = compare(first, second, seed=seed)
+        shortest = compare(first, second, seed=seed, length=followed.findings.length.length)
+        found.update(followed=followed.differ == "yes", shortest=shortest.differ == "yes")
+    print(f"spider trials with acts changed, of 30 runs: {dict(found)}")
+    assert found["followed"] > found["shortest"]
+
+
+def counted(path):
+    steps = Counter(map(frozenset, pairwise(path)))
+    return es.as_data(nx.Graph((*pair, {"weight": count}) for pair, count in steps.items()))
+
+
+@pytest.mark.parametrize(("name", "record"), [("sequences", as_sequences), ("counts", counted)])
+def test_markov_chains_of_which_one_group_is_recorded_five_times_as_long(name, record, quickly):
+    generator, found = np.random.default_rng(4), []
     for seed in range(200):
         chain = markov_chain(generator, 12)
-        lengths = generator.integers(60, 120, (2, 8)) * [[1], [5]]
-        groups = ([as_sequences(walk(generator, chain, n)) for n in row] for row in lengths)
-        p_values.append(compare(*groups, seed).p_value)
-    check_false_alarms("Markov chains, five times as long", p_values)
+        lengths = generator.integers(40, 240, (2, 8)) * [[1], [5]]
+        groups = ([record(walk(generator, chain, n)) for n in row] for row in lengths)
+        found.append(compare(*groups, seed=seed))
+    check_false_alarms(f"Markov chains, five times as long, as {name}", found)
 
 
-def test_transition_counts_of_which_one_group_is_recorded_five_times_as_long():
-    def counted(path):
-        steps = Counter(map(frozenset, pairwise(path)))
-        return es.as_data(nx.Graph((*pair, {"weight": count}) for pair, count in steps.items()))
-
-    generator, p_values = np.random.default_rng(8), []
-    for _ in range(2):
-        chain = markov_chain(generator, 15)
-        lengths = generator.integers(100, 150, 300) * np.repeat([1, 5], 150)
-        pool = Pool({str(i): counted(walk(generator, chain, n)) for i, n in enumerate(lengths)})
-        for seed in range(150):
-            chosen = [first + generator.choice(150, 10, replace=False) for first in (0, 150)]
-            p_values.append(pool.p_value({i: i // 150 for i in np.concatenate(chosen)}, seed))
-    check_false_alarms("transition counts, five times as long", p_values)
-
-
-def test_networks_without_times_that_grew_for_longer():
-    generator = np.random.default_rng(5)
+def test_networks_without_times_that_grew_for_longer(quickly):
+    generator, found = np.random.default_rng(5), []
     sizes = np.sort(generator.integers(25, 90, 300))
-    grown = (nx.powerlaw_cluster_graph(int(n), 2, 0.5, seed=i) for i, n in enumerate(sizes))
-    pool, p_values = Pool({str(i): es.as_data(graph) for i, graph in enumerate(grown)}), []
-    for seed in range(400):
+    grown = [es.as_data(nx.powerlaw_cluster_graph(n, 2, 0.5, seed=i)) for i, n in enumerate(sizes)]
+    for seed in range(150):
         smaller = generator.choice(200, 10, replace=False)
         larger = generator.choice(np.setdiff1d(np.arange(100, 300), smaller), 10, replace=False)
-        p_values.append(pool.p_value(dict.fromkeys(smaller, 0) | dict.fromkeys(larger, 1), seed))
-    check_false_alarms("Holme–Kim networks of 25–68 and 47–90 nodes", p_values)
+        found.append(compare([grown[i] for i in smaller], [grown[i] for i in larger], seed=seed))
+    check_false_alarms("Holme–Kim networks of 25–68 and 47–90 nodes", found)
 
 
-def test_power_for_the_papers_p_and_the_coverage_of_its_fit(quickly):
+def test_power_for_the_papers_p_and_the_coverage_of_its_fit(monkeypatch):
+    monkeypatch.setattr(effects, "_can_be_made", lambda *_: True)
     generator, counts, runs = np.random.default_rng(6), Counter(), 100
     for seed in range(runs):
         groups = [[es.grow(40, p=p, m=2, rng=generator) for _ in range(10)] for p in (0.2, 0.5)]
         if seed % 2:  # As edge lists without times give them.
             groups = [[replace(each, ordered=False) for each in group] for group in groups]
-        result = compare(*groups, seed)
+        result = compare(*groups, seed=seed)
         counts["differ"] += result.differ == "yes"
         counts["p named"] += any(each.differs and each.name == "p" for each in result.differences)
         for p, group in zip((0.2, 0.5), result.groups.values(), strict=True):
@@ -199,20 +214,25 @@ def test_intervals_cover_all_differences_at_once(shifted):
     assert 0.92 <= np.mean(covered) <= 0.98
 
 
-def test_intervals_cover_the_mechanisms_effects():
-    generator, covered, size = np.random.default_rng(7), [], Size(40, 120)
-    space = mechanisms.Space(mechanisms.COMPOSED, size)
-    for seed in range(60):
+@pytest.mark.parametrize("size", [Size(20, 45), Size(40, 120), Size(150, 450)])
+def test_intervals_cover_the_mechanisms_effects(size):
+    generator, space, covered, at_work = np.random.default_rng(7), Space(COMPOSED, size), [], []
+    design = plan_design([Unit(group="a", name="", animal=None, data=None)] * 10, None)
+    for seed in range(50):
         drawn = space.settings(space.draw(1, generator))
         settings = {name: np.repeat(column, 10) for name, column in drawn.items()}
-        grown = mechanisms.simulate(mechanisms.COMPOSED, settings, 40, seed=seed, runner=SERIAL)
-        truth = grown.effects | {"ageing": np.log1p(grown.effects["ageing"])}
-        if fit := mechanisms.fit_effects(grown.statistics, size, seed, SERIAL):
-            ranges = fit.estimates().items()
-            covered.append([e.low <= truth[name].mean() <= e.high for name, e in ranges])
-    print(f"{len(covered)} of 60 fitted; coverage {np.mean(covered):.1%}", np.mean(covered, 0))
-    assert len(covered) >= 55
-    assert np.mean(covered) >= 0.92
+        keys = generator.integers(2**63, size=10).astype(np.uint64)
+        grown = COMPOSED.grow(settings, size.nodes, keys)
+        networks = (es.Network(n_nodes=size.nodes, edges=e) for e in grown.ends.reshape(10, -1, 2))
+        targets = [Target.of(each, 99, seed + 50 * i, SERIAL) for i, each in enumerate(networks)]
+        for name, found in effects.read_effects(targets, design, SERIAL).estimates["a"].items():
+            truth = grown.effects[name].mean()
+            covered.append(found.low <= truth <= found.high)
+            at_work.append(truth != 0)
+    fitted, present = len(covered) // len(effects.NAMES), np.mean(covered, where=at_work)
+    print(f"{size}: {fitted} of 50 pass; coverage {np.mean(covered):.1%}, {present:.1%} if at work")
+    assert fitted >= 46
+    assert 0.92 <= np.mean(covered) <= 0.98
 
 
 def teams(seed):
@@ -243,7 +263,7 @@ def test_mechanisms_that_are_named(first, second, planted, least):
     for run in range(12):
         seeds = range(20 * run, 20 * run + 20)
         groups = map(GENERATORS[first], seeds[:10]), map(GENERATORS[second], seeds[10:])
-        found = compare(*groups, run).differences
+        found = compare(*groups, seed=run).differences
         named.update(each.name for each in found if each.differs and each.kind == "mechanism")
     print(f"{first} against {second}, of 12 runs: {dict(named)}")
     assert named[planted] >= least

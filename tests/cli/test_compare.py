@@ -89,4 +89,5 @@ def test_the_spider_study_goes_from_its_folders_to_a_report(corpus, tmp_path, ca
     found = json.loads(capsys.readouterr().out)
     assert [len(group["units"]) for group in found["groups"].values()] == [15, 10]
     assert (found["pairing"], found["paired_animals"]) == ("partly_paired", 10)
+    assert found["length"]["share_used"] > 0.75
     assert "Freezing" in report.read_text(encoding="utf-8")

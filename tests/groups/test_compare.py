@@ -8,6 +8,9 @@ import pytest
 import edgesat as es
 from edgesat.groups.results import GroupFindings
 from edgesat.report.groups.survival import draw_fits
+from edgesat.snapshot.target import Target
+from edgesat.snapshot.trained import NAMES, Reading
+from edgesat.support.text import interval
 from tests.recordings import as_sequences, markov_chain, walk
 from tests.test_docs import run_page
 
@@ -30,10 +33,12 @@ def test_the_tutorial_finds_what_it_planted_and_not_the_length(tmp_path, monkeyp
     result, flies = names["result"], names["flies"]
     assert result.differ == "yes"
     assert "p" in differing(result, "paper")
+    assert "n = 10 and 10, p-value ≤0.0005" in result.verdict
     for group, p in (("control", 0.2), ("treated", 0.5)):
         fit = result.groups[group].paper
         assert fit.m == 2
         assert fit.p.low < p < fit.p.high
+        assert f"{interval(fit.p, 2)} in {group}" in result.verdict
     assert msgspec.json.decode(result.to_json(), type=GroupFindings) == result.findings
     assert names["longer"].differ == "no"
     assert names["longer"].findings.length.length == 149
@@ -45,13 +50,41 @@ def test_the_tutorial_finds_what_it_planted_and_not_the_length(tmp_path, monkeyp
 def test_closure_is_named_on_networks_that_another_library_grew():
     result = compare(
         {
-            name: [nx.powerlaw_cluster_graph(40, 3, closure, seed=seed) for seed in range(8)]
+            name: [nx.powerlaw_cluster_graph(80, 3, closure, seed=seed) for seed in range(5)]
             for name, closure in (("open", 0), ("closed", 0.9))
         }
     )
     assert differing(result, "mechanism") == {"closure"}
     assert "transitivity" in differing(result, "structure")
     assert result.groups["open"].effects["closure"].high < 0.2
+    assert result.groups["closed"].effects["closure"].low > 0.2
+
+
+def test_one_network_has_the_effects_that_fit_gives_it():
+    karate = es.example("karate")
+    effects = compare({"a": [karate], "b": [karate]}).groups["a"].effects
+    reading = Reading.of(Target.of(karate, None, 1, es.Runner()).inputs)
+    for name in NAMES:
+        assert vars(effects[name]) == pytest.approx(vars(reading.effect(name)), abs=0.01)
+
+
+def test_no_effects_are_given_for_networks_that_the_law_cannot_make():
+    grids = [nx.grid_2d_graph(7, side) for side in range(6, 10)]
+    random = [nx.gnm_random_graph(len(each), each.size(), seed=1) for each in grids]
+    result = compare({"grids": grids, "random": random})
+    assert result.groups["grids"].effects == {}
+    assert list(result.groups["random"].effects) == NAMES
+    assert "mechanism" not in {each.kind for each in result.findings.measures}
+    assert "like those of grids" in " ".join(result.findings.cautions)
+
+
+def test_copies_of_a_unit_count_once():
+    one, other = small(0.1, 2)
+    result = compare({"a": [one] * 5, "b": [other, *small(0.9, 4, n=14, first=2), other]})
+    assert result.findings.copies == ("a/2", "a/3", "a/4", "a/5", "b/6")
+    assert result.differ == "unknown"
+    assert "identical to another unit of its group: a/2" in result.summary()
+    assert not compare({"a": [nx.path_graph(4)] * 2, "b": [nx.star_graph(3)]}).findings.copies
 
 
 def test_whole_recordings_differ_by_length_alone_and_say_so():
@@ -67,7 +100,7 @@ def test_without_lengths_a_denser_group_is_not_called_another_mechanism():
     groups = {p: [each.to_networkx() for each in small(p, 6)] for p in (0.03, 0.8)}
     result = compare(groups)
     assert {each.name for each in result.differences if each.differs} == {"p", "mean_degree"}
-    assert "longer recording would make too" in result.verdict
+    assert "only if the groups were observed equally long" in result.verdict
 
 
 def test_sizes_that_do_not_overlap_cannot_be_told_from_a_difference():

@@ -1,8 +1,11 @@
+import io
+
 import networkx as nx
 import numpy as np
 import pytest
 
 import edgesat as es
+from edgesat.groups.design import plan_design
 from edgesat.groups.features import hump_feature, sequence_features
 from edgesat.groups.length import equalise
 from edgesat.groups.units import Unit
@@ -39,11 +42,50 @@ def test_a_longer_contact_list_is_cut_to_the_network_of_its_start():
 
 def test_grown_networks_of_one_size_stay_whole_and_larger_ones_are_cut_to_it():
     grown = [es.grow(n, p=p, m=3, rng=1) for n, p in ((30, 0.2), (30, 0.7), (60, 0.2))]
-    recordings, control = equalise(units_of(*grown), None)
+    recordings, control = equalise(
+        units_of(
+            *grown,
+        ),
+        None,
+    )
     assert (control.clock, control.length) == ("nodes", 30)
     assert [each.unit.data.n_edges for each in recordings[:2]] == [g.n_edges for g in grown[:2]]
     degrees = recordings[2].unit.data.degrees
     assert (np.count_nonzero(degrees), degrees[29]) == (30, 3)
+
+
+def test_acts_are_followed_while_a_quarter_of_every_group_goes_on():
+    walks = [as_sequences(np.arange(size + 1) % 4) for size in (30, 60, 90, 20, 50, 200, 400)]
+    recordings, control = equalise(units_of(*walks, groups="aaabbbb"), None)
+    assert (control.length, control.longest, control.left_out) == (30, 60, ("b/3",))
+    assert [len(each.steps) for each in recordings] == [30, 60, 60, 50, 60, 60]
+    assert equalise(units_of(*walks, groups="aaabbbb"), 50)[1].longest is None
+
+
+def test_scores_are_gehans_sum_over_pairs_of_units_at_their_common_length():
+    generator = np.random.default_rng(1)
+    walks = [generator.integers(3, size=size) for size in (20, 35, 50, 50, 35, 20)]
+    units = units_of(*map(as_sequences, walks))
+    features = sequence_features(equalise(units, "whole")[0], plan_design(units, None))
+    scores = next(each.scores for each in features if each.name == "s0 → s1")
+    made = [(walk[:-1] == 0) & (walk[1:] == 1) for walk in walks]
+    sums = [
+        sum(one[: len(other)].sum() - other[: len(one)].sum() for other in made) for one in made
+    ]
+    common = sum(min(len(one), len(other)) for one in made for other in made) / len(made)
+    assert scores - scores.mean() == pytest.approx(np.array(sums) / common)
+
+
+def test_a_cut_within_a_time_stamp_is_the_same_in_any_order_of_rows():
+    def kept(edges):
+        rows = "".join(f"n{a},n{b},1\n" for a, b in edges)
+        whole = es.read(io.BytesIO(f"source,target,time\nx,y,0\n{rows}".encode()), time="time")
+        cut = equalise(units_of(whole), 20)[0][0].unit.data
+        return {frozenset(cut.names[end] for end in edge) for edge in cut.edges}
+
+    edges = sorted(nx.gnm_random_graph(14, 60, seed=1).edges)
+    assert kept(edges) == kept(np.random.default_rng(1).permutation(edges))
+    assert len(kept(edges)) == 20
 
 
 def test_one_stub_is_left_out_and_named():

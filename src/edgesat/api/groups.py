@@ -128,7 +128,7 @@ class GroupComparison:
             )
             yield name, "; ".join(f"{key}: {cell}" for key, cell in list(cells)[1:] if cell != "–")
         for each in groups_text.leading(self.differences, 8, 3):
-            _, _, difference, _, chance = groups_text.difference_cells(each)
+            _, _, difference, _, chance = groups_text.difference_cells(self.findings, each)
             yield each.label, f"{each.second} − {each.first}: {difference}; p-value {chance}"
         for caution in self.findings.cautions:
             yield "Caution", caution
@@ -165,7 +165,7 @@ def compare_groups(
         pairs lists by position. False takes like names for different animals.
     length : int or "whole", optional
         Cut sequences and timed edges to this many steps, and leave out shorter ones. By default
-        they are cut to the shortest.
+        networks are cut to the shortest, and acts are followed further.
     rng : int, SeedSequence or Generator, optional
         By default a seed is drawn. It is recorded in the result.
     workers, executor, progress

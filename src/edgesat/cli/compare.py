@@ -84,7 +84,7 @@ def compare(
 ) -> None:
     """Test whether groups of networks or sequences differ, and say in what.
 
-    Whole units are permuted, and recordings are first cut to one length.
+    Whole units are permuted, and recordings are compared at equal lengths.
     """
     from edgesat.api.groups import SAVED_COMPARISON, compare_groups
     from edgesat.groups.units import files_under

@@ -2,99 +2,85 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from edgesat._version import __version__
-from edgesat.answers import Answer
-from edgesat.groups import features, mechanisms
+from edgesat.groups import features
 from edgesat.groups.design import Design, plan_design
-from edgesat.groups.differences import (
-    clearest_first,
-    find_differences,
-    group_means,
-    mean_of,
-    usable,
-)
+from edgesat.groups.differences import clearest_first, find_differences, group_means, usable
+from edgesat.groups.effects import Effects, read_effects
 from edgesat.groups.features import Feature, Size
 from edgesat.groups.length import Length, Recording, equalise
-from edgesat.groups.paper_fit import UnitFit, can_be_fitted, fit_units
+from edgesat.groups.paper_fit import fit_paper
 from edgesat.groups.results import Group, GroupFindings, PaperFit, UnitValues
-from edgesat.groups.units import Unit
-from edgesat.measure._statistics_kernels import DEGREE_COUNT
+from edgesat.groups.units import Unit, without_copies
 from edgesat.measure.hump import Hump, measure_hump
-from edgesat.measure.statistics import STATISTICS, measure
-from edgesat.models.family import Size as NetworkSize
-from edgesat.network import Data, FloatArray, IntArray, Network, Values
+from edgesat.network import Degrees, FloatArray, IntArray, Network, Values
 from edgesat.snapshot.histograms import degree_grid
+from edgesat.snapshot.target import FEWEST_REPLICATES, Target
 from edgesat.support.estimate import LEVEL
 from edgesat.support.parallel import Runner, serial_blas
 from edgesat.support.seeds import derive_seed
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Measured:
-    """The units' features, and their survival functions at `grid`.
-
-    `samples` are the positive degrees, or the values. `fits` are by the unit's position.
-    Those and `statistics` are missing where no growth model applies.
-    """
+    """The units' positive degrees or values, their survival functions at `grid`, and the rest."""
 
     features: list[Feature]
     samples: list[np.ndarray]
     sizes: dict[Size, FloatArray]
     grid: np.ndarray
-    fits: dict[int, UnitFit] = field(default_factory=dict)
-    statistics: FloatArray | None = None
-
-    @property
-    def survivals(self) -> FloatArray:
-        below = [np.searchsorted(np.sort(each), self.grid, side="right") for each in self.samples]
-        return np.asarray(1 - np.array(below) / self.sizes["nodes"][:, np.newaxis])
+    survivals: FloatArray
+    papers: dict[str, PaperFit] = field(default_factory=dict)
+    effects: Effects = field(default_factory=Effects)
 
 
 def compare_units(
     units: Sequence[Unit], *, paired: bool | None, length: Length, seed: int, runner: Runner
 ) -> GroupFindings:
     """Find all that can be said of how the groups differ."""
+    units, copies = without_copies(units)
     recordings, control = equalise(units, length, derive_seed(seed, "thinning"))
     design = plan_design([recording.unit for recording in recordings], paired)
     with serial_blas():
         measured = measure_units(recordings, design, seed, runner)
-        kept = usable(measured.features, design)
-        effects = _fit_mechanisms(measured, design, seed, runner)
-        groups = _groups(recordings, design, measured, kept, effects)
-        if all(group.paper and not group.paper.rejected for group in groups.values()):
+        found = measured.features
+        if control.clock == "transitions":
+            found = [
+                *found,
+                *features.sequence_features(recordings, design if control.longest else None),
+            ]
+        kept, whole = usable(found, design), None
+        if not any(fit.rejected for fit in measured.papers.values()):
             # Where the paper's model holds, its p is the same at every size.
             kept = [replace(f, sizes=()) if (f.kind, f.name) == ("paper", "p") else f for f in kept]
-        unrecorded = control.clock is None and not isinstance(units[0].data, Values)
-        sizes = measured.sizes if unrecorded else {}
+        sizes = {} if control.clock else measured.sizes
         tested = find_differences(kept, design, sizes, derive_seed(seed, "permutations"))
-        whole = None
         if control.clock == "transitions" and control.share_used < 1:
-            whole = _test_whole_sequences(units, paired, derive_seed(seed, "whole"))
+            shares = list(features.sequence_features(equalise(units, "whole")[0]))
+            whole = find_differences(shares, plan_design(units, paired), {}, seed).p_value
 
-    differences = list(tested.differences)
-    if effects is not None:
-        differences += mechanisms.effect_differences(effects, design, tested.differences)
-    differ: Answer = "yes" if tested.p_value <= LEVEL else "no"
-    untested = tested.differences and all(each.p_value is None for each in tested.differences)
-    if design.smallest_p_value > LEVEL or untested:
-        differ = "unknown"
+    differences = sorted(map(measured.effects.with_doubt, tested.differences), key=clearest_first)
+    untested = differences and all(each.p_value is None for each in differences)
+    is_open = design.smallest_p_value > LEVEL or untested
     return GroupFindings(
         p_value=tested.p_value,
-        differ=differ,
+        differ="unknown" if is_open else "yes" if tested.p_value <= LEVEL else "no",
         smallest_p_value=max(design.smallest_p_value, 1 / tested.permutations),
         whole_p_value=whole,
         permutations=tested.permutations,
         pairing=design.pairing,
         paired_animals=design.paired_animals,
         length=control,
+        copies=copies,
         unmatched=tested.unmatched,
         degrees=tuple(measured.grid.tolist()),
-        groups=groups,
-        measures=group_means(kept, design),
-        differences=tuple(sorted(differences, key=clearest_first)),
+        groups=_groups(recordings, design, measured, kept),
+        measures=tuple(group_means(kept, design, measured.effects)),
+        differences=tuple(differences),
         version=__version__,
         seed=seed,
     )
@@ -105,85 +91,41 @@ def measure_units(
 ) -> Measured:
     """Measure all that every unit's kind of data allows."""
     data = [recording.unit.data for recording in recordings]
+    graphs = [each for each in data if not isinstance(each, Values)]
     samples: list[np.ndarray]
     samples = [d.values if isinstance(d, Values) else d.degrees[d.degrees > 0] for d in data]
-    nodes = np.array([len(each) for each in samples], float)
-    found = [features.hump_feature(data)]
-    if values := [each for each in data if isinstance(each, Values)]:
-        pooled = np.concatenate(samples)
-        return Measured(
-            features=[*features.value_features(values), *found],
-            samples=samples,
-            sizes={"nodes": nodes},
-            grid=np.geomspace(pooled.min(), pooled.max(), 50),
-        )
+    nodes, pooled = np.array([len(each) for each in samples], float), np.concatenate(samples)
+    grid: np.ndarray = np.geomspace(pooled.min(), pooled.max(), 50)
+    if graphs:
+        grid = degree_grid(int(1.5 * pooled.max()) + 1, all_up_to=24, ratio=1.08)
+    below = np.array([np.searchsorted(np.sort(each), grid, side="right") for each in samples])
+    survivals, found = 1 - below / nodes[:, np.newaxis], [features.hump_feature(data)]
+    if not graphs:
+        return Measured([*features.value_features(samples), *found], samples, {}, grid, survivals)
 
-    edges = np.array([each.sum() // 2 for each in samples], float)
-    networks = [each for each in data if isinstance(each, Network)]
-    count = len(STATISTICS) if len(networks) == len(data) else DEGREE_COUNT
-    rows = np.array([row[:count] for row in runner.map(_measure, data, "measuring")])
-    found += features.structure_features(rows)
+    if not all(isinstance(each, Network) for each in graphs):
+        graphs = [Degrees(degrees=each) for each in samples]
+    targets = runner.map(partial(_target, seed), list(enumerate(graphs)), "measuring")
+    found += features.structure_features(np.array([each.statistics for each in targets]))
     if recordings[0].length is not None:
-        found += [Feature(kind="paper", name="nodes", label="nodes", values=nodes)]
-    if recordings[0].steps is not None:
-        found += features.sequence_features(recordings)
-    measured = Measured(
-        features=found,
-        samples=samples,
-        sizes={"nodes": nodes, "edges": edges},
-        grid=degree_grid(int(1.5 * max(map(np.max, samples))) + 1, all_up_to=24, ratio=1.08),
-    )
-    fitted = [unit for unit, each in enumerate(samples) if can_be_fitted(each)]
-    groups = design.groups[design.rows][fitted]
-    if any(each.two_mode for each in networks) or len(set(groups)) < len(design.names):
+        found += [Feature("paper", "nodes", "number of nodes", nodes)]
+    edges = np.array([each.edges for each in targets], float)
+    measured = Measured(found, samples, {"nodes": nodes, "edges": edges}, grid, survivals)
+    if any(isinstance(each, Network) and each.two_mode for each in data):
         return measured
-
-    degrees = [samples[unit] for unit in fitted]
-    fits = fit_units(degrees, groups, measured.grid, derive_seed(seed, "paper"), runner)
-    if len({fit.m for fit in fits}) == 1:  # At another m, the same p means something else.
-        p = np.full(len(data), np.nan)
-        p[fitted] = [fit.p.estimate for fit in fits]
-        found.insert(
-            0, Feature(kind="paper", name="p", label="the paper's p", values=p, sizes=("nodes",))
-        )
-    fit_of = dict(zip(fitted, fits, strict=True))
-    return replace(measured, features=found, fits=fit_of, statistics=rows)
+    p, papers = fit_paper(targets, survivals, grid, design, runner)
+    effects = read_effects(targets, design, runner)
+    found = [*p, *found, *effects.features]
+    return replace(measured, features=found, papers=papers, effects=effects)
 
 
-def _measure(data: Data) -> FloatArray:
-    assert not isinstance(data, Values)
-    return measure(data)
-
-
-def _fit_mechanisms(
-    measured: Measured, design: Design, seed: int, runner: Runner
-) -> list[mechanisms.Effects | None] | None:
-    """Fit each group at its units' typical size, if all are of a size that allows it."""
-    if measured.statistics is None:
-        return None
-    logs = design.by_row(np.log(np.column_stack(list(measured.sizes.values()))))
-    members = [design.groups == group for group in range(len(design.names))]
-    sizes = [NetworkSize(*map(round, np.exp(logs[own].mean(axis=0)).tolist())) for own in members]
-    if not all(map(mechanisms.suits, sizes)):
-        return None
-    rows = design.by_row(measured.statistics)
-    return [
-        mechanisms.fit_effects(rows[own], size, derive_seed(seed, "mechanisms", group), runner)
-        for group, (own, size) in enumerate(zip(members, sizes, strict=True))
-    ]
-
-
-def _test_whole_sequences(units: Sequence[Unit], paired: bool | None, seed: int) -> float:
-    shares = list(features.sequence_features(equalise(units, "whole")[0]))
-    return find_differences(shares, plan_design(units, paired), {}, seed).p_value
+def _target(seed: int, numbered: tuple[int, Network | Degrees]) -> Target:
+    place, data = numbered
+    return Target.of(data, FEWEST_REPLICATES, derive_seed(seed, "unit", place), Runner(workers=1))
 
 
 def _groups(
-    recordings: Sequence[Recording],
-    design: Design,
-    measured: Measured,
-    kept: list[Feature],
-    effects: list[mechanisms.Effects | None] | None,
+    recordings: Sequence[Recording], design: Design, measured: Measured, kept: list[Feature]
 ) -> dict[str, Group]:
     table, edges = np.column_stack([each.values for each in kept]), measured.sizes.get("edges")
     units = [
@@ -198,51 +140,17 @@ def _groups(
         )
         for index, recording in enumerate(recordings)
     ]
-    groups, survivals = {}, measured.survivals
-    for group, name in enumerate(design.names):
-        members = np.flatnonzero(design.groups[design.rows] == group)
-        groups[name] = Group(
+    return {
+        name: Group(
             animals=int(np.sum(design.groups == group)),
             units=tuple(units[index] for index in members),
-            survival=tuple(survivals[members].mean(axis=0).tolist()),
-            paper=_paper_fit(measured, survivals, design, group),
+            survival=tuple(measured.survivals[members].mean(axis=0).tolist()),
+            paper=measured.papers.get(name),
             hump=None if edges is None else _pooled_hump([measured.samples[i] for i in members]),
-            effects=None
-            if effects is None
-            else (own.estimates() if (own := effects[group]) else {}),
+            effects=measured.effects.estimates.get(name),
         )
-    return groups
-
-
-def _paper_fit(
-    measured: Measured, survivals: FloatArray, design: Design, group: int
-) -> PaperFit | None:
-    """Rank the group's largest gap from the model among those of groups that the model grew."""
-    members = [unit for unit in measured.fits if design.groups[design.rows[unit]] == group]
-    if not members:
-        return None
-    fits = [measured.fits[unit] for unit in members]
-    simulated = np.mean([fit.survivals for fit in fits], axis=0)
-    curves = np.vstack([survivals[members].mean(axis=0), simulated])
-    gaps = np.abs(curves - curves.mean(axis=0)).max(axis=1)
-    p_value = float(np.mean(gaps >= gaps[0] - 1e-12))
-    estimates = np.full((len(survivals), 1), np.nan)
-    estimates[members, 0] = [fit.p.estimate for fit in fits]
-    p = mean_of(design.by_row(estimates))
-    if p.low == p.high:  # One animal, or all alike: only the model says how far p could be.
-        ends = np.mean([(fit.p.low, fit.p.high) for fit in fits], axis=0)
-        low, high = (p.estimate + (ends - p.estimate) / len(fits) ** 0.5).tolist()
-        p = replace(p, low=low, high=high, determined=len(fits) > 1 or fits[0].p.determined)
-    low, high = np.quantile(simulated, [0.05, 0.95], axis=0)
-    return PaperFit(
-        p=replace(p, low=max(p.low, 0), high=min(p.high, 1)),
-        m=fits[0].m,
-        p_value=p_value,
-        rejected=p_value <= LEVEL,
-        mean=tuple(simulated.mean(axis=0).tolist()),
-        low=tuple(low.tolist()),
-        high=tuple(high.tolist()),
-    )
+        for group, (name, members) in enumerate(design.members.items())
+    }
 
 
 def _pooled_hump(degrees: list[IntArray]) -> Hump:

@@ -8,11 +8,12 @@ from itertools import combinations
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from edgesat.errors import InputError
 from edgesat.groups.units import Unit
 from edgesat.network import FloatArray, IntArray
-from edgesat.support.estimate import LEVEL
+from edgesat.support.estimate import LEVEL, Estimate
 from edgesat.support.keywords import spell
 
 Pairing = Literal["unpaired", "paired", "partly_paired", "set_aside"]
@@ -48,11 +49,17 @@ class Design:
     def paired_animals(self) -> int:
         return int(self.blocks.max())
 
+    @property
+    def members(self) -> dict[str, IntArray]:
+        """The positions of each group's units."""
+        own = self.groups[self.rows]
+        return {name: np.flatnonzero(own == group) for group, name in enumerate(self.names)}
+
     def by_row(self, values: FloatArray) -> FloatArray:
-        """Average the units of each row, leaving out NaN. `values` has a line for each unit."""
-        member = np.equal.outer(np.arange(len(self.groups)), self.rows).astype(float)
+        """Average the units of each row, leaving out NaN. Units lie along the first axis."""
+        member = np.equal.outer(self.rows, np.arange(len(self.groups))).astype(float)
         with np.errstate(invalid="ignore"):
-            return np.asarray(member @ np.nan_to_num(values) / (member @ np.isfinite(values)))
+            return np.asarray(np.nan_to_num(values.T) @ member / (np.isfinite(values.T) @ member)).T
 
     def centred(self, columns: FloatArray) -> FloatArray:
         """Subtract each block's mean."""
@@ -100,7 +107,7 @@ def plan_design(units: Sequence[Unit], paired: bool | None) -> Design:
     """
     names = tuple(dict.fromkeys(unit.group for unit in units))
     if paired and any(unit.animal is None for unit in units):
-        units = _paired_by_position(units)
+        units = [replace(unit, animal=unit.animal or unit.name) for unit in units]
     cells = [(unit.group, unit.animal or place) for place, unit in enumerate(units)]
     row_of = {cell: row for row, cell in enumerate(dict.fromkeys(cells))}
     appearances = Counter(animal for _, animal in row_of)
@@ -128,5 +135,11 @@ def plan_design(units: Sequence[Unit], paired: bool | None) -> Design:
     return design
 
 
-def _paired_by_position(units: Sequence[Unit]) -> list[Unit]:
-    return [replace(unit, animal=unit.animal or unit.name) for unit in units]
+def mean_of(values: FloatArray) -> Estimate:
+    """The mean of the animals that have a value, with Student's interval."""
+    values = values[np.isfinite(values)]
+    mean, count = float(values.mean()), len(values)
+    if count < 2:
+        return Estimate(estimate=mean, low=mean, high=mean, determined=False)
+    margin = float(special.stdtrit(count - 1, 1 - LEVEL / 2) * values.std(ddof=1) / count**0.5)
+    return Estimate(estimate=mean, low=mean - margin, high=mean + margin)

@@ -1,19 +1,18 @@
 """From a number for each unit to the groups' means, and the differences between them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
-from edgesat.groups.design import Design
-from edgesat.groups.features import Feature, Size
+from edgesat.groups.design import Design, mean_of
+from edgesat.groups.effects import Effects
+from edgesat.groups.features import MOST_MISSING, Feature, Size
 from edgesat.groups.permutation import Measures, contrast_groups
 from edgesat.groups.results import Difference, Measure
 from edgesat.network import FloatArray
-from edgesat.support.estimate import LEVEL, Estimate
+from edgesat.support.estimate import LEVEL
 
-_MOST_MISSING = 0.2
 # Sizes within this ratio of each other count as equal.
 _LIKE_SIZE = 1.1
 
@@ -30,38 +29,21 @@ class Tested:
 
 def usable(features: Sequence[Feature], design: Design) -> list[Feature]:
     """Keep those that most units have, and some unit of every group."""
-    known = [np.isfinite(design.by_row(each.values[:, np.newaxis])[:, 0]) for each in features]
+    known = [np.isfinite(design.by_row(each.values)) for each in features]
     return [
         feature
         for feature, rows in zip(features, known, strict=True)
-        if rows.mean() >= 1 - _MOST_MISSING and len(set(design.groups[rows])) == len(design.names)
+        if rows.mean() >= 1 - MOST_MISSING and len(set(design.groups[rows])) == len(design.names)
     ]
 
 
-def group_means(features: Sequence[Feature], design: Design) -> tuple[Measure, ...]:
-    table = design.by_row(np.column_stack([feature.values for feature in features]))
-    return tuple(
-        Measure(
-            kind=feature.kind,
-            name=feature.name,
-            label=feature.label,
-            means={
-                name: mean_of(column[design.groups == group])
-                for group, name in enumerate(design.names)
-            },
-        )
-        for feature, column in zip(features, table.T, strict=True)
-    )
-
-
-def mean_of(values: FloatArray) -> Estimate:
-    """The mean of the animals that have a value, with Student's interval."""
-    values = values[np.isfinite(values)]
-    mean, count = float(values.mean()), len(values)
-    if count < 2:
-        return Estimate(estimate=mean, low=mean, high=mean, determined=False)
-    margin = float(special.stdtrit(count - 1, 1 - LEVEL / 2) * values.std(ddof=1) / count**0.5)
-    return Estimate(estimate=mean, low=mean - margin, high=mean + margin)
+def group_means(features: Sequence[Feature], design: Design, effects: Effects) -> Iterator[Measure]:
+    for each in features:
+        rows = design.by_row(each.values)
+        means = {name: mean_of(rows[design.groups == at]) for at, name in enumerate(design.names)}
+        if each.kind == "mechanism":
+            means = {name: effects.estimates[name][each.name] for name in means}
+        yield Measure(kind=each.kind, name=each.name, label=each.label, means=means)
 
 
 def find_differences(
@@ -69,7 +51,7 @@ def find_differences(
 ) -> Tested:
     """Test all features together, each at equal values of those `sizes` that it depends on."""
     logs = {
-        size: design.by_row(np.log(values)[:, np.newaxis])[:, 0]
+        size: design.by_row(np.log(values))
         for size, values in sizes.items()
         if values.max() > _LIKE_SIZE * values.min()
     }
@@ -82,15 +64,15 @@ def find_differences(
     sets, tables = [], []
     for held, members in by_sizes.items():
         tables.append(design.by_row(np.column_stack([each.values for each in members])))
-        comparable = np.all(
-            [np.ones(len(design.pairs), bool), *(overlaps[s] for s in held)], axis=0
-        )
+        scores = [each.values if each.scores is None else each.scores for each in members]
+        table = design.by_row(np.column_stack(scores))
+        needed = [overlaps[size] for size in held]
         sets.append(
             Measures(
-                values=np.where(np.isfinite(tables[-1]), tables[-1], np.nanmean(tables[-1], 0)),
+                values=np.where(np.isfinite(table), table, np.nanmean(table, axis=0)),
                 covariates=np.reshape([logs[size] for size in held], (-1, len(design.groups))).T,
                 families=np.array([kinds.index(each.kind) for each in members]),
-                comparable=comparable,
+                comparable=np.all([np.ones(len(design.pairs), bool), *needed], axis=0),
             )
         )
     found, table = contrast_groups(design, sets, seed), np.hstack(tables)
@@ -106,6 +88,7 @@ def find_differences(
         if not varied[column]:
             continue
         tested, margin = not np.isnan(p_value), float(found.margins[pair, column])
+        held = held if feature.scores is None else ("length",)
         plain = means[second, column] - means[first, column]
         difference = float(found.differences[pair, column] if tested else plain)
         spread = float(spreads[column])
@@ -138,12 +121,8 @@ def find_differences(
 def _overlap(logs: FloatArray, design: Design) -> np.ndarray:
     """For each pair of groups, whether equal sizes can be compared without extrapolating."""
     own = [logs[design.groups == group] for group in range(len(design.names))]
-    return np.array(
-        [
-            max(own[a].min(), own[b].min()) <= min(own[a].max(), own[b].max())
-            for a, b in design.pairs
-        ]
-    )
+    ranges = np.array([(each.min(), each.max()) for each in own])[np.array(design.pairs)]
+    return np.asarray(ranges[..., 0].max(axis=1) <= ranges[..., 1].min(axis=1))
 
 
 def clearest_first(each: Difference) -> tuple[float, float]:

@@ -1,29 +1,34 @@
-"""What is measured on each unit. Nothing here knows which group a unit is in."""
+"""What is measured on each unit. Nothing here treats one group unlike another."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 
+from edgesat.groups.design import Design
 from edgesat.groups.length import Recording
 from edgesat.measure.log_bins import LogBins, fit_power_laws, tally
 from edgesat.measure.statistics import STATISTICS
-from edgesat.network import Data, FloatArray, Network, Values
+from edgesat.network import Data, FloatArray, IntArray, Network
 
 Kind = Literal["paper", "mechanism", "structure", "values", "act", "transition"]
-Size = Literal["nodes", "edges"]
+Size = Literal["nodes", "edges", "length"]
 
-MOST_ACTS, MOST_TRANSITIONS = 100, 300
+_MOST_ACTS, _MOST_TRANSITIONS = 100, 300
+MOST_MISSING = 0.2
+"""A measure that more of the units lack is not compared."""
+
 _QUANTILES = (10, 25, 50, 75, 90)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Feature:
     """A number for each unit, NaN where it has none.
 
-    Where lengths are not recorded, it is compared at equal values of `sizes`.
+    Where lengths are not recorded, it is compared at equal values of `sizes`. If there are
+    `scores`, which allow for length, they are tested in place of the values.
     """
 
     kind: Kind
@@ -31,31 +36,30 @@ class Feature:
     label: str
     values: FloatArray
     sizes: tuple[Size, ...] = ("nodes", "edges")
+    scores: FloatArray | None = None
 
 
 def structure_features(rows: FloatArray) -> Iterator[Feature]:
     """Name the columns of `measure`. The mean degree goes with p, which it determines."""
     for statistic, values in zip(STATISTICS, rows.T, strict=False):
-        name, label = statistic.name, statistic.label
-        if name == "mean_degree":
-            yield Feature(kind="paper", name=name, label=label, values=values, sizes=("nodes",))
+        if statistic.name == "mean_degree":
+            yield Feature("paper", statistic.name, statistic.label, values, sizes=("nodes",))
         else:
-            yield Feature(kind="structure", name=name, label=label, values=values)
+            yield Feature("structure", statistic.name, statistic.label, values)
 
 
-def value_features(samples: Sequence[Values]) -> Iterator[Feature]:
-    logs = [np.log10(sample.values) for sample in samples]
+def value_features(samples: Sequence[FloatArray]) -> Iterator[Feature]:
+    logs = [np.log10(sample) for sample in samples]
     quantiles = np.array([np.percentile(each, _QUANTILES) for each in logs])
     for percent, values in zip(_QUANTILES, quantiles.T, strict=True):
-        label = f"log₁₀ of percentile {percent}"
-        yield Feature(kind="values", name=f"percentile_{percent}", label=label, values=values)
+        yield Feature("values", f"percentile_{percent}", f"log₁₀ of percentile {percent}", values)
     spreads = np.array([each.std(ddof=1) if len(each) > 1 else np.nan for each in logs])
-    yield Feature(kind="values", name="spread", label="spread of log₁₀ values", values=spreads)
+    yield Feature("values", "spread", "spread of log₁₀ values", spreads)
 
 
 def hump_feature(data: Sequence[Data]) -> Feature:
     values = np.array([_top_octave_excess(each) for each in data])
-    return Feature(kind="paper", name="hump", label="hump (log₂ excess at the top)", values=values)
+    return Feature("paper", "hump", "log₂ excess at the top (hump)", values)
 
 
 def _top_octave_excess(data: Data) -> float:
@@ -75,33 +79,57 @@ def _top_octave_excess(data: Data) -> float:
     return float(np.log2((counts[~below].sum() + 0.5) / (expected[~below].sum() + 0.5)))
 
 
-def sequence_features(recordings: Sequence[Recording]) -> Iterator[Feature]:
-    """Each common act's and transition's share of a unit's steps. Acts are matched by name."""
-    transitions = [_count_transitions(recording) for recording in recordings]
-    acts: list[Counter[tuple[str, ...]]] = [Counter() for _ in recordings]
-    for steps, ends in zip(transitions, acts, strict=True):
-        for (before, after), count in steps.items():
-            ends[(before,)] += count
-            ends[(after,)] += count
-    yield from _shares("act", acts, MOST_ACTS)
-    yield from _shares("transition", transitions, MOST_TRANSITIONS)
+def sequence_features(
+    recordings: Sequence[Recording], design: Design | None = None
+) -> Iterator[Feature]:
+    """Each common act's and transition's share of a unit's steps; with a `design`, scores too."""
+    numbers, steps = dict[str, int](), []
+    for each in recordings:
+        network = each.unit.data
+        assert isinstance(network, Network)
+        names = network.names or map(str, range(network.n_nodes))
+        own = np.array([numbers.setdefault(name, len(numbers)) for name in names])
+        steps.append(own[each.steps])
+    acts, ends, lengths = list(numbers), np.vstack(steps), np.array(list(map(len, steps)))
+    pairs, codes = np.unique(ends @ [len(acts), 1], return_inverse=True)
+    transitions = [f"{acts[pair // len(acts)]} → {acts[pair % len(acts)]}" for pair in pairs]
+    at_ends = (_marked(ends[:, 0], len(acts)) + _marked(ends[:, 1], len(acts))) / 2
+    yield from _shares("act", acts, at_ends, lengths, _MOST_ACTS, design)
+    made = _marked(codes, len(pairs))
+    yield from _shares("transition", transitions, made, lengths, _MOST_TRANSITIONS, design)
 
 
-def _count_transitions(recording: Recording) -> Counter[tuple[str, ...]]:
-    network = recording.unit.data
-    assert isinstance(network, Network)
-    assert recording.steps is not None
-    names = network.names or list(map(str, range(network.n_nodes)))
-    keys, counts = np.unique(recording.steps @ np.array([len(names), 1]), return_counts=True)
-    pairs = (divmod(key, len(names)) for key in keys.tolist())
-    labels = ((names[before], names[after]) for before, after in pairs)
-    return Counter(dict(zip(labels, counts.tolist(), strict=True)))
+def _marked(columns: IntArray, width: int) -> Any:
+    """A sparse matrix with a 1 in each row."""
+    return sparse.eye_array(width, format="csr")[columns]
 
 
-def _shares(kind: Kind, counts: list[Counter[tuple[str, ...]]], most: int) -> Iterator[Feature]:
-    totals, pooled = np.array([each.total() for each in counts]), Counter[tuple[str, ...]]()
-    for each, total in zip(counts, totals, strict=True):
-        pooled.update({key: count / total for key, count in each.items()})
-    for key, _ in pooled.most_common(most):
-        values, name = np.array([each[key] for each in counts]) / totals, " → ".join(key)
-        yield Feature(kind=kind, name=name, label=name, values=values)
+def _shares(
+    kind: Kind, names: list[str], events: Any, lengths: IntArray, most: int, design: Design | None
+) -> Iterator[Feature]:
+    """`events` has a row for each step of each unit in turn, and a column for each name."""
+    owners = _marked(np.repeat(np.arange(len(lengths)), lengths), len(lengths))
+    pooled = np.repeat(1 / lengths, lengths) @ events
+    common = np.argsort(-pooled, kind="stable")[: min(most, np.count_nonzero(pooled))]
+    shares = (owners.T @ events[:, common]).toarray() / lengths[:, np.newaxis]
+    excess = _excess(events[:, common], owners, lengths, design) if design else None
+    for column, name in enumerate(names[each] for each in common):
+        values = shares[:, column]
+        scores = None if excess is None else values.mean() + excess[:, column]
+        yield Feature(kind, name, name, values, scores=scores)
+
+
+def _excess(events: Any, owners: Any, lengths: IntArray, design: Design) -> FloatArray:
+    """What each unit did, less what all units that were still running did at the same step.
+
+    As in Gehan's test of survival times, steps count by the share still running, and the end of a
+    recording adds nothing. The scale makes a constant difference between groups come out as itself.
+    """
+    places = np.concatenate([np.arange(length) for length in lengths])
+    running = lengths[:, np.newaxis] > np.arange(lengths.max())
+    weights = running.mean(axis=0)
+    done = (owners.T * weights[places]) @ events
+    usual = running @ (_marked(places, len(weights)).T @ events) / len(lengths)
+    by_group = np.array([running[own].mean(axis=0) for own in design.members.values()])
+    compared = 1 / np.mean(1 / np.maximum(by_group, 1e-9), axis=0)
+    return np.asarray((done.toarray() - usual) / (weights @ compared))

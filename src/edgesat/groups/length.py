@@ -1,4 +1,8 @@
-"""Cut recordings to one length, since a longer one makes a larger and denser network."""
+"""Cut recordings to one length, since a longer one makes a larger and denser network.
+
+Each keeps its first stretch, as behaviour may drift. The length must not depend on a unit's group:
+a recording that is cut loses its ending, and permutations allow for that only if it is blind.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +21,7 @@ Length = int | Literal["whole"] | None
 SHORT_SHARE = 1 / 5
 """A unit below this share of its group's median length is left out, not imposed on all."""
 
+_STILL_RUNNING = 1 / 4  # Sequences are followed while this share of every group goes on.
 _MOST_COUNTS = 10**9  # NumPy draws from no larger urn.
 
 
@@ -29,7 +34,9 @@ class LengthControl:
     clock : {"transitions", "contacts", "edges", "nodes", "counts"} or None
         What a length counts. None where the data record none.
     length : int or None
-        What each unit was cut to. None where they are whole.
+        What each unit was cut to, for its network. None where they are whole.
+    longest : int or None
+        How far acts and transitions were followed, if that is further.
     share_used : float
         Of all steps recorded.
     left_out : tuple of str
@@ -38,11 +45,12 @@ class LengthControl:
 
     clock: Clock | None = None
     length: int | None = None
+    longest: int | None = None
     share_used: float = 1.0
     left_out: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Recording:
     """A unit as compared: its `length` before any cut and, for sequences, the `steps` kept."""
 
@@ -54,45 +62,44 @@ class Recording:
 def equalise(
     units: Sequence[Unit], length: Length, seed: int = 0
 ) -> tuple[list[Recording], LengthControl]:
-    """Keep the same first stretch of every unit: `length`, or else that of the shortest.
-
-    Any other stretch would differ between long and short recordings if behaviour drifts.
-    """
+    """Cut every unit to `length`, or else to that of the shortest."""
     networks = [unit.data for unit in units if isinstance(unit.data, Network)]
-    if len(networks) < len(units) or not all(network.ordered for network in networks):
-        if len(networks) == len(units) and (counts := _counts(networks)):
-            return _thin(units, networks, counts, length, seed)
-        if isinstance(length, int):
-            raise ParameterError(
-                f"{spell('length')} needs sequences, times or counts in every unit"
-            )
+    generator, counts = np.random.default_rng(seed), list[IntArray]()
+    if len(networks) == len(units) and all(network.ordered for network in networks):
+        clock, records = _records(networks, generator)
+        # For each unit, the rows of its record that it takes to reach a length of 1, 2, ...
+        reach = [np.flatnonzero(rows[:, 0] != rows[:, 1]) + 1 for rows in records]
+        no_repeats = all(len(r) == n.n_edges for r, n in zip(records, networks, strict=True))
+        if length is None and no_repeats and clock != "transitions":
+            by_nodes = [_rows_to_each_node(rows) for rows in records]
+            if _rows_kept(by_nodes) > _rows_kept(reach):
+                clock, reach = "nodes", by_nodes
+        lengths, total = np.array(list(map(len, reach))), sum(map(len, records))
+    elif len(networks) == len(units) and (counts := _counts(networks)):
+        clock, lengths = "counts", np.array([each.sum() for each in counts])
+        total = int(lengths.sum())
+    elif isinstance(length, int):
+        raise ParameterError(f"{spell('length')} needs sequences, times or counts in every unit")
+    else:
         return [Recording(unit=unit) for unit in units], LengthControl()
-    clock, records = _records(networks, seed)
-    # For each unit, the rows of its record that it takes to reach a length of 1, 2, ...
-    reach = [np.flatnonzero(rows[:, 0] != rows[:, 1]) + 1 for rows in records]
-    if length is None and all(len(r) == n.n_edges for r, n in zip(records, networks, strict=True)):
-        by_nodes = [_rows_to_each_node(rows) for rows in records]
-        if clock != "transitions" and _rows_kept(by_nodes) > _rows_kept(reach):
-            clock, reach = "nodes", by_nodes
-    lengths = np.array([len(rows) for rows in reach])
-    kept, common = _choose_length(units, lengths, length, clock)
 
+    kept, common, later = _choose_lengths(units, lengths, length, clock)
     recordings, used = [], 0
     for index in np.flatnonzero(kept).tolist():
-        rows = records[index] if common is None else records[index][: reach[index][common - 1]]
-        used += len(rows)
-        recordings.append(
-            Recording(
-                unit=replace(units[index], data=_network_of(rows, networks[index])),
-                length=int(lengths[index]),
-                steps=rows if clock == "transitions" else None,
-            )
-        )
+        own, whole, steps = int(lengths[index]), networks[index], None
+        if counts:  # They have no first stretch, so they are thinned at random.
+            drawn = generator.multivariate_hypergeometric(counts[index], common or own)
+            rows, used = whole.edges[drawn > 0], used + int(drawn.sum())
+        else:
+            rows = steps = records[index][: common and reach[index][common - 1]]
+            if later:
+                steps = records[index][: reach[index][min(later, own) - 1]]
+            used += len(steps)
+        unit = replace(units[index], data=_network_of(rows, whole))
+        recordings.append(Recording(unit, own, steps if clock == "transitions" else None))
+    left_out = tuple(units[index].title for index in np.flatnonzero(~kept).tolist())
     return recordings, LengthControl(
-        clock=clock,
-        length=common,
-        share_used=used / sum(map(len, records)),
-        left_out=tuple(units[index].title for index in np.flatnonzero(~kept).tolist()),
+        clock=clock, length=common, longest=later, share_used=used / total, left_out=left_out
     )
 
 
@@ -108,37 +115,13 @@ def _counts(networks: list[Network]) -> list[IntArray]:
     return [each.astype(np.int64) // np.gcd.reduce(pooled.astype(np.int64)) for each in weights]
 
 
-def _thin(
-    units: Sequence[Unit],
-    networks: list[Network],
-    counts: list[IntArray],
-    length: Length,
-    seed: int,
-) -> tuple[list[Recording], LengthControl]:
-    """Counts have no first stretch, so draw the same number of them from every unit."""
-    lengths, generator = np.array([each.sum() for each in counts]), np.random.default_rng(seed)
-    kept, common = _choose_length(units, lengths, length, "counts")
-    recordings = []
-    for index in np.flatnonzero(kept).tolist():
-        drawn = generator.multivariate_hypergeometric(counts[index], common or lengths[index])
-        network = _network_of(networks[index].edges[drawn > 0], networks[index])
-        recordings.append(
-            Recording(unit=replace(units[index], data=network), length=int(lengths[index]))
-        )
-    return recordings, LengthControl(
-        clock="counts",
-        length=common,
-        share_used=1.0 if common is None else common * len(recordings) / int(lengths.sum()),
-        left_out=tuple(units[index].title for index in np.flatnonzero(~kept).tolist()),
-    )
-
-
-def _records(networks: list[Network], seed: int) -> tuple[Clock, list[EdgeArray]]:
+def _records(
+    networks: list[Network], generator: np.random.Generator
+) -> tuple[Clock, list[EdgeArray]]:
     """The fullest record of steps that every unit has."""
     bouts = [network.sequences for network in networks if network.sequences is not None]
     if len(bouts) == len(networks):
         return "transitions", list(map(_steps, bouts))
-    generator = np.random.default_rng(seed)
     contacts = [(n, n.contacts, n.contact_times) for n in networks if n.contacts is not None]
     if len(contacts) == len(networks):
         return "contacts", [_ties_shuffled(*each, generator) for each in contacts]
@@ -178,22 +161,25 @@ def _rows_kept(reach: list[np.ndarray]) -> int:
     return sum(int(rows[shortest - 1]) for rows in reach)
 
 
-def _choose_length(
-    units: Sequence[Unit], lengths: np.ndarray, length: Length, clock: Clock
-) -> tuple[np.ndarray, int | None]:
-    """Mark the units that are long enough, and give the length to cut them to."""
-    groups, kept = np.array([unit.group for unit in units]), np.ones(len(units), bool)
+def _choose_lengths(
+    units: Sequence[Unit], lengths: IntArray, length: Length, clock: Clock
+) -> tuple[np.ndarray, int | None, int | None]:
+    """Mark the units that are long enough, and give the `length` and `longest` of the control."""
+    groups, kept, ends = np.array([unit.group for unit in units]), np.ones(len(units), bool), []
     if length == "whole":
-        return kept, None
+        return kept, None, None
     for group in dict.fromkeys(groups.tolist()):
         own = lengths[groups == group]
-        kept[groups == group] = own >= (length or SHORT_SHARE * np.median(own))
-        if not kept[groups == group].any():
+        kept[groups == group] = is_long = own >= (length or SHORT_SHARE * np.median(own))
+        if not is_long.any():
             raise InputError(
                 f"no unit of {group} reaches {spell('length', length)}: "
                 f"its longest has {own.max():,} {clock}"
             )
-    return kept, length or int(lengths[kept].min())
+        ends.append(int(np.quantile(own[is_long], 1 - _STILL_RUNNING, method="lower")))
+    common = length or int(lengths[kept].min())
+    goes_on = clock == "transitions" and length is None and min(ends) > common
+    return kept, common, min(ends) if goes_on else None
 
 
 def _network_of(rows: EdgeArray, whole: Network) -> Network:

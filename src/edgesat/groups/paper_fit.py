@@ -1,124 +1,96 @@
-"""The paper's model, fitted to the replicates of each group together.
+"""The paper's model for whole groups: one m for each, and the p that matches each unit's edges."""
 
-A group has one m, chosen by the likelihood of all its degrees. Each unit has the p that
-matches its edges, so that differences between animals widen the interval of the group's p.
-"""
-
-import math
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from edgesat.engine.ensemble import Ensemble, run_ensemble
-from edgesat.engine.workspace import pair_count
-from edgesat.models.saturation import Saturation, thinned_start
+from edgesat.groups.design import Design, mean_of
+from edgesat.groups.features import Feature
+from edgesat.groups.results import PaperFit
 from edgesat.network import FloatArray, IntArray
-from edgesat.snapshot.edge_match import EdgeMatch
-from edgesat.snapshot.histograms import binned, degree_grid
-from edgesat.snapshot.saturation_fit import match_p
-from edgesat.support.estimate import Estimate
+from edgesat.snapshot.histograms import binned
+from edgesat.snapshot.saturation_fit import candidate_ms, match_p, model_at_p, rough_fits
+from edgesat.snapshot.target import Target
+from edgesat.support.estimate import LEVEL, Estimate
 from edgesat.support.parallel import Runner
-from edgesat.support.seeds import derive_seed
 
-FEWEST_NODES = 4
-
-_SERIAL = Runner(workers=1)
-_MOST_CANDIDATES = 6
-# The rule leaves no degree below m. Such a node, or a missing edge, has this chance.
-_ACCIDENT = 0.01
+_FEWEST_NODES, _MOST_CANDIDATES, _SMALL_EDGES = 4, 6, 3000
 _CLEAR_LOG_LIKELIHOOD = 3.0
-_SMALL_EDGES = 3000
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class UnitFit:
-    """One unit's p at its group's m, and the survival functions of networks like it, a row each."""
+def fit_paper(
+    targets: Sequence[Target], survivals: FloatArray, grid: IntArray, design: Design, runner: Runner
+) -> tuple[list[Feature], dict[str, PaperFit]]:
+    """Return each unit's p, if the groups share an m, and each group's fit.
 
-    m: int
-    p: Estimate
-    survivals: FloatArray
-
-
-def can_be_fitted(degrees: IntArray) -> bool:
-    """Whether these positive degrees could be those of a network that the rule grew."""
-    return len(degrees) >= FEWEST_NODES and degrees.max() < len(degrees)
-
-
-def fit_units(
-    degrees: Sequence[IntArray], groups: IntArray, grid: IntArray, seed: int, runner: Runner
-) -> list[UnitFit]:
-    """Fit each unit's positive `degrees`. Survival functions are given at the degrees `grid`."""
-    ms = _candidates(degrees)
-    tasks = [(each, derive_seed(seed, "unit", index)) for index, each in enumerate(degrees)]
-    scores = np.array(runner.map(partial(_log_likelihoods, ms), tasks, "choosing m"))
-    shared = int(np.argmax(scores.sum(axis=0)))
-    own = [_own_choice(scores[groups == group], shared) for group in range(groups.max() + 1)]
-    replicates = 199 if max(each.sum() for each in degrees) < 2 * _SMALL_EDGES else 39
-    jobs = [(*task, ms[own[group]]) for task, group in zip(tasks, groups, strict=True)]
-    return runner.map(partial(_fit_unit, grid, replicates), jobs, "fitting p")
-
-
-def _candidates(degrees: Sequence[IntArray]) -> list[int]:
-    """The model's commonest and smallest degree is m, so try the units' low degrees."""
-    low = [
-        np.minimum(np.quantile(each, [0, 0.05, 0.15, 0.3], method="lower"), _largest_m(each))
-        for each in degrees
-    ]
-    values, counts = np.unique(low, return_counts=True)
-    return sorted(values[np.argsort(-counts, kind="stable")[:_MOST_CANDIDATES]].tolist())
+    `survivals` has a row for each unit, at the degrees `grid`.
+    """
+    able = np.flatnonzero([each.n >= max(_FEWEST_NODES, each.degrees[-1] + 1) for each in targets])
+    fitted, groups = [targets[unit] for unit in able.tolist()], design.groups[design.rows][able]
+    if len(set(groups)) < len(design.names):
+        return [], {}
+    votes = Counter(m for each in fitted for m in candidate_ms(each))
+    ms = sorted(m for m, _ in votes.most_common(_MOST_CANDIDATES))
+    scores, ps = np.transpose(runner.map(partial(rough_fits, ms), fitted, "fitting p"), (2, 0, 1))
+    count = 199 if max(each.edges for each in fitted) < _SMALL_EDGES else 39
+    values, fits = np.full(len(targets), np.nan), {}
+    for group, name in enumerate(design.names):
+        units, chosen = able[groups == group], _choose_m(scores, groups == group)
+        values[units], m = ps[groups == group, chosen], ms[chosen]
+        own = [targets[unit] for unit in units.tolist()]
+        jobs = list(zip(own, values[units].tolist(), strict=True))
+        simulated = runner.map(partial(_survivals, grid, count, m), jobs, "testing the model")
+        p = _group_p(design.by_row(values)[design.groups == group], own, m)
+        fits[name] = _judge(p, m, survivals[units].mean(axis=0), np.mean(simulated, axis=0))
+    if len({fit.m for fit in fits.values()}) > 1:  # At another m, the same p means something else.
+        return [], fits
+    return [Feature("paper", "p", "the paper's p", values, sizes=("nodes",))], fits
 
 
-def _largest_m(degrees: IntArray) -> int:
-    """Newcomers alone would bring more edges than there are, at any larger m."""
-    n, edges = len(degrees), int(degrees.sum()) // 2
-    return next((m - 1 for m in range(2, n // 2 + 1) if m * (n - m) > edges), n - 1)
+def _choose_m(scores: FloatArray, members: np.ndarray) -> int:
+    """A group takes the column that is likeliest for all, unless it clearly favours another."""
+    shared, best = np.argmax(scores.sum(axis=0)), np.argmax(scores[members].sum(axis=0))
+    gains = scores[members, best] - scores[members, shared]
+    noise = 2 * gains.std() * len(gains) ** 0.5
+    return int(best if gains.sum() > _CLEAR_LOG_LIKELIHOOD + noise else shared)
 
 
-def _own_choice(scores: FloatArray, shared: int) -> int:
-    """A group keeps the shared m unless its units clearly favour another."""
-    best = int(np.argmax(scores.sum(axis=0)))
-    gains = scores[:, best] - scores[:, shared]
-    noise = 2 * gains.std() * math.sqrt(len(gains))
-    return best if gains.sum() > _CLEAR_LOG_LIKELIHOOD + noise else shared
+def _group_p(animals: FloatArray, targets: Sequence[Target], m: int) -> Estimate:
+    """The animals' mean. With one, or all alike, only the model says how far p could be."""
+    p, one = mean_of(animals), targets[0]
+    if p.low == p.high or all(each.size == one.size for each in targets):
+        own = match_p(one.n, one.edges, min(m, one.n - 1), seed=one.seed, runner=one.runner)
+        reach = (np.array([own.low, own.high]) - own.estimate) / len(animals) ** 0.5
+        low, high = (p.estimate + reach).tolist()
+        p = replace(p, low=low, high=high, determined=len(animals) > 1 or own.determined)
+    return replace(p, low=max(p.low, 0), high=min(p.high, 1))
 
 
-def _model(n: int, edges: int, m: int, level: float) -> Saturation:
-    m = min(m, n - 1)
-    start = thinned_start(m, int(np.clip(edges - m * (n - m - 1), m, pair_count(m + 1))))
-    return Saturation(p=math.exp(-level), m=m, start=start)
+def _survivals(grid: IntArray, count: int, m: int, job: tuple[Target, float]) -> FloatArray:
+    """Of `count` networks like a unit. Its edge count set p, so they have about as many edges."""
+    target, p = job
+    model = model_at_p(target.n, target.edges, min(m, target.n - 1), p)
+    networks = target.simulate([model], count * (3 if p < 1 and target.edges < _SMALL_EDGES else 1))
+    nearest = np.argsort(np.abs(networks.edge_counts - target.edges), kind="stable")[:count]
+    counts = binned(networks.histograms, np.append(grid, max(target.n, grid[-1] + 1)))
+    return np.asarray(1 - np.cumsum(counts[np.sort(nearest)], axis=1)[:, :-1] / target.n)
 
 
-def _grow(model: Saturation, n: int, replicates: int, seed: int) -> Ensemble:
-    return run_ensemble(model, n, replicates=replicates, seed=seed, runner=_SERIAL)
-
-
-def _log_likelihoods(ms: list[int], task: tuple[IntArray, int]) -> list[float]:
-    degrees, seed = task
-    n, edges, scores = len(degrees), int(degrees.sum()) // 2, []
-    tops = degree_grid(int(degrees.max()), all_up_to=ms[-1] + 2, ratio=1.5)
-    observed = np.bincount(np.searchsorted(tops, degrees), minlength=len(tops))
-    for m in ms:
-        model_at = partial(_model, n, edges, m)
-        fewest = model_at(0).fewest_edges(n)
-        match = EdgeMatch(
-            model_at=model_at, n=n, edges=edges, fewest_edges=fewest, seed=seed, runner=_SERIAL
-        )
-        networks = _grow(model_at(match.rough_level()), n, max(8, min(64, 20_000 // n)), seed)
-        expected = binned(networks.histograms, tops).mean(axis=0) + _ACCIDENT
-        missing_edges = max(fewest - edges, 0)
-        scores.append(float(observed @ np.log(expected)) + missing_edges * math.log(_ACCIDENT))
-    return scores
-
-
-def _fit_unit(grid: IntArray, replicates: int, job: tuple[IntArray, int, int]) -> UnitFit:
-    degrees, seed, m = job
-    n, edges = len(degrees), int(degrees.sum()) // 2
-    p = match_p(n, edges, min(m, n - 1), seed=seed, runner=_SERIAL)
-    # The edge count set p, so only networks with about as many edges are a fair comparison.
-    grown = replicates * (3 if edges < _SMALL_EDGES else 1)
-    networks = _grow(_model(n, edges, m, -math.log(p.estimate)), n, grown, derive_seed(seed, m))
-    nearest = np.sort(np.argsort(np.abs(networks.edge_counts - edges), kind="stable")[:replicates])
-    counts = binned(networks.histograms, np.append(grid, max(n, grid[-1] + 1)))[nearest]
-    return UnitFit(m=m, p=p, survivals=1 - np.cumsum(counts, axis=1)[:, :-1] / n)
+def _judge(p: Estimate, m: int, observed: FloatArray, simulated: FloatArray) -> PaperFit:
+    """Rank the group's largest gap from the model among those of groups that the model grew."""
+    curves = np.vstack([observed, simulated])
+    gaps = np.abs(curves - curves.mean(axis=0)).max(axis=1)
+    p_value = float(np.mean(gaps >= gaps[0] - 1e-12))
+    low, high = np.quantile(simulated, [0.05, 0.95], axis=0)
+    return PaperFit(
+        p=p,
+        m=m,
+        p_value=p_value,
+        rejected=p_value <= LEVEL,
+        mean=tuple(simulated.mean(axis=0).tolist()),
+        low=tuple(low.tolist()),
+        high=tuple(high.tolist()),
+    )

@@ -45,7 +45,7 @@ class Group:
     """A group's units, their mean survival function, and the hump of their pooled degrees.
 
     `effects` are the mechanisms' in the composed model. They are None for networks too small or
-    too large for that fit, and empty where no mix of mechanisms makes networks like the group's.
+    too large to weigh, and empty where no mix of mechanisms makes networks like the group's.
     """
 
     animals: int
@@ -81,7 +81,8 @@ class Difference:
     standardised : float or None
         The difference over the standard deviation between the animals of a group.
     at_equal : tuple of str
-        The sizes that are held equal, where lengths are not recorded.
+        The sizes that are held equal: nodes and edges, where lengths are not recorded; or
+        length, where sequences of different lengths are compared step by step.
     """
 
     kind: Kind
@@ -114,6 +115,8 @@ class GroupFindings:
         The least that so many animals allow, about.
     whole_p_value : float or None
         Where sequences were cut, the test of acts and transitions without the cut.
+    copies : tuple of str
+        The units left out for being identical to an earlier one of their group.
     unmatched : tuple of str
         The sizes in which some groups do not overlap, so that what follows them was not tested.
     """
@@ -130,6 +133,7 @@ class GroupFindings:
     pairing: Pairing
     paired_animals: int
     length: LengthControl
+    copies: tuple[str, ...]
     unmatched: tuple[Size, ...]
     degrees: tuple[float, ...]
     groups: dict[str, Group]

@@ -17,6 +17,9 @@ from edgesat.support.text import listed
 
 # What systems and spreadsheets leave in a folder.
 _LITTER = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx|icon\r", re.IGNORECASE)
+# Records shorter than this are often the same by chance.
+_FEWEST_ROWS_OF_A_COPY = 12
+_RECORDED = ("edges", "weights", "contacts", "contact_times", "times", "degrees", "values")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -57,6 +60,20 @@ def gather_units(
             units = [replace(each, animal=_animal_in_name(each, str(animal))) for each in units]
     _check(units)
     return units
+
+
+def without_copies(units: Sequence[Unit]) -> tuple[list[Unit], tuple[str, ...]]:
+    """Set apart the units that repeat one of their group, row for row: they are no replicates."""
+    firsts: dict[object, Unit] = {}
+    for unit in units:
+        held = [getattr(unit.data, name, None) for name in _RECORDED]
+        rows = [each for each in held if each is not None]
+        rows += getattr(unit.data, "sequences", None) or ()
+        content = [each.tobytes() for each in rows] + list(getattr(unit.data, "names", None) or ())
+        is_long = max(map(len, rows)) >= _FEWEST_ROWS_OF_A_COPY
+        firsts.setdefault((unit.group, *content) if is_long else unit, unit)
+    kept = list(firsts.values())
+    return kept, tuple(unit.title for unit in units if unit not in kept)
 
 
 def files_under(sources: Sequence[str]) -> list[str]:

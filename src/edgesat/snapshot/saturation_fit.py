@@ -1,6 +1,7 @@
 """Fit the paper's model, and its Barabási–Albert limit, to one network's degrees."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ from edgesat.support.parallel import Runner
 # so that a stray leaf costs 4.6 in log likelihood and does not force m = 1.
 _STRAY_NODES = 0.01
 _PLAUSIBLE_LOG_LIKELIHOOD = 3.0
+_REPLICATES, _REPLICATES_IF_SMALL = 32, 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,12 +39,30 @@ def match_p(n: int, n_edges: int, m: int, *, seed: int, runner: Runner) -> Estim
     return _as_p(match.refine(match.rough_level())[0])
 
 
+def model_at_p(n: int, edges: int, m: int, p: float) -> Saturation:
+    """The model, from a start that allows so few `edges`."""
+    return Saturation(p=p, m=m, start=thinned_start(m, _start_edges(n, edges, m)))
+
+
+def rough_fits(ms: Sequence[int], target: Target) -> list[tuple[float, float]]:
+    """A log likelihood and a p for each of the rising `ms`, for adding up over several networks.
+
+    An m may need more edges than this one has. Each that is missing counts as an accident.
+    """
+    fits = []
+    for each in _score_candidates(target, [min(m, target.n - 1) for m in ms], _REPLICATES):
+        missing = max(each.match.fewest_edges - target.edges, 0)
+        fits.append((each.log_likelihood + missing * math.log(_STRAY_NODES), math.exp(-each.level)))
+    return fits
+
+
 def fit_saturation(target: Target) -> ModelFit:
     """Choose m by likelihood, match p to the edge count, and test the result.
 
     The model is rejected only if the m with the smallest KS distance is rejected too.
     """
-    candidates = _score_candidates(target)
+    most = _REPLICATES_IF_SMALL if target.n < 200 else _REPLICATES
+    candidates = _score_candidates(target, candidate_ms(target), most)
     likeliest = max(candidates, key=lambda candidate: candidate.log_likelihood)
     closest = min(candidates, key=lambda candidate: candidate.ks)
     fit = _fit_at(target, likeliest, candidates)
@@ -75,12 +95,11 @@ def _start_edges(n: int, edges: int, m: int) -> int:
 
 
 def _edge_match(n: int, edges: int, m: int, seed: int, runner: Runner) -> EdgeMatch:
-    start = thinned_start(m, _start_edges(n, edges, m))
     return EdgeMatch(
-        model_at=lambda level: Saturation(p=math.exp(-level), m=m, start=start),
+        model_at=lambda level: model_at_p(n, edges, m, math.exp(-level)),
         n=n,
         edges=edges,
-        fewest_edges=Saturation(p=1, m=m, start=start).fewest_edges(n),
+        fewest_edges=model_at_p(n, edges, m, 1).fewest_edges(n),
         seed=seed,
         runner=runner,
     )
@@ -91,7 +110,7 @@ def _as_p(level: Estimate) -> Estimate:
     return Estimate(estimate=estimate, low=low, high=high, determined=high < 30 * low)
 
 
-def _candidate_ms(target: Target) -> list[int]:
+def candidate_ms(target: Target) -> list[int]:
     """The model's commonest and smallest degree is m, so try the low observed degrees."""
     n, most_edges = target.n, (1 + STRAY_EDGES) * target.edges
     largest = next((m - 1 for m in range(2, n // 2 + 1) if m * (n - m) > most_edges), n - 1)
@@ -99,11 +118,11 @@ def _candidate_ms(target: Target) -> list[int]:
     return sorted({min(int(m), largest) for m in (*low, np.partition(target.degrees, 1)[1])})
 
 
-def _score_candidates(target: Target) -> list[_Candidate]:
-    ms, candidates = _candidate_ms(target), []
+def _score_candidates(target: Target, ms: Sequence[int], most: int) -> list[_Candidate]:
     tops = degree_grid(int(target.degrees.max()), all_up_to=ms[-1] + 2, ratio=1.5)
     observed = binned(target.histogram, tops)[0]
-    replicates = affordable(target.edges, most=200 if target.n < 200 else 32, fewest=6)
+    replicates = affordable(target.edges, most=most, fewest=6)
+    candidates = []
     for m in ms:
         own = target.branch("candidate", m)
         match = _edge_match(target.n, target.edges, m, own.seed, target.runner)

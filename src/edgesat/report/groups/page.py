@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from edgesat.groups.mechanisms import UNITS
 from edgesat.groups.results import Difference, GroupFindings
 from edgesat.report.groups import text as groups_text
 from edgesat.report.groups.survival import Curve, draw_curves, look
 from edgesat.report.html import embed, render
 from edgesat.report.style import DATA, MUTED, literal, new_figure
-from edgesat.support.text import listed, p_value
+from edgesat.support.text import listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -66,9 +65,9 @@ def plot_measure(found: GroupFindings, column: int, ax: Axes) -> None:
     if measure.kind in ("act", "transition"):
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     own = (d for d in found.differences if (d.kind, d.name) == (measure.kind, measure.name))
-    chance = next((each.p_value for each in own), None)
+    chance = next((groups_text.chance(found, d.p_value) for d in own if d.p_value), None)
     title = textwrap.fill(literal(measure.label), 21, max_lines=3, placeholder="…")
-    ax.set_title(title + (f"\np-value {p_value(chance)}" if chance else ""), fontsize="small")
+    ax.set_title(title + (f"\np-value {chance}" if chance else ""), fontsize="small")
 
 
 def draw_comparison(found: GroupFindings) -> Figure:
@@ -106,7 +105,7 @@ def render_groups(found: GroupFindings) -> str:
         own = [each for each in found.differences if each.kind == kind]
         fewest = len(own) if kind in ("paper", "mechanism", "values") else _FEWEST_ROWS
         shown = groups_text.leading(own, _MOST_ROWS, min(fewest, _MOST_ROWS))
-        rows = [(each.differs, _cells(each, several=len(found.groups) > 2)) for each in shown]
+        rows = [(each.differs, _cells(found, each)) for each in shown]
         if own:
             sections.append({"kind": kind, "title": title, "rows": rows, "count": len(own)})
     units = [
@@ -125,8 +124,9 @@ def render_groups(found: GroupFindings) -> str:
     )
 
 
-def _cells(each: Difference, *, several: bool) -> list[str]:
-    held = f" (at equal {listed(each.at_equal)})" if each.at_equal else ""
-    held += f" ({UNITS[each.name]})" if each.kind == "mechanism" else ""
-    pair = [f"{each.first}, {each.second}"] if several else []
-    return [each.label + held, *pair, *groups_text.difference_cells(each)]
+def _cells(found: GroupFindings, each: Difference) -> list[str]:
+    held = (
+        f" (at equal {listed(each.at_equal)})" if each.at_equal and not found.length.clock else ""
+    )
+    pair = [f"{each.first}, {each.second}"] * (len(found.groups) > 2)
+    return [groups_text.label(each) + held, *pair, *groups_text.difference_cells(found, each)]

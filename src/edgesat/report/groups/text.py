@@ -1,18 +1,20 @@
 """A comparison of groups in words and tables."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
 import numpy as np
 import polars as pl
 
+from edgesat.groups.effects import FEWEST_NODES
 from edgesat.groups.features import Kind
 from edgesat.groups.length import LengthControl
-from edgesat.groups.mechanisms import FEWEST_NODES, MOST_EDGES, UNITS
 from edgesat.groups.results import Difference, Group, GroupFindings
 from edgesat.measure.hump import DOMAIN_NAMES
+from edgesat.models.composed.model import MECHANISMS
 from edgesat.report.terminal import WIDTH, align
+from edgesat.snapshot.snapshot import MOST_EDGES
 from edgesat.support.estimate import LEVEL
 from edgesat.support.keywords import spell
 from edgesat.support.text import counted, interval, listed, number, p_value, percent, printable
@@ -26,34 +28,28 @@ KINDS: dict[Kind, str] = {
     "transition": "Transitions",
 }
 GROUP_HEADINGS = ("Group", "Units", "Length", "Nodes", "Edges", "The paper's model", "Hump")
-_MOST_ROWS, _FEWEST_ROWS = 12, 5
+UNITS = {each.name: each.effect.unit for each in MECHANISMS}
+_MOST_ROWS, _FEWEST_ROWS, _MOST_PHRASES = 12, 5, 3
+_MOST_OF_THE_DATA = 0.9
 _DENSITY = {("paper", "p"), ("paper", "mean_degree")}
 
 
 def write_verdict(found: GroupFindings) -> str:
-    """Say whether the groups differ, in what, and at what length."""
-    chance = f"p-value {p_value(found.p_value)}"
+    """Say whether the groups differ, in what, at what p, and at what length."""
+    sizes = listed(f"{group.animals:,}" for group in found.groups.values())
+    test = f"(permutation test, n = {sizes}, p-value {chance(found, found.p_value)})"
+    opening = [f"No difference between {listed(found.groups)} was found {test}."]
     if found.differ == "unknown":
-        return _why_unknown(found)
-    if found.differ == "no":
-        return " ".join([f"No difference between the groups was found ({chance}).", *_cut(found)])
-    clear = [each for each in found.differences if each.differs]
-    if not clear:
-        what = ["No single measure carries the difference: it is spread over many."]
-    else:
-        what = list(_what_differs(clear, several=len(found.groups) > 2))
-    effects = [d for d in found.differences if d.kind == "mechanism" and d.p_value is not None]
-    if (
-        any(d.kind == "structure" for d in clear)
-        and effects
-        and not any(d.differs for d in effects)
-    ):
-        what += ["The networks cannot show which growth mechanism makes the difference."]
-    if found.length.length is None and any((d.kind, d.name) in _DENSITY for d in clear):
-        if all((each.kind, each.name) in _DENSITY for each in clear):
-            what += ["That is a difference in density, which longer recording would make too."]
-        what += ["It speaks of mechanism only if the groups were observed equally long."]
-    return " ".join([f"The groups differ ({chance}).", *what, *_cut(found)])
+        opening = [_why_unknown(found)]
+    elif found.differ == "yes":
+        opening = [f"The groups differ {test}.", *_what_differs(found)]
+    cut = [_on_the_cut(found.length)] if found.length.share_used < 1 else []
+    return " ".join([*opening, *_on_the_papers_p(found), *cut])
+
+
+def chance(found: GroupFindings, value: float) -> str:
+    """Write a p-value, as a bound if no other permutation was as extreme as the data."""
+    return p_value(value, replicates=found.permutations - 1)
 
 
 def _why_unknown(found: GroupFindings) -> str:
@@ -79,45 +75,84 @@ def _why_unknown(found: GroupFindings) -> str:
     )
 
 
-def _what_differs(clear: Sequence[Difference], *, several: bool) -> Iterator[str]:
+def _what_differs(found: GroupFindings) -> Iterator[str]:
+    clear = [each for each in found.differences if each.differs]
+    if not clear:
+        yield "No single measure stands out: the difference is spread over several."
+        return
     pairs = list(dict.fromkeys((each.first, each.second) for each in clear))
-    if several:
-        named = [f"{a} and {b}" for a, b in pairs[:6]] + ["others"] * (len(pairs) > 6)
-        yield f"Differences lie between {'; '.join(named)}."
-    (first, second), phrases = pairs[0], list[str]()
+    if len(found.groups) > 2:
+        named = [f"{a} and {b}" for a, b in pairs[:6]] + ["other pairs"] * (len(pairs) > 6)
+        yield f"Differences were found between {'; '.join(named)}."
     own = [each for each in clear if (each.first, each.second) == pairs[0]]
-    for kind in ("act", "transition", "paper", "mechanism", "structure", "values"):
-        same_kind = [each for each in own if each.kind == kind]
-        phrases += map(_phrase, sorted(same_kind, key=lambda each: each.name != "p")[:1])
-    rest = len(own) - len(phrases[:4])
-    more = f"; and {counted(rest, 'other measure')}" if rest else ""
-    yield f"In {second} against {first}: {'; '.join(phrases[:4])}{more}."
+    kinds = ("act", "transition", "mechanism", "paper", "structure", "values")
+    firsts = (next((d for d in own if d.kind == k and not _is_p(d)), None) for k in kinds)
+    if phrases := [_phrase(each) for each in firsts if each][:_MOST_PHRASES]:
+        rest = f" In all, {len(own)} measures differ." * (
+            len(own) > len(phrases) + any(map(_is_p, own))
+        )
+        yield f"In {pairs[0][1]}, compared with {pairs[0][0]}, {'; '.join(phrases)}.{rest}"
+    weighed = any(d.kind == "mechanism" and d.p_value for d in found.differences)
+    if weighed and {"structure", "mechanism"} & {d.kind for d in clear} == {"structure"}:
+        yield "The networks do not show which growth mechanism makes the difference."
+    if found.length.length is None and any((d.kind, d.name) in _DENSITY for d in clear):
+        yield (
+            "Longer recording would make networks denser too, so the difference in density "
+            "reflects behaviour only if the groups were observed equally long."
+        )
+
+
+def _is_p(each: Difference) -> bool:
+    return (each.kind, each.name) == ("paper", "p")
 
 
 def _phrase(each: Difference) -> str:
-    subject = {
-        "act": f"the act {each.label} makes up",
-        "transition": f"the transition {each.label} makes up",
-        "mechanism": f"the estimated effect of {each.label} is",
-    }.get(each.kind, f"{each.label} is")
-    unit = f" ({UNITS[each.name]})" if each.kind == "mechanism" else ""
-    second, first = amount(each, each.second_mean), amount(each, each.first_mean)
-    return f"{subject} {second} against {first}{unit}"
+    """Give the difference as tested, which the plain means need not show."""
+    sign, share = np.sign(each.difference), each.kind in ("act", "transition")
+    size = amount(each, abs(each.difference)).removesuffix("%")
+    ends = sorted(sign * end for end in (each.low, each.high) if end is not None)
+    span = " to ".join(amount(each, end).removesuffix("%") for end in ends)
+    subject = f"share of the {each.kind} “{each.label}”" if share else label(each)
+    return (
+        f"the {subject} is {'higher' if sign > 0 else 'lower'} by {size}"
+        f"{' percentage points' * share} (95% interval {span})"
+    )
 
 
-def _cut(found: GroupFindings) -> list[str]:
-    control = found.length
-    if control.length is None or control.share_used == 1:
-        return []
+def _on_the_papers_p(found: GroupFindings) -> Iterator[str]:
+    fits = {name: group.paper for name, group in found.groups.items() if group.paper}
+    if not fits:
+        return
+    ms = {fit.m for fit in fits.values()}
+    values = (
+        f"{interval(fit.p, 2)}{f' at m = {fit.m}' * (len(ms) > 1)} in {name}"
+        for name, fit in fits.items()
+    )
+    shared = f" with m = {min(ms)}" * (len(ms) == 1)
+    yield (
+        f"In the saturation model{shared}, the chance p that a step adds a node (with its 95% "
+        f"interval) is {listed(values, most=6)}."
+    )
+    if len(ms) > 1:
+        yield "Values of p at different m cannot be compared."
+    elif test := next((d for d in found.differences if _is_p(d) and d.p_value), None):
+        outcome = f"differs between {test.first} and {test.second}"
+        outcome = outcome if test.differs else "shows no significant difference"
+        yield f"It {outcome} (corrected p-value {chance(found, test.p_value or 1)})."
+    if rejected := [name for name, fit in fits.items() if fit.rejected]:
+        yield f"The model is rejected for {listed(rejected)}, where p only describes the density."
+
+
+def _on_the_cut(control: LengthControl) -> str:
+    first = f"the first {control.length:,} {control.clock} of each recording"
+    done = f"networks were made from {first}"
     if control.clock == "counts":
-        return [f"{_cut_phrase(control)}, to allow for the length of a recording."]
-    return [f"{_cut_phrase(control)}, so that the length of a recording plays no part."]
-
-
-def _cut_phrase(control: LengthControl) -> str:
-    if control.clock == "counts":
-        return f"Weights were taken as counts, and thinned to {control.length:,} in every unit"
-    return f"Every unit was cut to its first {control.length:,} {control.clock}"
+        done = f"weights were taken as counts, and thinned at random to {control.length:,} a unit"
+    elif control.longest:
+        done += f", and acts were compared step by step over the first {control.longest:,}"
+    elif control.clock == "transitions":
+        done = f"every sequence was cut to its first {control.length:,} transitions"
+    return f"To allow for length, {done}, which uses {percent(control.share_used)} of the data."
 
 
 def write_cautions(found: GroupFindings) -> Iterator[str]:
@@ -129,13 +164,23 @@ def write_cautions(found: GroupFindings) -> Iterator[str]:
             f"With one unit in {listed(single)}, the test asks only whether that unit could "
             "belong to the other groups. It cannot show that its kind differs."
         )
+    if found.copies:
+        yield f"Left out as identical to another unit of its group: {listed(found.copies, most=8)}."
     if control.left_out:
         yield f"Left out as too short: {listed(control.left_out, most=8)}."
-    if control.share_used < 0.8 and found.differ != "unknown":
-        yield " ".join(_on_the_cut(found))
+    if control.length and control.share_used < _MOST_OF_THE_DATA and found.differ != "unknown":
+        missed = "rare edges" if control.clock == "counts" else "what comes late in long recordings"
+        without = ""
+        if (whole := found.whole_p_value) is not None:
+            outcome = "differ" if whole <= LEVEL else "show no difference"
+            without = (
+                f" Without it, when length can play a part, acts and transitions {outcome} "
+                f"(p-value {chance(found, whole)})."
+            )
+        yield f"The cut misses {missed}.{without} To turn it off, give {spell('length', 'whole')}."
     if control.clock and control.length is None:
         yield "The recordings are whole, so a difference in length can pass for another one."
-    elif control.clock is None and _has_edges(found):
+    elif control.clock is None and any(group.hump for group in found.groups.values()):
         yield (
             "The length of recording is not known, so density and p are compared at equal "
             "numbers of nodes, and the rest at equal numbers of edges too."
@@ -150,41 +195,19 @@ def write_cautions(found: GroupFindings) -> Iterator[str]:
             "Some names appear in several groups, but too few to test as pairs. All were taken "
             "as different animals, which errs towards finding no difference."
         )
-    rejected = [name for name, g in found.groups.items() if g.paper and g.paper.rejected]
-    if rejected:
-        yield f"The paper's model is rejected for {listed(rejected)}, so p and m only describe."
-    if len({group.paper.m for group in found.groups.values() if group.paper}) > 1:
-        yield "The groups favour different m, so their values of p are given but not compared."
-    if control.clock == "transitions" and any(
-        d.differs and d.kind == "mechanism" for d in found.differences
-    ):
+    named = any(each.differs and each.kind == "mechanism" for each in found.differences)
+    if named and control.clock == "transitions":
         yield "In sequences, a mere change in how often acts occur can look like a mechanism."
-    unfitted = [name for name, group in found.groups.items() if group.effects == {}]
-    if unfitted:
-        yield f"No mix of mechanisms makes networks like those of {listed(unfitted, 'or')}."
+    if unfitted := [name for name, group in found.groups.items() if group.effects == {}]:
+        yield (
+            f"No mix of the mechanisms was found to make networks like those of "
+            f"{listed(unfitted, 'or')}, so mechanisms are not compared."
+        )
     elif any(group.paper and group.effects is None for group in found.groups.values()):
         yield (
-            f"Mechanisms' effects were not estimated: that takes networks of {FEWEST_NODES} nodes "
-            f"or more, and at most {MOST_EDGES:,} edges."
+            f"Mechanisms are not compared: that takes networks of {FEWEST_NODES} nodes or more, "
+            f"and at most {MOST_EDGES:,} edges."
         )
-
-
-def _on_the_cut(found: GroupFindings) -> Iterator[str]:
-    control = found.length
-    missed = "rare edges" if control.clock == "counts" else "what comes later"
-    yield f"Equal lengths keep {percent(control.share_used)} of the data, and miss {missed}."
-    if (whole := found.whole_p_value) is not None:
-        yield (
-            "Over the whole recordings, where length can play a part, acts and transitions "
-            f"{'differ' if whole <= LEVEL else 'show no difference'} (p-value {p_value(whole)})."
-        )
-    options = f"To compare whole recordings, give {spell('length', 'whole')}"
-    lengths = sorted(unit.length or 0 for group in found.groups.values() for unit in group.units)
-    later = lengths[len(lengths) // 5]
-    if control.clock != "nodes" and later > 1.2 * (control.length or 0):
-        kept = sum(length >= later for length in lengths)
-        options += f"; {spell('length', later)} would keep {kept} of the {len(lengths)} units"
-    yield f"{options}."
 
 
 def design_phrase(found: GroupFindings) -> str:
@@ -200,57 +223,50 @@ def design_phrase(found: GroupFindings) -> str:
 
 def write_methods(found: GroupFindings) -> str:
     """Write the paragraph for a paper's methods."""
-    control = found.length
+    control, groups = found.length, found.groups.values()
     sizes = listed(f"{name} (n = {group.animals})" for name, group in found.groups.items())
-    parts = [f"We compared {sizes} with edgesat {found.version} (seed {found.seed})."]
-    if control.clock == "transitions":
-        parts += [
-            "Each sequence became an undirected network that links acts that follow directly."
-        ]
-    if control.length is not None:
-        parts += [f"{_cut_phrase(control)}."]
-    elif control.clock is None and _has_edges(found):
-        parts += [
-            "Where sizes varied by over 10%, log node count was a covariate, as was log edge "
-            "count for all measures but density and p (Freedman and Lane's permutation)."
-        ]
-    if control.left_out:
-        parts += [f"We left out {counted(len(control.left_out), 'unit')} as too short."]
-    if any(group.paper for group in found.groups.values()):
-        parts += [
-            "The growth model of Lorimer, Gomez and Stoop (Sci. Rep. 5:12353, 2015) was fitted to "
-            "each group, with m chosen by the likelihood of all its degrees, and p averaged over "
-            "the values that match each unit's edge count."
-        ]
-    if any(group.effects for group in found.groups.values()):
-        parts += [
-            "The effects of eight growth mechanisms were fitted to each group's mean network "
-            "statistics by approximate Bayesian computation with a local regression. They were "
-            "compared with Bonferroni's correction, and count as different only where structure is."
-        ]
-    if found.differ == "unknown":
-        return " ".join([*parts, "The design allowed no test, so the differences are descriptive."])
-    tested = {
-        (each.kind, each.name)
-        for each in found.differences
-        if each.p_value is not None and each.kind != "mechanism"
-    }
-    within = "between animals"
+    tested = {(each.kind, each.name) for each in found.differences if each.p_value is not None}
+    held = {size for each in found.differences for size in each.at_equal}
+    within = "between groups"
     if found.paired_animals:
         within = f"within the {found.paired_animals} animals that appear in several groups"
-        within += ", and between the others" if found.pairing == "partly_paired" else ""
-    parts += [
-        f"We tested {counted(len(tested), 'measure')} together by {found.permutations:,} "
-        f"permutations of whole units, {within}. The statistic was the most extreme, over "
-        "families of measures, of the largest t and the mean share of variance explained. The "
-        "same permutations give p-values and 95% intervals that are corrected for all measures "
-        "and pairs of groups (Westfall and Young's single-step method)."
+        within += ", and between the others" * (found.pairing == "partly_paired")
+    residuals = ", taking residuals on the covariates (Freedman and Lane)" * bool(held - {"length"})
+    parts = [
+        f"We compared {sizes} with edgesat {found.version} (seed {found.seed}).",
+        found.copies and f"We left out {counted(len(found.copies), 'exact copy', 'exact copies')}.",
+        control.left_out and f"We left out {counted(len(control.left_out), 'unit')} as too short.",
+        control.clock == "transitions"
+        and "Each sequence became an undirected network that links acts that follow directly.",
+        control.share_used < 1 and _on_the_cut(control),
+        "length" in held
+        and "At each step, a unit was set against the mean of those still running, with the "
+        "weights of Gehan's test.",
+        "nodes" in held and "Log node count was a covariate.",
+        "edges" in held and "Log edge count was a covariate for all measures but density and p.",
+        any(group.paper for group in groups)
+        and "The saturation model of Lorimer, Gomez and Stoop (Sci. Rep. 5:12353, 2015) was fitted "
+        "to each group, with m chosen by the likelihood of all its degrees, and p averaged over "
+        "the values that match each unit's edge count.",
+        any(group.effects for group in groups)
+        and "The effects of growth mechanisms are each network's medians under a neural posterior "
+        "trained on simulations. One counts as different only if the test finds it so, and the "
+        "groups' posteriors agree on its direction with a chance of 97.5%.",
+        "The design allowed no test, so the differences are descriptive."
+        if found.differ == "unknown"
+        else f"We tested {counted(len(tested), 'measure')} together by {found.permutations:,} "
+        f"permutations of whole units, {within}"
+        f"{residuals}. The statistic "
+        "was the most extreme, over families of measures, of the largest t and the mean share of "
+        "variance explained. The same permutations give p-values and 95% intervals that are "
+        "corrected for all measures and pairs of groups (Westfall and Young's single-step method).",
     ]
-    return " ".join(parts)
+    return " ".join(part for part in parts if isinstance(part, str))
 
 
-def _has_edges(found: GroupFindings) -> bool:
-    return next(iter(found.groups.values())).units[0].edges is not None
+def label(each: Difference) -> str:
+    """Name the measure, with a mechanism's unit."""
+    return f"{each.label} ({UNITS[each.name]})" if each.kind == "mechanism" else each.label
 
 
 def amount(each: Difference, value: float) -> str:
@@ -260,7 +276,7 @@ def amount(each: Difference, value: float) -> str:
     return number(round(value, 2 if each.kind == "mechanism" else 4))
 
 
-def difference_cells(each: Difference) -> list[str]:
+def difference_cells(found: GroupFindings, each: Difference) -> list[str]:
     """The two means, the difference with its interval, its size and its p-value."""
     ends = ""
     if each.low is not None and each.high is not None:
@@ -270,7 +286,7 @@ def difference_cells(each: Difference) -> list[str]:
         amount(each, each.second_mean),
         amount(each, each.difference) + ends,
         "–" if each.standardised is None else f"{each.standardised:+.1f}",
-        "not tested" if each.p_value is None else p_value(each.p_value),
+        "not tested" if each.p_value is None else chance(found, each.p_value),
     ]
 
 
@@ -314,18 +330,25 @@ def summarise_groups(found: GroupFindings, *, width: int = WIDTH) -> str:
         align([GROUP_HEADINGS, *groups], "<>>>><<"),
     ]
     shown = leading(found.differences, _MOST_ROWS, _FEWEST_ROWS)
+    shown += [each for each in found.differences if _is_p(each) and each not in shown][:1]
     for pair in dict.fromkeys((each.first, each.second) for each in shown):
         names = [_shortened(name, 12) for name in pair]
         rows = [
-            ["*" if each.differs else "", _shortened(each.label, 32), *difference_cells(each)]
+            [
+                "*" if each.differs else "",
+                _shortened(each.label, 32),
+                *difference_cells(found, each),
+            ]
             for each in shown
             if (each.first, each.second) == pair
         ]
         headings = ["", "Measure", *names, "Difference (95%)", "In s.d.", "p-value"]
         blocks.append(align([headings, *rows], "<<>>>>>"))
     closing = f"Seed {found.seed}."
-    if found.pairing == "partly_paired" or any(each.at_equal for each in shown):
-        closing = f"Differences allow for pairing and size, and the means do not. {closing}"
+    adjusted = ["pairing"] * (found.pairing == "partly_paired")
+    adjusted += dict.fromkeys(size for each in shown for size in each.at_equal)
+    if adjusted:
+        closing = f"Differences are adjusted for {listed(adjusted)}; the means are not. {closing}"
     if tested := sum(each.p_value is not None for each in found.differences):
         clear = sum(each.differs for each in found.differences)
         closing = (
