@@ -1,5 +1,6 @@
 """The `edgesat` program: its commands and its exit codes."""
 
+import gc
 import io
 import logging
 import os
@@ -85,6 +86,8 @@ def run(arguments: list[str] | None = None) -> int:
 
 def main() -> NoReturn:
     """Be the `edgesat` program."""
+    # Imports and compilation make millions of lasting objects, which collecting only slows.
+    gc.set_threshold(200_000)
     # Dask logs tracebacks for faults that already end in one message of ours.
     logging.disable(logging.ERROR)
     if isinstance(sys.stdout, io.TextIOWrapper):

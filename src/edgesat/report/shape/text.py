@@ -73,15 +73,15 @@ def _model(findings: Findings) -> str:
         model = f"a sum of {len(parts)} prototypes of {_MODEL}" if len(parts) > 1 else _MODEL
         if is_description(findings):
             return f"{model} does not fit them (closest at {at})"
-        return f"{model} is consistent with them ({at})"
+        return f"{model} is consistent with them (parameters {at})"
     fit = findings.models["saturation"]
     if fit.p_value <= LEVEL:
         return f"{_MODEL} does not fit them (closest at {at})"
     if fit.rejected:
-        return f"{_MODEL} describes them ({at}), but does not fit the network's structure"
+        return f"{_MODEL} describes them (parameters {at}), but does not fit the network's structure"
     plain = "; no saturation is needed" * (parts[0].p.high == 1)
     structure = " and with the network's structure" * (fit.p_value_joint is not None)
-    return f"{_MODEL} is consistent with them{structure} ({at}{plain})"
+    return f"{_MODEL} is consistent with them{structure} (parameters {at}{plain})"
 
 
 def model_facts(findings: Findings) -> list[tuple[str, str]]:
