@@ -10,11 +10,9 @@ from edgesat.support.text import listed, percent
 REAL_SHARE = 0.25
 """Saturation matters where at least this share of steps falls on pairs already linked."""
 
-PHRASES = {name: each.phrase for name, each in catalogue().items()}
-
 
 def set_in_words(names: Iterable[str], last: str = "and") -> str:
-    return listed((PHRASES[name] for name in names), last) or "none of them"
+    return listed((catalogue()[name].phrase for name in names), last) or "none of them"
 
 
 def effect_in_words(name: str, effect: Estimate) -> str:

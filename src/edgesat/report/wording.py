@@ -3,7 +3,7 @@
 from edgesat.answers import probability
 from edgesat.findings import Findings
 from edgesat.measure.description import Description
-from edgesat.report.mechanisms import PHRASES, set_in_words
+from edgesat.report.mechanisms import set_in_words
 from edgesat.snapshot.model_fit import Miss
 from edgesat.snapshot.structure import MOST_EDGES, StructureCheck
 from edgesat.support.text import counted, interval, listed, number
@@ -59,7 +59,7 @@ def snapshot_alone(findings: Findings) -> str:
     if findings.snapshot is None:
         return ""
     needed = [name for name, each in findings.snapshot.mechanisms.items() if each.needed == "yes"]
-    named = [*map(PHRASES.__getitem__, needed)]
+    named = [set_in_words([name]) for name in needed]
     named += [f"at least one of {set_in_words(group)}" for group in findings.snapshot.either]
     suggestion = "; ".join(named) or "no mechanism in particular"
     return f"Without its times, which are the stronger evidence, the network suggests {suggestion}."

@@ -78,7 +78,9 @@ def _model(findings: Findings) -> str:
     if fit.p_value <= LEVEL:
         return f"{_MODEL} does not fit them (closest at {at})"
     if fit.rejected:
-        return f"{_MODEL} describes them (parameters {at}), but does not fit the network's structure"
+        return (
+            f"{_MODEL} describes them (parameters {at}), but does not fit the network's structure"
+        )
     plain = "; no saturation is needed" * (parts[0].p.high == 1)
     structure = " and with the network's structure" * (fit.p_value_joint is not None)
     return f"{_MODEL} is consistent with them{structure} (parameters {at}{plain})"
