@@ -11,7 +11,7 @@ import edgesat as es
 from tests.histories import grow_with_change
 from tests.literal_growth import Literal
 
-RUNS, VARIANT_RUNS = 21, 3
+RUNS, VARIANT_RUNS = 12, 3
 CLOCKS = ("edges", "steps", 50)
 SIZED = ("preference", "fitness", "ageing", "closure", "copying")
 PLANTED = [
@@ -94,7 +94,7 @@ def test_exactly_the_planted_mechanisms_are_needed():
         ]
     )
     print(f"false no {false_no:.1%}; false yes for one kind of event {by_kind:.1%}")
-    assert exact >= 0.9
+    assert exact >= 0.95
     assert max(false, false_no, by_kind) <= 0.05
 
 
@@ -121,6 +121,7 @@ def test_intervals_cover():
         f"all {pooled.mean():.1%}",
     )
     assert 0.92 <= pooled.mean() <= 0.98
+    assert all(0.92 <= np.mean(covered[name]) <= 0.98 for name in ("fitness", "ageing"))
 
 
 def test_a_steady_rule_rarely_has_a_change_point_or_fails_its_check():

@@ -1,6 +1,7 @@
 """Real histories: held-out likelihood, PAFit's exponents, and statsmodels' conditional logit."""
 
 import time
+from functools import cache
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from statsmodels.discrete.conditional_models import ConditionalLogit
 
 import edgesat as es
 from benchmarks.timing import peak_bytes
-from edgesat.history.selection import measure
+from edgesat.history.forecast import look_ahead
+from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report.history.text import terminal_lines
 from tests.corpus import CORPUS
 from tests.history.test_likelihood import likelihood_of
@@ -28,21 +30,45 @@ TIMED = {
 needs_corpus = pytest.mark.skipif(not CORPUS.exists(), reason="the corpus is not here")
 
 
+@cache
+def fit_of(name):
+    network, began = es.read(CORPUS / name, **TIMED[name]), time.process_time()
+    fit = es.fit_history(network, workers=1)
+    seconds, scores = time.process_time() - began, fit.check.log_likelihood
+    print(f"\n{name}: {seconds:.0f} s, peak {peak_bytes() / 1e9:.2f} GB", fit.summary, sep="\n")
+    print(*terminal_lines(fit), {key: round(at, 2) for key, at in scores.items()}, sep="\n")
+    print({key: round(each.shift, 2) for key, each in fit.check.features.items() if each.misses})
+    assert sum(fit.edges.values()) == network.n_edges
+    return fit, seconds
+
+
 @needs_corpus
 @pytest.mark.parametrize("name", TIMED)
 def test_the_rule_predicts_later_edges_better_than_its_rivals(name):
-    network, began = es.read(CORPUS / name, **TIMED[name]), time.process_time()
-    fit = es.fit_history(network, workers=1)
+    fit, seconds = fit_of(name)
     scores = fit.check.log_likelihood
-    print(f"\n{name}: {time.process_time() - began:.0f} s, peak {peak_bytes() / 1e9:.2f} GB")
-    print(
-        fit.summary,
-        *terminal_lines(fit),
-        {key: round(at, 2) for key, at in scores.items()},
-        sep="\n",
-    )
-    assert sum(fit.edges.values()) == network.n_edges
     assert scores["rule"] > max(scores["degree"], scores["mixture"])
+    assert seconds < 120
+
+
+@needs_corpus
+def test_five_of_seven_pass_the_check():
+    assert sum(fit_of(name)[0].check.passed for name in TIMED) >= 5
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", TIMED)
+def test_forecasts_hold_on_ten_windows(name):
+    """Two earlier windows only calibrate, as a forecast always has back-tests before it."""
+    network, runner = es.read(CORPUS / name, **TIMED[name]), es.Runner(workers=1)
+    count = min(network.n_edges // 25, 1000)
+    tests = look_ahead(network, [*catalogue().values()], count, 59, 1, runner, windows=12)[1][-10:]
+    names = [key for key in vars(tests[0]) if key.startswith(("degrees", "hubs", "gain", "links"))]
+    mean = {key: np.mean([getattr(test, key) for test in tests]) for key in names}
+    print(f"\n{name}, {count} edges:", {key: round(float(at), 2) for key, at in mean.items()})
+    assert min(mean["degrees_covered"], mean["hubs_covered"]) >= 0.85
+    assert mean["gain_error"] < min(mean["gain_error_no_change"], mean["gain_error_recent"])
+    assert 1 / 1.5 <= mean["links_formed"] / mean["links_expected"] <= 1.5
 
 
 def exponents_by_edge_ends(network):
@@ -73,7 +99,7 @@ def test_pafits_exponent_differs_because_it_is_the_slope_of_a_regression():
     network = es.read(CORPUS / COAUTHORS, time="month")
     likelihood = likelihood_of(network)
     fits = [likelihood.maximise({"exponent": 0.5} | more) for more in ({}, {"variance": 0.3})]
-    alone, joint = (measure(fit, lambda rule: rule["exponent"]) for fit in fits)
+    alone, joint = ((fit.rule["exponent"], fit.covariance[0, 0] ** 0.5) for fit in fits)
     likeliest, slope = exponents_by_edge_ends(network)
     print(
         "\nalone, with fitness:",
@@ -87,10 +113,10 @@ def test_pafits_exponent_differs_because_it_is_the_slope_of_a_regression():
 def test_the_choice_model_matches_statsmodels():
     history = Literal(1, edges=250, m=1, preference=0.8, ageing=2)
     n = len(history.around)
-    likelihood = likelihood_of(es.Network(n_nodes=n, edges=history.edges, ordered=True))
-    ours = likelihood.maximise({"exponent": 0.5, "decay": 0.0})
-    rows, rank = [], np.argsort(likelihood.choices.events.labels)
-    for edge in likelihood.at:
+    likelihood = likelihood_of(es.Network(n_nodes=n, edges=history.edges, ordered=True), n)
+    ours = likelihood.maximise({"exponent": 0.5, "decay": 0.0}, settled=1e-6)
+    rows, rank = [], np.argsort(likelihood.table.steps.labels)
+    for edge in likelihood.table.at[likelihood.at]:
         degrees = np.bincount(np.ravel(history.edges[:edge]))
         rows += [
             (edge, node == history.edges[edge][1], np.log(k), rank[node] / n)
@@ -103,12 +129,12 @@ def test_the_choice_model_matches_statsmodels():
         "\nours",
         ours.rule,
         errors,
-        ours.point.height,
+        ours.logs.sum(),
         "theirs",
         theirs.params,
         theirs.bse,
         theirs.llf,
     )
     assert np.all(np.abs([*ours.rule.values()] - theirs.params) < 0.2 * theirs.bse)
-    assert ours.point.height == pytest.approx(theirs.llf, abs=0.03)
+    assert ours.logs.sum() == pytest.approx(theirs.llf, abs=0.03)
     assert errors == pytest.approx(theirs.bse, rel=0.2)

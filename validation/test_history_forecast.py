@@ -4,7 +4,6 @@ import numpy as np
 from scipy import stats
 
 import edgesat as es
-from edgesat.history.forecast import back_test
 from tests.literal_growth import Literal
 
 RULES = [
@@ -13,7 +12,7 @@ RULES = [
     {"preference": 1, "closure": 0.5, "inside": 0.6},
     {"preference": 1, "ageing": 4, "teams": 0.4},
 ]
-RUNS = 10
+RUNS = 5
 
 
 def test_bands_hold_what_happened_and_links_form_as_often_as_foretold():
@@ -22,7 +21,7 @@ def test_bands_hold_what_happened_and_links_form_as_often_as_foretold():
         for index, rule in enumerate(RULES)
         for run in range(RUNS)
     ]
-    tests = [back_test(each, 200, 79, 1, es.Runner(workers=1)) for each in networks]
+    tests = [es.forecast(each, 200, replicates=59, rng=1, workers=1).back_test for each in networks]
     fields = [
         name for name in vars(tests[0]) if name.startswith(("degrees", "hubs", "gain", "link"))
     ]

@@ -2,6 +2,7 @@ import io
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 
 import edgesat as es
@@ -115,3 +116,17 @@ def test_the_hump_measure_rises_with_saturation():
     values = hump_feature([*grown, es.as_data([2, 2, 2])]).values
     assert values[:4].max() < values[4:8].min()
     assert np.isnan(values[8])
+
+
+def test_a_cut_within_a_time_stamp_does_not_depend_on_the_order_of_rows():
+    network = es.grow(60, p=0.3, m=2, rng=1)
+    table = pl.DataFrame({"a": network.edges[:, 0], "b": network.edges[:, 1]})
+    table = table.with_columns(when=np.arange(network.n_edges) // 100)
+
+    def kept(rows):
+        data = es.as_network(rows, time="when")
+        unit = Unit(group="all", name="one", animal=None, data=data)
+        cut = equalise([unit], 150, seed=1)[0][0].unit.data
+        return {frozenset(data.names[end] for end in edge) for edge in cut.edges.tolist()}
+
+    assert kept(table.sort("a", "b")) == kept(table.sample(fraction=1, shuffle=True, seed=1))

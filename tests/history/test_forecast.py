@@ -44,7 +44,7 @@ def test_the_back_test_is_blind_and_owns_up_to_a_change():
     assert same.back_test.outlook.max_degree == different.back_test.outlook.max_degree
     assert same.back_test.hubs_covered > 0.7 > different.back_test.degrees_covered
     assert different.summary.index("expect larger errors") < different.summary.index("will bring")
-    assert "expect larger errors" not in same.summary
+    assert "bands held only" not in same.summary
 
 
 def test_the_command_prints_saves_and_repeats(tmp_path, capsys):
@@ -56,6 +56,10 @@ def test_the_command_prints_saves_and_repeats(tmp_path, capsys):
     text, found = capsys.readouterr().out, json.loads(saved.read_text())
     assert "What happened" in text
     assert "\x1b" not in text
+    assert run([*command, "--plot", str(tmp_path / "ahead.jpg")]) == 2
+    assert run([*command, "--report", str(tmp_path / "ahead.html")]) == 0
+    assert "How well it foretold" in (tmp_path / "ahead.html").read_text()
+    capsys.readouterr()
     assert run([*command, "--json", "--seed", str(found["seed"])]) == 0
     assert json.loads(capsys.readouterr().out) == found
     assert run([*command, "--save", str(file)]) == 2

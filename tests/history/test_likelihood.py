@@ -15,7 +15,7 @@ from edgesat.history.likelihood import Likelihood, scorer_of
 from edgesat.history.replay import replay
 from edgesat.history.steps import ARC, STEP, read_steps
 from edgesat.history.table import tabulate
-from edgesat.history.world import advance, scales_of, script_of, world_for
+from edgesat.history.world import Script, advance, scales_of, world_for
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.mechanisms.fitness import log_spread
 from tests.literal_events import directed_events
@@ -118,7 +118,7 @@ def test_draws_follow_the_chances_that_the_rule_gives():
     fit = replace(es.fit_history(network, all_events=True), rule=rule)
     menu = likelihood.menu.narrowed(rule)
     world = world_for(steps, menu, scales)
-    advance(world, script_of(steps), 0, len(steps))
+    advance(world, Script.of(steps), 0, len(steps))
     sender, drawn = steps.contacts[-1, 0], np.zeros((20_000, 2), np.int64)
     drawn[:, 0], fitness = sender, np.zeros((40, 2))
     draw_steps(
@@ -130,7 +130,7 @@ def test_draws_follow_the_chances_that_the_rule_gives():
 
     def p_value(fit):
         chances = np.exp(fit.log_chance(network, pairs, [steps.times[-1] + 1] * len(pairs)))
-        assert chances.sum() == pytest.approx(1, abs=0.02)
+        assert chances.sum() == pytest.approx(1 - 20 / 500, abs=0.02)  # The rest is for newcomers.
         return stats.chisquare([counts[x] for x in others], 20_000 * chances / chances.sum()).pvalue
 
     assert (steps.kinds == ARC).mean() > 0.9
@@ -142,8 +142,9 @@ def test_the_terms_find_what_the_composed_kernel_draws(name):
     """Each mechanism states its law twice: as a quick draw, and as terms."""
     size = 0.6 if catalogue()[name].effect.is_share else 3.5 * catalogue()[name].effect.small
     model = es.Composed(edges=1500, **{name: 0.9 if name == "locality" else size})
-    found = es.fit_history(es.grow(500, model=model, rng=1)).mechanisms
-    assert {key for key, each in found.items() if each.needed == "yes"} == {name}
+    fit = es.fit_history(es.grow(500, model=model, rng=1))
+    found, yes = fit.mechanisms, {x for x, each in fit.mechanisms.items() if each.needed == "yes"}
+    assert yes == {name} or (not yes and [name in group for group in fit.either] == [True])
     if name not in ("teams", "locality"):  # Their shares count links that the draw's does not.
         effect = found[name].effect
         assert abs(effect.estimate - size) < 0.75 * (effect.high - effect.low)

@@ -10,13 +10,12 @@ from edgesat.history.growth import grow_surrogate
 from edgesat.history.result import HistoryFit
 from edgesat.measure.sketch import sketch
 from edgesat.network import Network
+from edgesat.report.mechanisms import REAL_SHARE
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 from edgesat.support.text import percent
 
 _SURROGATES_DRAWN = 2
-_MUCH_LOST = 0.25
-"""Saturation matters where at least this share of steps falls on pairs already linked."""
 
 
 def with_time(
@@ -77,10 +76,10 @@ def _governed(findings: Findings, history: HistoryFit) -> Findings:
     )
     if needed == "yes":
         lost = history.lost_share or 0
-        matters = "yes" if lost >= _MUCH_LOST else "no"
+        matters = "yes" if lost >= REAL_SHARE else "no"
         why = (
             f"Were both ends drawn by degree, {percent(lost)} of all steps would have fallen on "
-            f"pairs already linked. The bar is {percent(_MUCH_LOST)}."
+            f"pairs already linked. The bar is {percent(REAL_SHARE)}."
         )
     suggested = Answers(
         mechanisms=findings.mechanisms, either=findings.either, explanations=findings.explanations

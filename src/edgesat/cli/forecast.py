@@ -44,11 +44,13 @@ def forecast(
 ) -> None:
     """Forecast the degrees, hubs and links of the next edges, and back-test that."""
     from edgesat.api import history
+    from edgesat.cli.fit_outputs import Outputs
     from edgesat.io.output import PLOT, REPORT, write_each, write_result
     from edgesat.io.reader import read
     from edgesat.report.history.forecast import remarks, tables
     from edgesat.report.terminal import align
 
+    Outputs(report=report, save=None, table=None, plot=plot, force=force).check([file], None, None)
     check_outputs([(save, history.FORECAST), (plot, PLOT), (report, REPORT)], [file], force)
     data = read(file, **reading)
     note(f"Read {data.origin.source}: {data.origin.reading}.")

@@ -18,8 +18,8 @@ from edgesat.support.jit import Array, lean_kernel, part
 MOST_SHARED, LARGEST_LOG = 0.999, 300.0
 _OF_A_RECORD = "hits exposure fitness by_hits by_exposure by_variance by_shape"
 RECORD = np.dtype([(name, np.float64) for name in _OF_A_RECORD.split()])
-SLOT = np.dtype("i8, i8, i8, i8, f8, f8")
-SLOT.names = "first", "end", "role", "held", "total", "use"
+SLOT = np.dtype("i8, i8, i8, i8, i8, f8, f8, f8, ?")
+SLOT.names = "first", "end", "role", "held", "earlier", "total", "free", "use", "is_sampled"
 
 
 class Records(NamedTuple):
@@ -110,12 +110,18 @@ def _learn(
         side = min(slot.role, PARTNER)
         for row in range(slot.first, slot.end if slot.use * slot.total > 0 else 0):
             node, terms = rows.nodes[row], rows.terms[row]
-            gain = records.stands_for * slot.use * work.row_weights[row] / slot.total
-            gain /= records.of[node, side].fitness
+            # In a sample, a row's share is unbiased where the pick's row stands in for its own.
+            weight = work.row_weights[row] * (sheets.row_members[row] & slot.earlier == 0)
+            total = max(slot.free - weight * slot.is_sampled, weight)
+            gain = records.stands_for * slot.use * weight / (total * records.of[node, side].fitness)
             records.of[node, side].exposure += gain
             for copy in range(1 + (apart > 0)):
                 slopes = records.slopes[node, copy]
-                factor = gain * (1 if copy == side else 1 - apart)
+                factor = (
+                    gain
+                    * (1 + weight * slot.is_sampled / total)
+                    * (1 if copy == side else 1 - apart)
+                )
                 scaled, own = factor / slot.total, slopes[slot.role * width :]
                 for index in range(len(sums)):
                     slopes[index] -= scaled * sums[index]
@@ -202,6 +208,8 @@ def score(
                     if not barred & sheets.row_members[row]:
                         total += work.row_weights[row]
                         _add_slopes(mean, work.row_weights[row], rows, row, role, records, apart)
+            if plan.opens:
+                slot.earlier, slot.free, slot.is_sampled = plan.earlier, total + own, scale > 0
             by_terms = own / (total + own) * (scale if scale else 1.0)
 
             taken = by_ways = 0.0
@@ -220,12 +228,13 @@ def score(
                 reading, work.readings[plan.reading] = plan.reading, 0
                 for index in range(size):
                     slopes[index] = 0
-            # A row that weighs much in its sample understates its own chance, which would favour
-            # any way that overlaps with the weights. This takes that back, to first order.
-            heavy = own / (total + own) * (scale > 0)
+            # A sample understates the chance by the weights, which would favour the ways: on the
+            # whole, and more so for a row that weighs much. Take both back, to first order.
+            heavy, loss = own / (total + own) * (scale > 0), sheets.sampling_loss * (scale > 0)
             over, mixed = heavy - sheets.even_share * (scale > 0), credit * (1 - credit)
-            work.readings[reading] += math.log(chance) - mixed * over
-            factor = (credit - mixed * ((1 - 2 * credit) * over + heavy)) / (total + own)
+            work.readings[reading] += math.log(chance) - mixed * over - loss * (1 - credit) ** 2
+            by_credit = 2 * loss * (1 - credit) - (1 - 2 * credit) * over
+            factor = (credit + mixed * (by_credit - heavy)) / (total + own)
             _add_slopes(slopes, factor * total, rows, last, role, records, apart)
             for index in range(size):
                 slopes[index] -= factor * mean[index]
@@ -233,7 +242,7 @@ def score(
             for way in range(len(rule.shares)):
                 gain = (ways[pick, way, 0] - ways[pick, way, 1] * displaced) / (excess * chance)
                 fall = credit * (gain + (excess == 1) * ways[pick, way, 1] / rest)
-                slopes[3 * width + way] += min(gain + (1 - 2 * credit) * over * fall, 1e9)
+                slopes[3 * width + way] += min(gain - by_credit * fall, 1e9)
 
         is_arrival, picked = sheets.kinds[entry] == ARRIVAL, rule.extras[PICKED_SHARE]
         out.logs[entry] = _sum_readings(reading + 1, is_arrival, picked, out.scores[entry], work)

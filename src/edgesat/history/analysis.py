@@ -20,7 +20,7 @@ from edgesat.history.result import ChangePoint, HistoryFit, Shift
 from edgesat.history.rule import Menu
 from edgesat.history.selection import Names, Selection
 from edgesat.history.steps import Steps, read_steps, steps_of_events
-from edgesat.history.table import tabulate
+from edgesat.history.table import ALTERNATIVES, tabulate
 from edgesat.history.verdict import (
     FEWEST_CHOICES,
     Part,
@@ -38,6 +38,7 @@ from edgesat.mechanisms.preference import PREFERENCE
 from edgesat.network import FloatArray, Network
 from edgesat.support.parallel import Runner
 
+_ROWS_FOR_FITNESS, _MOST_REFINEMENT, _MOST_WORK = 200_000, 4, 25e6
 _LEAST_SHIFT = 0.03
 _CLEARLY = 1.5
 """A difference is clear beyond so many half-widths of its interval."""
@@ -111,28 +112,32 @@ def analyse(
     order = "listed" if was_listed else "growth" if shows_growth(events) else "fixed"
     whole, free = likelihood_of(steps, mechanisms), free_chances(events, replayed)
     report(10)
-    selection = Selection(whole, without).weigh_rivals()
-    best = selection.best
+    selection = _refined(Selection(whole, without)).weigh_rivals()
+    best, fine = selection.best, selection.likelihood
     report(45)
     # Under any rule, a fixed population runs out of newcomers.
-    changes = find_changes(whole, best, events, free if order == "growth" else None)
+    changes = find_changes(fine, best, events, free if order == "growth" else None)
     changes = Changes(steps=[], trends=(), p_value=None) if was_listed else changes
     stages = _stages(selection, changes.steps)
-    points = _change_points(network, events, changes.steps, _shifts(selection, stages, order))
+    shifts = _shifts(selection, changes.steps, stages, order)
+    points = _change_points(network, events, changes.steps, shifts)
     report(60)
-    check = check_rule(whole, best.rule, [step.event for step in changes.steps])
+    check = check_rule(
+        fine if whole.table.share < 1 else whole, best.rule, [step.event for step in changes.steps]
+    )
     answers = answer(selection, events, order, check, [*stages.values()])
     report(70)
-    is_inside = steps.is_inside[whole.table.at]
+    is_inside = steps.is_inside[fine.table.at]
     newcomers, inside = (
-        {name: answers.mechanisms[name] for name in selection.usual}
-        if kind[whole.at].all()
+        {name: answers.mechanisms[name] for name in selection.weighed}
+        if kind[fine.at].all()
         else answer_in_part(answers, selection, fit_part(selection, kind))
         for kind in (~is_inside, is_inside)
     )
     report(80)
     exponent, alone = attachment.power_alone(whole)
     has_others = whole.menu.at_work(best.rule) - {PREFERENCE.name}
+    loops, records = network.origin.loops_dropped, network.n_edges + network.origin.repeats_merged
     lost = np.sum((1 / free - 1)[events.paired & events.counted])
     fit = replace(
         fit,
@@ -144,20 +149,32 @@ def analyse(
         attachment_exponent=exponent,
         kernel=attachment.attachment_kernel(whole, alone),
         adjusted_kernel=attachment.attachment_kernel(whole, best.rule) if has_others else None,
-        fitness=attachment.node_fitness(network, whole, selection.best_with(FITNESS.name).rule)
-        if FITNESS.name in selection.usual
+        fitness=attachment.node_fitness(network, fine, selection.best_with(FITNESS.name).rule)
+        if FITNESS.name in selection.weighed
         else None,
         change_points=points,
         trends=changes.trends if order == "growth" else (),
         drift_p_value=changes.p_value,
         check=check,
         rule=best.rule,
-        scales=whole.table.scales,
+        scales=replace(whole.table.scales, loops=loops / (loops + records)),
         growth=_growth(selection, events),
     )
     report(100)
     drifts = None if changes.p_value is None else bool(points or fit.trends)
     return replace(fit, drifts=drifts, descriptive=not _follows_the_paper(fit))
+
+
+def _refined(selection: Selection) -> Selection:
+    """Fitness is learnt from the alternatives, so take more of them where that costs little."""
+    table, rule = selection.likelihood.table, selection.best.rule
+    rows = len(table.rows.nodes) / table.share
+    more = min(max(_ROWS_FOR_FITNESS / rows, 1), _MOST_REFINEMENT)
+    is_cheap = more > 1.5 or (table.share < 1 and rows * len(rule) < _MOST_WORK)
+    if FITNESS.name not in table.menu.at_work(rule) or not is_cheap:
+        return selection
+    table = tabulate(table.steps, table.menu, table.scales, int(more * ALTERNATIVES), thinned=False)
+    return Selection(Likelihood(table), selection.without, rule)
 
 
 def _growth(selection: Selection, events: Events) -> Growth:
@@ -174,7 +191,7 @@ def _growth(selection: Selection, events: Events) -> Growth:
 def _stages(selection: Selection, steps: list[Change]) -> dict[tuple[int, int], Part]:
     """Fit each stretch between the changes in how partners are chosen."""
     table = selection.likelihood.table
-    cuts = [step.event for step in steps if selection.usual.keys() & set(step.names)]
+    cuts = [step.event for step in steps if selection.weighed.keys() & set(step.names)]
     event = table.steps.event[table.at]
     spans = pairwise([0, *cuts, int(event[-1]) + 1]) if cuts else ()
     stages = {span: fit_part(selection, (span[0] <= event) & (event < span[1])) for span in spans}
@@ -218,22 +235,25 @@ def _change_points(
 
 
 def _shifts(
-    selection: Selection, stages: dict[tuple[int, int], Part], order: str
+    selection: Selection, steps: list[Change], stages: dict[tuple[int, int], Part], order: str
 ) -> dict[int, dict[str, Shift]]:
     """By the event that parts two stages, the mechanisms whose sizes differ clearly there."""
     menu, rule = selection.menu, selection.best.rule
     names = comparable(menu, rule)
     is_learning = order != "growth" or len(names) < len(menu.at_work(rule))
-    names += [name for name in selection.usual if not is_learning or name == PREFERENCE.name]
+    names += [name for name in selection.weighed if not is_learning or name == PREFERENCE.name]
     # While fixed rates or groups are still being learnt, the same rule looks different over time.
     clearly, shifts = _CLEARLY * (1 + is_learning), defaultdict[int, dict[str, Shift]](dict)
+    scanned = {(step.event, name) for step in steps for name in step.names if not is_learning}
     for ((_, event), earlier), (_, later) in pairwise(stages.items()):
-        for name in filter(names.__contains__, selection.usual):
+        for name in filter(names.__contains__, selection.weighed):
             before, after = earlier.sizes[name].effect, later.sizes[name].effect
             reach = np.hypot(before.high - before.low, after.high - after.low) / 2
-            least = max(clearly * reach, later.sizes[name].small / 2)
+            least = max(
+                reach * (1 if (event, name) in scanned else clearly), later.sizes[name].small / 2
+            )
             if abs(after.estimate - before.estimate) > least and (
-                earlier.shows(name) or later.shows(name)
+                name in earlier.shown | later.shown
             ):
                 shifts[event][name] = Shift(before=before.estimate, after=after.estimate)
     return shifts

@@ -111,11 +111,17 @@ def _share(owned: list[str], fit: Fit, likelihood: Likelihood) -> tuple[float, f
     """
     table, offered = likelihood.table, likelihood.menu.coefficients
     ways = [name for name in owned if offered[name].way is not None and offered[name].is_of_pairs]
-    could = table.way_chances[:, [offered[name].way for name in ways], 1].astype(float)
+    source = offered[owned[0]].source
+    every = [
+        x.way
+        for x in offered.values()
+        if x.source == source and x.way is not None and x.is_of_pairs
+    ]
+    could = fit.pick_weights @ table.way_chances[:, every, 1].max(axis=1, initial=0) + 1e-9
     slopes = np.zeros(len(fit.rule))
-    slopes[[[*fit.rule].index(name) for name in ways]] = (fit.pick_weights @ could) / max(
-        fit.pick_weights @ could.max(axis=1, initial=0), 1e-9
-    )
+    for name in ways:
+        found = fit.pick_weights @ table.way_chances[:, offered[name].way, 1]
+        slopes[[*fit.rule].index(name)] = found / could
     by_ways = _linear(slopes, fit)
     if len(ways) == len(owned):
         return by_ways

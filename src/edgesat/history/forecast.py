@@ -13,14 +13,14 @@ import numpy as np
 from edgesat.history.analysis import bare_steps, free_chances, likelihood_of
 from edgesat.history.changes import find_changes
 from edgesat.history.events import Events, read_events
-from edgesat.history.growth import LONE_ARRIVAL, draw_fitness, fitness_posterior, grow_on, shapes_of
+from edgesat.history.growth import LONE_ARRIVAL, fitness_posterior, grow_on, shapes_of, spreads_of
 from edgesat.history.order import date_of
 from edgesat.history.outlook import BackTest, FutureHump, Hub, Link, Outlook, Survival
 from edgesat.history.replay import replay
 from edgesat.history.rule import Rule
 from edgesat.history.selection import Selection
 from edgesat.history.verdict import FEWEST_CHOICES
-from edgesat.history.world import advance, copy_of, new_world, script_of
+from edgesat.history.world import Script, advance, copy_of, new_world
 from edgesat.measure.hump import measure_hump
 from edgesat.mechanisms.mechanism import Mechanism
 from edgesat.network import EdgeArray, FloatArray, IntArray, Network, pair_keys
@@ -31,9 +31,9 @@ from edgesat.support.seeds import derive_seed
 LISTED = 20
 WINDOWS = 5
 _FEWEST_RECENT, _FEWEST_FITTED = 200, 2000
-_HEAVIEST = 60
+_EDGES_FOR_LINKS, _MOST_COPIED, _HEAVIEST = 20_000, 5_000_000, 60
 _DEGREES_SHOWN = 40
-_TRUSTED_LINKS = 4
+_TRUSTED_LINKS = 8
 """The chances of links are scaled as if so many more had formed just as expected."""
 
 
@@ -69,9 +69,8 @@ def look_ahead(
     bounds = [*np.unique(cuts[cuts > 0]).tolist(), network.n_edges, network.n_edges + count]
     record, rule, tests, outlook = _TrackRecord(), {}, [], None  # type: ignore[var-annotated]
     for index, (known, end) in enumerate(pairwise(bounds)):
-        label = (
-            "forecast" if end > network.n_edges else f"back-test {index + 1} of {len(bounds) - 2}"
-        )
+        is_test = end <= network.n_edges
+        label = f"back-test {index + 1} of {len(bounds) - 2}" if is_test else "forecast"
         runner.report(label, 0, replicates)
         past = first_edges(network, known)
         events = read_events(past, replayed := replay(past))
@@ -79,11 +78,13 @@ def look_ahead(
             continue
         present = _Present(events, free_chances(events, replayed), mechanisms, end - known, rule)
         # Seeds go by the place in the history, so that a back-test is the forecast made there.
-        seeds = [derive_seed(seed, known, each) for each in range(replicates)]
+        # A short future holds few links, so more are grown to rank them.
+        for_links = min(_EDGES_FOR_LINKS // max(end - known, 30), _MOST_COPIED // known)
+        seeds = [derive_seed(seed, known, each) for each in range(max(replicates, for_links))]
         futures = replace(runner, executor=None).map(present.grow, seeds, label)
-        raw, rule = _outlook(past, present, futures), present.rule
+        raw, rule = _outlook(past, present, futures[:replicates], futures), present.rule
         outlook = _calibrated(raw, record)
-        if end <= network.n_edges:
+        if is_test:
             tests.append(_back_test(outlook, past, first_edges(network, end)))
             _learn(record, raw, tests[-1])
             outlook = None
@@ -116,33 +117,34 @@ class _Present:
         self.shapes = shapes_of(events)[recent if recent.any() else events.scored]
         self.rule, self.covariance = fit.rule, fit.covariance
         self.menu, self.count, self.labels = table.menu.narrowed(fit.rule), count, events.labels
-        self.posterior, self.bounds = (
-            fitness_posterior(table, fit.rule),
-            likelihood.bounds(fit.rule),
-        )
-        self.labels_ahead = np.resize(events.labels, events.n_nodes + 2 * count + self.shapes.max())
-        self.world = new_world(self.menu, table.scales, self.labels_ahead, n_edges + count)
-        advance(self.world, script_of(table.steps), 0, len(events))
+        self.posterior = fitness_posterior(table, fit.rule)
+        self.bounds = likelihood.bounds(fit.rule)
+        arrivals = min(2 * count, int(2 * count * self.shapes[:, 0].mean()) + _FEWEST_FITTED)
+        labels = np.resize(events.labels, events.n_nodes + arrivals + self.shapes.max())
+        self.world = new_world(self.menu, table.scales, labels, n_edges + count)
+        advance(self.world, Script.of(table.steps), 0, len(events))
+        self.spreads = spreads_of(events.edges[::-1])
 
     def grow(self, seed: int) -> EdgeArray:
         """Draw the rule, the fitnesses and the mix of events, and add the edges of one future."""
         generator, values = np.random.default_rng(seed), np.array([*self.rule.values()])
         if self.rule:
             values = generator.multivariate_normal(values, self.covariance, check_valid="ignore")
-        weights = self.menu.weights(
-            dict(zip(self.rule, np.clip(values, *self.bounds), strict=True))
-        )
-        fitness = draw_fitness(weights, self.posterior, len(self.labels_ahead), generator)
+        rule = dict(zip(self.rule, np.clip(values, *self.bounds), strict=True))
         mix = generator.choice(self.shapes, len(self.shapes))
         # Where no pair is free, only an arrival can add an edge.
         shapes = np.vstack(
             [generator.choice(mix, 2 * self.count), np.tile(LONE_ARRIVAL, (self.count, 1))]
         )
-        goal = int(self.world.past.now["edges"]) + self.count
-        return grow_on(copy_of(self.world), weights, fitness, shapes, goal, generator)
+        world = copy_of(self.world)
+        return grow_on(
+            world, self.menu, rule, self.posterior, shapes, self.count, self.spreads, generator
+        )
 
 
-def _outlook(network: Network, present: _Present, futures: list[EdgeArray]) -> Outlook:
+def _outlook(
+    network: Network, present: _Present, futures: list[EdgeArray], more: list[EdgeArray]
+) -> Outlook:
     now, names = network.degrees[present.labels], _names(network, present.labels)
     later = [np.bincount(future.ravel(), minlength=len(now)) for future in futures]
     for degrees in later:
@@ -168,7 +170,7 @@ def _outlook(network: Network, present: _Present, futures: list[EdgeArray]) -> O
         ),
         links=tuple(
             Link(source=names[key >> 32], target=names[key & 0xFFFFFFFF], chance=chance)
-            for key, chance in _likeliest_links(futures, len(now))
+            for key, chance in _likeliest_links(more, len(now))
         ),
         start=start,
         end=end,
@@ -184,18 +186,15 @@ def _dates(network: Network, count: int) -> tuple[str | None, str | None]:
 
 
 def _likeliest_links(futures: list[EdgeArray], nodes: int) -> list[tuple[int, float]]:
-    """Rank pairs by one half of the futures, and take their chances from the other.
+    """Rank pairs by most of the futures, and take their chances from the rest.
 
     The same futures would flatter the pairs that were lucky in them.
     """
     keys = [pair_keys(future[future.max(axis=1) < nodes]) for future in futures]
-    ranking, telling = (
-        np.concatenate(keys[len(keys) // 4 :]),
-        np.concatenate(keys[: len(keys) // 4]),
-    )
-    pairs, counts = np.unique(ranking, return_counts=True)
+    spared = len(keys) // 4
+    pairs, counts = np.unique(np.concatenate(keys[spared:]), return_counts=True)
     best = np.argsort(-counts, kind="stable")[:LISTED]
-    formed = (np.isin(telling, pairs[best]).sum() + 0.5) / (len(keys) // 4)
+    formed = (np.isin(np.concatenate(keys[:spared]), pairs[best]).sum() + 0.5) / spared
     chances = np.minimum(formed * counts[best] / max(counts[best].sum(), 1), 0.99)
     return list(zip(pairs[best].tolist(), chances.tolist(), strict=True))
 
@@ -299,9 +298,8 @@ def _heaviest_pairs(network: Network) -> list[frozenset[int]]:
     top = np.argsort(-degrees, kind="stable")[: min(_HEAVIEST, np.count_nonzero(degrees))]
     pairs = np.array([*combinations(top.tolist(), 2)], np.int32).reshape(-1, 2)
     pairs = pairs[~np.isin(pair_keys(pairs), pair_keys(network.edges))]
-    return [
-        *map(frozenset, pairs[np.argsort(-degrees[pairs].prod(axis=1), kind="stable")].tolist())
-    ]
+    pairs = pairs[np.argsort(-degrees[pairs].prod(axis=1), kind="stable")]
+    return [*map(frozenset, pairs.tolist())]
 
 
 def _band(draws: Sequence[float]) -> Estimate:

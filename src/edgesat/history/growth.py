@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.random import Generator
 
 from edgesat.engine._graph import NOBODY
 from edgesat.history.choice import DRAWN_AMONG, Rows, draw_steps, empty_rows
@@ -26,24 +27,34 @@ from edgesat.support.jit import Array, lean_kernel
 from edgesat.support.parallel import stop_if_abandoned
 from edgesat.support.seeds import derive_seed
 
-_PHASES = 12
+_PHASES, _CHECKS, _LEEWAY = 12, 300, 1.3
 INSIDE_EDGE, LONE_ARRIVAL = np.array([(0, 2, 0), (1, 1, 0)])
 """A *shape* of event: its newcomers, its existing members, and whether all of them are linked."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Growth:
-    """A rule, and for each phase of its history the shapes of events, each with its count."""
+    """A rule, and for each phase of its history the shapes of events, each with its count.
+
+    `spreads` are the sums of cubed degrees after 1, 2, 4, ... edges.
+    """
 
     rule: Rule
     scales: Scales
     edges: int
+    spreads: tuple[float, ...]
     phases: tuple[tuple[tuple[int, ...], ...], ...]
 
 
 def shapes_of(events: Events) -> IntArray:
     sizes = np.minimum(events.sizes, MOST_PARTNERS)
     return np.column_stack([np.diff(events.nodes), sizes, events.use == TEAM])
+
+
+def spreads_of(edges: EdgeArray) -> tuple[float, ...]:
+    counts = 2 ** np.arange(len(edges).bit_length() + 1)
+    sums = [np.sum(np.bincount(edges[:count].ravel()) ** 3.0) for count in counts]
+    return tuple((sums * np.maximum(counts / len(edges), 1) ** 2.5).tolist())
 
 
 def growth_of(events: Events, rule: Rule, scales: Scales, without: frozenset[str]) -> Growth:
@@ -69,7 +80,13 @@ def growth_of(events: Events, rule: Rule, scales: Scales, without: frozenset[str
         for first, end in pairwise(np.unique(cuts.round().astype(int)))
     ]
     phases = tuple(tuple((*shape, n) for shape, n in sorted(each.items())) for each in counts)
-    return Growth(rule=rule, scales=scales, edges=len(events.edges), phases=phases)
+    return Growth(
+        rule=rule,
+        scales=scales,
+        edges=len(events.edges),
+        spreads=spreads_of(events.edges),
+        phases=phases,
+    )
 
 
 def grow_surrogate(
@@ -82,12 +99,15 @@ def grow_surrogate(
     shapes = [generator.permutation(np.repeat(each[:, :3], each[:, 3], axis=0)) for each in listed]
     n = growth.scales.nodes
     world = new_world(menu, growth.scales, np.arange(n), growth.edges)
-    weights = menu.weights(growth.rule)
-    fitness = draw_fitness(weights, np.zeros((2, 0, 2)), n, generator)
-    spare = np.tile(INSIDE_EDGE, (growth.edges, 1))
-    edges = grow_on(world, weights, fitness, np.vstack([*shapes, spare]), growth.edges, generator)
+    shapes.append(np.tile(INSIDE_EDGE, (growth.edges, 1)))
+    unknown, count = np.zeros((2, 0, 2)), growth.edges
+    edges = grow_on(
+        world, menu, growth.rule, unknown, np.vstack(shapes), count, growth.spreads, generator
+    )
     origin = Origin(source="a surrogate of a history", seed=seed)
-    return Network.trusted(n_nodes=n, edges=edges, ordered=True, origin=origin)
+    return Network.trusted(
+        n_nodes=int(world.past.now["nodes"]), edges=edges, ordered=True, origin=origin
+    )
 
 
 def fitness_posterior(table: Table, rule: Rule) -> FloatArray:
@@ -100,41 +120,49 @@ def fitness_posterior(table: Table, rule: Rule) -> FloatArray:
     return np.array([logs, np.where(learnt > 0, np.minimum(learnt, prior), prior)])
 
 
-def draw_fitness(
-    rule: Weights,
-    posterior: FloatArray,
-    nodes: int,
-    generator: np.random.Generator,
-) -> FloatArray:
-    """Draw log fitness for so many nodes, of which the first have a posterior."""
-    logs, variance = posterior
-    unseen, alike = nodes - len(logs), 1 - rule.extras[APART]
-    variance = np.vstack([variance, np.tile(rule.extras[:SHAPE], (unseen, 1))])
-    normal = generator.normal(size=(nodes, 2)) @ np.array([[1, alike], [0, np.sqrt(1 - alike**2)]])
-    return np.asarray(
-        np.pad(logs, ((0, unseen), (0, 0))) + np.sqrt(variance) * normal - variance / 2
-    )
+def _draw_fitness(extras: FloatArray, known: FloatArray, nodes: int, rng: Generator) -> FloatArray:
+    """Draw log fitness. A root of a gamma law is nearly normal (Wilson and Hilferty)."""
+    unseen, alike, root = nodes - known.shape[1], 1 - extras[APART], max(extras[SHAPE] / 3, 1e-6)
+    variance = np.vstack([known[1], np.tile(extras[:SHAPE], (unseen, 1))])
+    normal = rng.normal(size=(nodes, 2)) @ np.array([[1, alike], [0, np.sqrt(1 - alike**2)]])
+    scatter = root * (np.sqrt(variance) * normal - (1 - root) * variance / 2)
+    return np.pad(known[0], ((0, unseen), (0, 0))) + np.log1p(np.maximum(scatter, -0.99)) / root
 
 
 def grow_on(
     world: World,
-    rule: Weights,
-    fitness: FloatArray,
+    menu: Menu,
+    rule: Rule,
+    posterior: FloatArray,
     shapes: IntArray,
-    goal: int,
-    generator: np.random.Generator,
+    count: int,
+    spreads: Sequence[float],
+    rng: Generator,
 ) -> EdgeArray:
-    """Add events of these shapes until there are `goal` edges, and return the new ones."""
-    now, largest = world.past.now, int(shapes[:, :2].sum(axis=1).max())
-    now["stream"], before = generator.integers(2**63), int(now["edges"])
-    rows = empty_rows(DRAWN_AMONG + 1, rule.terms.shape[1])
-    members = np.zeros((1, largest), np.int64)
-    contacts = np.zeros((min(largest**2, goal), 2), np.int32)
-    for first in range(0, len(shapes), STEPS_PER_CALL):
+    """Add events of these shapes until there are `count` more edges, and return those.
+
+    Terms that feed on new links can run away, and draw all to a few nodes. So they are damped
+    while the new edges are more concentrated than as many real ones were, by `spreads`.
+    """
+    now, largest, weights = world.past.now, int(shapes[:, :2].sum(axis=1).max()), menu.weights(rule)
+    fitness = _draw_fitness(weights.extras, posterior, len(world.past.node) - 1, rng)
+    now["stream"], before = rng.integers(2**63), int(now["edges"])
+    rows, members = empty_rows(DRAWN_AMONG + 1, len(menu.columns)), np.zeros((1, largest), np.int64)
+    contacts, goal = np.zeros((min(largest**2, count), 2), np.int32), before + count
+    timed = [term for each in menu.mechanisms if each.needs for term in each.law.terms]
+    feeds = np.array([term in timed or term.of == "pair" for term in menu.columns], bool)
+    gains, damped, done = np.zeros(len(fitness)), weights, before
+    for first in range(0, len(shapes), size := min(max(count // _CHECKS, 25), STEPS_PER_CALL)):
         stop_if_abandoned()
-        some = np.ascontiguousarray(shapes[first : first + STEPS_PER_CALL])
-        _grow(world, rule, fitness, rows, some, goal, members, contacts)
-    return np.array(world.past.ends[2 * before : 2 * now["edges"]]).reshape(-1, 2)
+        _grow(world, damped, fitness, rows, shapes[first : first + size], goal, members, contacts)
+        np.add.at(gains, world.past.ends[2 * done : 2 * (done := int(now["edges"]))], 1)
+        if done == goal:
+            break
+        at, logs = np.log2(max(done - before, 1)), np.log(spreads)
+        real = np.interp(at, range(len(logs)), logs) + max(at - len(logs) + 1, 0) * np.log(8)
+        damping = min(_LEEWAY * np.exp(real) / max(gains @ gains**2, 1), 1) ** 3
+        damped = weights._replace(terms=weights.terms * np.where(feeds, damping, 1))
+    return np.array(world.past.ends[2 * before : 2 * done]).reshape(-1, 2)
 
 
 @lean_kernel
@@ -150,11 +178,8 @@ def _grow(
 ) -> None:
     past, members = world.past, drawn[0]
     for event in range(len(shapes)):
-        new, old, is_clique = (
-            shapes[event, 0],
-            min(shapes[event, 1], past.now.nodes),
-            shapes[event, 2],
-        )
+        new, is_clique = shapes[event, 0], shapes[event, 2]
+        old = min(shapes[event, 1], past.now.nodes)
         if past.now.edges >= goal or past.now.nodes + new > len(fitness):
             continue
         kind = PAIR if (new, old) == (0, 2) else ARRIVAL if (new, old) == (1, 1) else SET

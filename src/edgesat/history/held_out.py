@@ -18,7 +18,7 @@ from edgesat.history.result import Comparison, HeldOut
 from edgesat.history.rule import Rule
 from edgesat.history.steps import Steps
 from edgesat.history.table import Table
-from edgesat.history.world import advance, script_of, world_for
+from edgesat.history.world import Script, advance, world_for
 from edgesat.network import EdgeArray, FloatArray, IntArray, pair_keys
 
 FEATURES = ("degree", "age", "idleness", "triangles", "nearness", "unevenness")
@@ -71,10 +71,14 @@ def _describe(table: Table, rule: Rule, tried: IntArray) -> FloatArray:
     steps, menu, scorer = table.steps, table.menu.narrowed(rule), scorer_of(table, rule)
     world, script, weights = (
         world_for(steps, menu, table.scales),
-        script_of(steps),
+        Script.of(steps),
         menu.weights(rule),
     )
-    rows, done, groups = empty_rows(DRAWN_AMONG + 1, len(menu.columns)), 0, defaultdict(list)
+    rows, done, groups = (
+        empty_rows(DRAWN_AMONG * (1 + 2 * (len(tried) == _MOST_STEPS)) + 1, len(menu.columns)),
+        0,
+        defaultdict(list),
+    )
     for entry, step in zip(tried.tolist(), table.at[tried].tolist(), strict=True):
         advance(world, script, done, done := step)
         world.past.now["time"] = steps.times[step]

@@ -131,13 +131,14 @@ class Likelihood:
     def of(self, rule: Rule, scorer: Scorer | None = None) -> Fit:
         scorer = (scorer or Scorer(self.table, [*rule])).begin(np.array([*rule.values()]))
         scorer.score(self.at)
-        low, high = self.bounds(rule)
+        # Without a spread, the pull is so slight that it only keeps a free coefficient finite.
+        offered = map(self.menu.coefficients.__getitem__, rule)
+        spreads = np.array([each.spread or 2 * (each.high - each.low) for each in offered], float)
         return Fit(
             rule=rule,
             logs=scorer.results.logs[self.at],
             scores=scorer.results.scores[self.at] @ scorer.places.T,
-            # So slight a pull only keeps a fit finite where the data leave it free.
-            ridge=0.25 / (high - low) ** 2,
+            ridge=1 / spreads**2,
             pick_chances=scorer.results.pick_chances,
             pick_weights=scorer.results.pick_weights * self.used[self.table.entry_of_pick],
         )
@@ -148,6 +149,7 @@ class Likelihood:
 
     def maximise(self, rule: Rule, settled: float = _SETTLED) -> Fit:
         """Climb by Newton's steps within the bounds, with the scores' products as curvature."""
+        rule = self.menu.completed(rule)
         scorer, (low, high) = Scorer(self.table, [*rule]), self.bounds(rule)
         fit, secants = self.of(rule, scorer), []  # type: ignore[var-annotated]
         for _ in range(_MOST_STEPS):

@@ -13,7 +13,7 @@ from edgesat.history.likelihood import scorer_of
 from edgesat.history.rule import Menu, Rule
 from edgesat.history.steps import steps_of_contacts
 from edgesat.history.table import tabulate
-from edgesat.history.world import Scales, advance, script_of, world_for
+from edgesat.history.world import Scales, Script, advance, world_for
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.network import FloatArray, Network
 
@@ -43,7 +43,7 @@ def log_chances(
     )
     table = tabulate(steps, menu, scales, thinned=False)
     scorer, weights = scorer_of(table, rule), menu.weights(rule)
-    world, script = world_for(steps, menu, scales), script_of(steps)
+    world, script = world_for(steps, menu, scales), Script.of(steps)
     rows, ways = empty_rows(n + 1, len(menu.columns)), np.zeros((len(menu.ways), 2), np.float32)
     is_new = steps.contacts[:, 1 if network.directed else 0] >= steps.nodes[:-1]
     met_new = np.append(0, np.cumsum(is_new)) / (1 if network.directed else 2)
@@ -61,15 +61,17 @@ def log_chances(
         for at in asked:
             receiver = int(ends[at, 1])
             row = np.searchsorted(rows.nodes[:end], receiver)
-            if receiver >= seen and (receiver != sender or sender == n):
-                chances[at] = of_newcomer / max(n - seen - int(seen <= sender < n), 1)
+            if receiver == sender < n:
+                chances[at] = scales.loops
+            elif receiver >= seen:
+                chances[at] = of_newcomer / max(seen, 1)
             elif row < end and rows.nodes[row] == receiver:
                 way_chances(world, chooser, receiver, ways)
                 by_ways, taken = weights.shares @ ways
                 by_terms = rows.weights[row] / rows.weights[:end].sum()
                 excess = max(taken / MOST_SHARED, 1)
                 chances[at] = by_terms + (by_ways - taken * by_terms) / excess
-                chances[at] *= 1 - of_newcomer * (seen < n)
+                chances[at] *= (1 - of_newcomer) * (1 - scales.loops)
     return np.log(np.maximum(chances, IMPOSSIBLE))
 
 

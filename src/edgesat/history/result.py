@@ -198,9 +198,10 @@ class HistoryFit(PaperFit):
     ) -> FloatArray:
         """For each (sender, receiver) by name, the log chance of that receiver given the sender.
 
-        Only the events of `timed` strictly before each pair's time are known to the rule. Nodes
-        not seen by then share the chance of a newcomer. What the rule cannot make gets ln 1e-12:
-        a loop or, unless it was fitted to all events, a repeat.
+        Only the events of `timed` strictly before each pair's time are known to the rule. The
+        chance of a newcomer is shared among as many unseen nodes as there are seen ones, and a
+        loop has its share of the fitted records. Unless the rule is of all events, a repeat gets
+        ln 1e-12.
         """
         from edgesat.io.convert import as_network
 

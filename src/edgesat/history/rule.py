@@ -42,6 +42,7 @@ class Coefficient:
     low: float = 0.0
     high: float = 1.0
     after: str | None = None
+    spread: float = 0.0
     column: int | None = None
     roles: tuple[int, ...] = ()
     way: int | None = None
@@ -95,6 +96,13 @@ class Menu:
     def at_work(self, rule: Iterable[str]) -> frozenset[str]:
         return frozenset(filter(None, (self.coefficients[name].mechanism for name in rule)))
 
+    def completed(self, rule: Rule) -> Rule:
+        """Add or drop the noise that comes with a coefficient."""
+        noise = [each for each in self.coefficients.values() if each.spread]
+        added = {each.name: 0.0 for each in noise if each.after in rule}
+        kept = {x: at for x, at in rule.items() if x in added or not self.coefficients[x].spread}
+        return kept | added | kept
+
     def narrowed(self, rule: Rule) -> "Menu":
         """Keep only the mechanisms that the rule draws on."""
         used = {self.coefficients[name].source for name in rule}
@@ -133,12 +141,12 @@ class Menu:
 
     def _of_term(self, own: Coefficient, term: Term) -> Iterator[Coefficient]:
         own = replace(own, name=term.name, low=term.low, high=term.high, after=term.after)
-        own = replace(own, mechanism=None) if term.is_nuisance else own
+        own = replace(own, spread=term.spread, mechanism=None if term.is_nuisance else own.source)
         if term.of == "hidden":
             yield replace(own, extras=_HIDDEN[term.name])
             return
         yield (own := replace(own, column=self.columns.index(term), roles=_ROLES_OF[term.of]))
-        for suffix, role in _APART.items() if term.of == "node" else ():
+        for suffix, role in _APART.items() if term.of == "node" and not term.spread else ():
             name = f"{term.name}_{suffix}"
             yield replace(own, name=name, low=-term.high, after=term.name, roles=(role,))
 

@@ -32,7 +32,9 @@ class Selection:
         self, likelihood: Likelihood, without: Names = frozenset(), start: Rule | None = None
     ) -> None:
         self.likelihood, self.menu, self.without = likelihood, likelihood.menu, without
-        self.usual = {key: name for key, name in self.menu.usual.items() if key not in without}
+        usual, offered = self.menu.usual, self.menu.coefficients
+        self.weighed = {x.name: x for x in self.menu.mechanisms if x.name in usual.keys() - without}
+        self.of_pairs = {name for name in self.weighed if offered[usual[name]].is_of_pairs}
         self.scale = max(likelihood.choices / _CHOICES_AT_COST, 1.0)
         self.fits: dict[Names, Fit] = {}
         self.gains: dict[str, float] = {}
@@ -47,8 +49,11 @@ class Selection:
         return max((fit for names, fit in self.fits.items() if mechanism in names), key=self.merit)
 
     def cost(self, names: Iterable[str]) -> float:
-        usual = self.menu.usual.values()
-        return self.scale * sum(USUAL_COST if name in usual else OTHER_COST for name in names)
+        paid = [name for name in names if not self.menu.coefficients[name].spread]
+        usual = sum(name in self.menu.usual.values() for name in paid)
+        refining = sum(self.menu.coefficients[name].after is not None for name in paid)
+        whole = USUAL_COST * usual + OTHER_COST * (len(paid) - usual - refining)
+        return float(self.scale * whole + self.scale**0.5 * OTHER_COST * refining)
 
     def merit(self, fit: Fit) -> float:
         return fit.height - self.cost(fit.rule)
@@ -62,14 +67,14 @@ class Selection:
         settled = None
         while settled != (names := self.menu.at_work(self.best.rule)):
             settled, best = names, self.best
-            self.gains = {name: self._gain(best, name) for name in self.usual if name in names}
-        for mechanism, name in self.usual.items():
+            self.gains = {name: self._gain(best, name) for name in self.weighed if name in names}
+        for mechanism in self.weighed:
             if mechanism not in self.menu.at_work(self.best.rule):
-                self._fit(self.best.rule | {name: 0.0})
+                self._fit(self.best.rule | {self.menu.usual[mechanism]: 0.0})
         chances = self.chances()
         undecided = [
             name
-            for name in self.usual
+            for name in self.weighed
             if _UNDECIDED[0]
             < sum(p for names, p in chances.items() if name in names)
             < _UNDECIDED[1]
@@ -87,8 +92,10 @@ class Selection:
         at = [[*wide.rule].index(name) for name in (*owned, *others)]
         spread = np.linalg.inv(wide.information[np.ix_(at, at)])[: len(owned), : len(owned)]
         values = wide.values[at[: len(owned)]]
-        if (gain := float(values @ np.linalg.solve(spread, values) / 2)) > max(
-            _BEYOND_DOUBT, 4 * self.cost([""])
+        gain = float(values @ np.linalg.solve(spread, values) / 2)
+        # Several coefficients may be the patches on a wrong form, which a rival would replace.
+        if gain > max(_BEYOND_DOUBT, 4 * OTHER_COST * self.scale) and (
+            len(owned) == 1 or self.scale > 2 or mechanism in self.of_pairs
         ):
             return gain
         return best.height - self._without(best, frozenset({mechanism})).height
@@ -154,18 +161,19 @@ class Selection:
             is_open[at] = False
         return added
 
-    def _pruned(self, fit: Fit) -> Fit:
-        """Drop, one by one, the coefficients that do not earn their cost."""
+    def _pruned(self, fit: Fit, part: float = 1.0) -> Fit:
+        """Drop, one by one, the coefficients that do not earn this `part` of their cost."""
         names, values, spread = [*fit.rule], fit.values, fit.covariance
         kept = dict(enumerate(names))
         while kept:
-            bases = {self.menu.coefficients[name].after for name in kept.values()}
+            offered = [self.menu.coefficients[name] for name in kept.values()]
+            bases = {each.name if each.spread else each.after for each in offered}
             spare = {
-                at: values[at] ** 2 / (2 * spread[at, at]) - self.cost([name])
+                at: values[at] ** 2 / (2 * spread[at, at]) - part * self.cost([name])
                 for at, name in kept.items()
                 if name not in bases
             }
-            if spare[at := min(spare, key=spare.__getitem__)] > 0:
+            if not spare or spare[at := min(spare, key=spare.__getitem__)] > 0:
                 break
             pull = spread[at] / spread[at, at]
             values, spread = values - pull * values[at], spread - np.outer(pull, spread[at])
@@ -174,4 +182,6 @@ class Selection:
             return fit
         values = np.clip(values, *self.likelihood.bounds(fit.rule))
         smaller = self._fit({name: float(values[at]) for at, name in kept.items()})
-        return max(smaller, fit, key=self.merit)
+        if self.merit(smaller) > self.merit(fit):
+            return smaller
+        return self._pruned(fit, 0.1) if part == 1 else fit

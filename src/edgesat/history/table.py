@@ -17,15 +17,7 @@ from edgesat.history.choice import Rows, add_rows, empty_rows, way_chances
 from edgesat.history.events import Mask
 from edgesat.history.rule import CHOOSER, OF_NEWCOMER, PARTNER, Menu
 from edgesat.history.steps import ARC, ARRIVAL, PAIR, PICKED, SET, STEP, UNSEEN, Steps
-from edgesat.history.world import (
-    STEPS_PER_CALL,
-    Scales,
-    Script,
-    World,
-    script_of,
-    take_steps,
-    world_for,
-)
+from edgesat.history.world import STEPS_PER_CALL, Scales, Script, World, take_steps, world_for
 from edgesat.network import IntArray, pair_keys
 from edgesat.support.jit import Array, lean_kernel
 from edgesat.support.parallel import stop_if_abandoned
@@ -53,6 +45,7 @@ class Sheets(NamedTuple):
     pick_scales: Array  # Turns a pick's share of the rows' weight into its chance.
     row_members: Array  # The bit of the member that a row is, if any.
     even_share: float  # Of a row among a pick and its alternatives.
+    sampling_loss: float = 0.0  # Of log chance, on average, under uniform choice.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -135,16 +128,20 @@ def tabulate(
         even_share=1 / (alternatives + 1),
     )
     ways = np.zeros((picks, len(menu.ways), 2), np.float32)
-    world, script, end = world_for(steps, menu, scales), script_of(steps), 0
+    world, script, end = world_for(steps, menu, scales), Script.of(steps), 0
     for first in range(0, len(at), STEPS_PER_CALL):
         stop_if_abandoned()
         last = min(first + STEPS_PER_CALL, len(at))
         end = _fill(world, script, sheets, rows, ways, alternatives, first, last, end)
+    starts, weights = np.append(0, sheets.pick_rows + 1)[:-1], rows.weights[:end]
+    squares = np.add.reduceat(weights**2, starts) / np.add.reduceat(weights, starts) ** 2
+    is_sampled = (sheets.pick_rows > starts) & (sheets.pick_scales > 0)
+    loss = np.sum(squares[is_sampled] - sheets.even_share) / max(2 * is_sampled.sum(), 1)
     return Table(
         steps=steps,
         menu=menu,
         scales=scales,
-        sheets=sheets,
+        sheets=sheets._replace(sampling_loss=float(loss)),
         rows=Rows(*(each[:end] for each in rows)),
         way_chances=ways,
         share=share,

@@ -61,7 +61,9 @@ def find_teams(network: Network, tie: IntArray, start: int, priority: IntArray) 
     for position in set(range(start, len(edges))).difference(*groups):
         one, other = (links[end] for end in edges[position])
         window = range(recent[position], position)
-        near_misses += any(one[x] in window and other[x] in window for x in one.keys() & other)
+        near_misses += any(
+            one[x] in window and other[x] in window for x in one.keys() & other.keys()
+        )
     by_chance = special.bdtr(near_misses, near_misses + plain, 0.5)
     return Teams(groups=groups, real=bool(by_chance < max(_CHANCE_LEVEL, 0.04 * (not near_misses))))
 
@@ -158,7 +160,7 @@ def _grow_clique(
 ) -> list[int]:
     """Add nodes linked to all members by edge `end`, those with most unused new links first."""
     one, other = (links[member] for member in members)
-    options = {node for node in one.keys() & other if max(one[node], other[node]) < end}
+    options = {node for node in one.keys() & other.keys() if max(one[node], other[node]) < end}
     options &= left.keys()
     while options and len(members) < LARGEST_TEAM:
         new_links, _, best = max(

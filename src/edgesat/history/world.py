@@ -29,10 +29,11 @@ _WAY = np.dtype([(name, np.int64) for name in ("route", "law", "index", "leads_t
 
 @dataclass(frozen=True, kw_only=True)
 class Scales:
-    """The units of a rule's terms: the fitted history's nodes, and its typical step in time."""
+    """Of a fitted history: its nodes, its typical step in time, and its records' share of loops."""
 
     nodes: int
     tick: float
+    loops: float = 0.0
 
 
 class World(NamedTuple):
@@ -55,9 +56,9 @@ class Script(NamedTuple):
     nodes: Array
     times: Array
 
-
-def script_of(steps: Steps) -> Script:
-    return Script(*(getattr(steps, name) for name in Script._fields))
+    @staticmethod
+    def of(steps: Steps) -> "Script":
+        return Script(*(getattr(steps, name) for name in Script._fields))
 
 
 def scales_of(steps: Steps) -> Scales:

@@ -23,6 +23,7 @@ def _measure(past: Past, notes: Array, chooser: int, nodes: Array, out: Array) -
     for row in range(len(nodes)):
         age = past.now.nodes - nodes[row]
         out[row, 0], out[row, 1] = -age / past.now.horizon, -math.log(age)
+        out[row, 2], out[row, 3] = -(out[row, 0] ** 2), -((10 * out[row, 0]) ** 6)
 
 
 AGEING = Mechanism(
@@ -36,9 +37,14 @@ AGEING = Mechanism(
     unknowns={
         "ageing": Unknown(Knots(0.4, 2, 5, 18, 250, log=True), chance=0.5, unless=("static",))
     },
-    # Neither may be negative: fitness that favours the old has exactly the law of preference.
+    # None may be negative: fitness that favours the old has exactly the law of preference.
     law=Law(
-        terms=(Term("decay", low=0, high=500), Term("power_decay", low=0, high=8)),
+        terms=(
+            Term("decay", low=0, high=500),
+            Term("power_decay", low=0, high=8),
+            Term("squared_decay", low=0, high=1e5),
+            Term("cutoff", low=0, high=1e8),
+        ),
         measure=_measure,
     ),
 )

@@ -47,7 +47,11 @@ CLOSURE = Mechanism(
     unknowns={"closure": Unknown(Knots(0.02, 0.2, 0.4, 0.6, 0.8, 0.96, 1), chance=0.5)},
     law=Law(
         ways=tuple(map(Way, _WAYS)),
-        terms=(Term("shared_neighbours", "pair", low=0), Term("two_steps", "pair", low=0)),
+        # A walk makes the chance linear in the shared neighbours, and nearness makes it steeper.
+        terms=(
+            Term("shared_neighbours", "pair", low=0, plain_up_to=1.2),
+            Term("two_steps", "pair", low=0),
+        ),
         route=_route,
         measure=_measure,
     ),

@@ -40,16 +40,23 @@ def _route(past: Past, notes: Array, chooser: int, way: int, nodes: Array, weigh
     if way == _INSIDE:
         return 0
     first = links if way == _AFRESH else max(links - _TELLING_PARTNERS, 0)
+    closing = 0  # A partner that closed a triangle says little of the template.
+    for index in range(first, links):
+        partner = neighbour(past, chooser, index)
+        for other in range(index):
+            closing |= (arc(past, partner, neighbour(past, chooser, other)) >= 0) << index
     for index in range(first, links):
         partner = neighbour(past, chooser, index)
         count = min(degree(past, partner), (MOST_ROUTES - 1) // (links - first))
+        count *= not closing >> index & 1
         for place in range(count):
             template, fit = spaced(past, partner, place, count), 1.0
             each = past.node[template]
             offered = each.brought if way == _OWN_LINKS else each.degree
             for other in range(first, links):
                 edge = arc(past, template, neighbour(past, chooser, other)) // 2
-                if edge >= 0 and (way != _OWN_LINKS or edge < each.born_by):
+                is_offered = edge >= 0 and (way != _OWN_LINKS or edge < each.born_by)
+                if is_offered and not closing >> other & 1:
                     # One that an earlier partner leads to has been listed already.
                     fit *= (other >= index) * (1 + _ODDS[way] * past.now.nodes / offered)
             if fit > 1:

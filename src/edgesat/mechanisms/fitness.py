@@ -13,13 +13,24 @@ from edgesat.engine._graph import Graph
 from edgesat.engine._primitives import draw_normal
 from edgesat.mechanisms.law import Law, Term
 from edgesat.mechanisms.mechanism import Effect, Mechanism
+from edgesat.mechanisms.past import Past
 from edgesat.mechanisms.prior import Knots, Unknown
-from edgesat.support.jit import part
+from edgesat.support.jit import Array, lean_kernel, part
 from edgesat.support.text import number
+
+_LARGEST_LOG, _SETTLED, _MOST_STEPS, _FIRST_NODES = 12.0, 0.05, 12, 5
 
 
 def _in_words(spread: float) -> str:
     return f"attractiveness varies {number(math.exp(spread), 2)}-fold (one standard deviation)"
+
+
+@lean_kernel
+def _measure(past: Past, notes: Array, chooser: int, nodes: Array, out: Array) -> None:
+    for row in range(len(nodes)):
+        out[row, 0] = 1 / math.sqrt(nodes[row] + _FIRST_NODES)
+        out[row, 1] = math.log(past.node[nodes[row]].brought)
+        out[row, 2] = math.log(past.node[nodes[row]].contacts / past.node[nodes[row]].degree)
 
 
 FITNESS = Mechanism(
@@ -32,19 +43,24 @@ FITNESS = Mechanism(
         "fitness": Unknown(Knots(0.05, 0.4, 0.7, 1.0, 1.5, 3.0), chance=0.5),
         "fitness_skew": Unknown(Knots(-1, -1, -0.4, 0, 0.4, 1, 1), needs=("fitness",)),
     },
-    # The likelihood reads these five by name. A `shape` of 0 is lognormal, and 1 is gamma.
+    # The likelihood reads the hidden by name. A `shape` of 0 is lognormal, and 1 is gamma.
     law=Law(
         terms=(
             Term("variance", "hidden", low=0, high=9),
             Term("variance_of_choosers", "hidden", low=0, high=9),
             Term("variance_of_partners", "hidden", low=0, high=9),
-            Term("shape", "hidden", low=-0.3, high=3, after="variance"),
+            Term("shape", "hidden", low=-0.3, high=3, after="variance", spread=0.6),
             Term("roles_apart", "hidden", low=0, high=1, after="variance"),
-        )
+            # The first nodes are measured against each other alone, so share one error of scale.
+            Term("founders", after="variance", spread=1.0),
+            # The links that a node brought may tell of its fitness, and would pass for preference.
+            Term("brought", low=0, after="variance"),
+            # Repeats tell how busy a node is for life, which would pass for being lately so.
+            Term("repeats_per_link", needs=("repeats",), is_nuisance=True),
+        ),
+        measure=_measure,
     ),
 )
-
-_LARGEST_LOG, _SETTLED, _MOST_STEPS = 12.0, 0.05, 12
 
 
 def log_spread(variance: float, shape: float) -> float:

@@ -24,6 +24,7 @@ def law_of_a_pair(name: str, learn: object) -> Law:
         measure=_measure,
         route=_route,
         learn=learn,  # type: ignore[arg-type]
+        fading=tuple(f"{name}_{each}" for each in (*_REFINEMENTS[1:], "by_recency")),
         notes=5,
         notes_on_arcs=True,
     )

@@ -33,6 +33,10 @@ class Term:
         What it describes. A ``node`` term acts on choosers and partners, which may then differ.
     after : str or None
         A term that it only refines, and that must be in the rule first.
+    spread : float
+        If given, its coefficient is noise of this size, which always comes with the term `after`.
+    plain_up_to : float
+        A larger coefficient is as much a sign of whatever `mimics` the mechanism.
     fewest : int
         The contacts that a history must have for this term to mean anything.
     is_nuisance : bool
@@ -47,6 +51,8 @@ class Term:
     high: float = 20.0
     after: str | None = None
     needs: tuple[Need, ...] = ()
+    spread: float = 0.0
+    plain_up_to: float = float("inf")
     fewest: int = 0
     is_nuisance: bool = False
     remark: str = ""
@@ -78,6 +84,8 @@ class Law:
         Lists the nodes that a way goes by, at most `MOST_ROUTES`, and returns how many.
     learn : (past, notes, sender, receiver) -> None
         Is told of each contact, after `past`.
+    fading : tuple of str
+        The terms and ways whose effect passes with time, which no fixed trait can mimic.
     given : ndarray or None
         The notes to begin with: a row for each of the network's nodes, such as its attributes.
     """
@@ -89,4 +97,5 @@ class Law:
     learn: Callable[[Past, Array, int, int], None] | None = None
     notes: int = 0
     notes_on_arcs: bool = False
+    fading: tuple[str, ...] = ()
     given: FloatArray | None = None

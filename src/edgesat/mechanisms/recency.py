@@ -31,9 +31,8 @@ def _measure(past: Past, last_links: Array, chooser: int, nodes: Array, out: Arr
         for clock in range(4):
             out[row, 4 + clock] = out[row, clock] ** 2
         out[row, 8] = math.log(each.last / now.contacts)
-        out[row, 9] = math.log(each.contacts / each.degree)
         for window in range(len(WINDOWS)):
-            out[row, 10 + window] = math.log(1 + each.lately[window]) if each.lately[window] else 0
+            out[row, 9 + window] = math.log(1 + each.lately[window]) if each.lately[window] else 0
 
 
 @lean_kernel
@@ -70,8 +69,6 @@ RECENCY = Mechanism(
             *(Term(name, low=0, needs=needs) for name, needs in _CLOCKS.items()),
             *(Term(f"{name}_bend", low=-2, high=2, after=name) for name in _CLOCKS),
             Term("leaving", low=0, high=100, is_nuisance=True, remark=_LEAVING),
-            # Repeats tell how busy a node is for life, which would pass for being lately so.
-            Term("repeats_per_link", needs=("repeats",), is_nuisance=True),
             # A window that spans much of the history would be the degree.
             *(Term(f"active_in_{ends}", low=0, fewest=4 * ends) for ends in WINDOWS),
         ),

@@ -11,7 +11,7 @@ from edgesat.support.estimate import Estimate
 from edgesat.support.text import counted, interval, listed, number, percent
 
 _ROWS = 10
-_WELL_COVERED = 0.85
+_WELL_COVERED = 0.8
 _LINKS_OFF, _LINKS_BY_CHANCE = 1.5, 2
 """Links are missed if off by this factor, and by so many standard deviations."""
 
