@@ -126,7 +126,8 @@ def _draw_fitness(extras: FloatArray, known: FloatArray, nodes: int, rng: Genera
     variance = np.vstack([known[1], np.tile(extras[:SHAPE], (unseen, 1))])
     normal = rng.normal(size=(nodes, 2)) @ np.array([[1, alike], [0, np.sqrt(1 - alike**2)]])
     scatter = root * (np.sqrt(variance) * normal - (1 - root) * variance / 2)
-    return np.pad(known[0], ((0, unseen), (0, 0))) + np.log1p(np.maximum(scatter, -0.99)) / root
+    logs = np.pad(known[0], ((0, unseen), (0, 0)))
+    return np.asarray(logs + np.log1p(np.maximum(scatter, -0.99)) / root)
 
 
 def grow_on(

@@ -38,7 +38,7 @@ _DOUBTS = {
     "few": "The history shows too few choices.",
     "slight": "There is a sign of it, but so slight that a small misfit could make it.",
     "offset": "There is a sign of its reverse, which may only offset a stronger mechanism.",
-    "sampled": "So long a history is sampled, and fitness that is learnt from a sample can mimic it.",
+    "sampled": "So long a history is sampled, and fitness learnt from a sample can mimic it.",
     "listed": "The edges are listed node by node, so their order says nothing of it.",
     "fixed": "The nodes seem to have been there all along, so their ages are not known.",
     "choosers": "It shows only in who makes a link, which the way of meeting could explain.",
@@ -91,8 +91,11 @@ def answer(
     sizes, needed, doubts = judge_kinds(events)
     for name, each in selection.weighed.items():
         sizes[name] = size_of(each, selection.best_with(name), selection.likelihood)
+        if each.mimics and sizes[name].sizeable > 0.5:  # Only the part that was seen is measured.
+            at_least = replace(sizes[name].effect, high=1.0, determined=False)
+            sizes[name] = replace(sizes[name], effect=at_least)
     chances = {names | needed: chance for names, chance in selection.chances().items()}
-    mimicked, equals = _mimicked(selection, sizes)
+    mimicked, equals = _mimicked(selection, sizes, check)
     # Counts at fixed rates follow the law of an urn with preference, unless nodes truly arrive.
     for pair in equals + [(PREFERENCE.name, FITNESS.name)] * (order != "growth"):
         chances, sizes = _confounded(chances, sizes, pair)
@@ -165,9 +168,12 @@ def _confounded(
     return shared, sizes | {name: replace(sizes[name], sizeable=above) for name in pair}
 
 
-def _mimicked(selection: Selection, sizes: Sizes) -> tuple[set[str], list[tuple[str, str]]]:
+def _mimicked(
+    selection: Selection, sizes: Sizes, check: HeldOut | None
+) -> tuple[set[str], list[tuple[str, str]]]:
     """What a mechanism that is seen in part could account for, and what could account for it."""
     best, gains, offered = selection.best, selection.gains, selection.menu.coefficients
+    is_missed = check and any(x.misses for key, x in check.features.items() if key in OF_PAIRS)
     found, equals, fade, steep = set(), [], set(), set()
     for name, each in selection.weighed.items():
         fading = [key for key in each.law.fading if key in best.rule]
@@ -180,7 +186,7 @@ def _mimicked(selection: Selection, sizes: Sizes) -> tuple[set[str], list[tuple[
             # What stands in for it favours hubs, and that must then be offset.
             found |= signs | {x for x in gains if sizes[x].effect.estimate < 0}
             main = max(sorted(signs), key=gains.__getitem__)
-            if gains[main] > gain and sizes[main].sizeable > 0.5:
+            if (gains[main] > gain or is_missed) and sizes[main].sizeable > 0.5:
                 equals.append((main, name))
                 found.remove(main)
     return found, equals
@@ -249,6 +255,8 @@ def _of_fit(
         # A feature that is off by d standard deviations costs d²/2 nats a choice.
         cost = each.misses * each.shift**2 / 2 * selection.likelihood.choices
         related = {name for name in yes | no if (name in pairs) == (feature in OF_PAIRS) and cost}
+        if feature == "nearness" and each.z > 0:  # Groups that are seen in part leave just that.
+            related -= {name for name in yes if selection.weighed[name].mimics}
         causes["missed"] |= {name for name in yes if gains[name] < cost}
         causes["missed"] |= {name for name in related if gains[name] < _BEYOND_A_MISS * cost}
     return causes
