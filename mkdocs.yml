@@ -12,6 +12,7 @@ nav:
   - Quick start: quickstart.md
   - Questions:
       - Which mechanisms?: tutorial.md
+      - Do sex, age or place matter?: attributes.md
       - Is it a power law?: evidence.md
       - Is there a hump?: hump.md
       - Did the rule change?: history.md

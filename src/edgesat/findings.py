@@ -11,6 +11,7 @@ from edgesat.sequences.shuffles import SequenceTest
 from edgesat.shape.hump import HumpTest
 from edgesat.shape.superposition import Superposition
 from edgesat.shape.tail import TailFit
+from edgesat.snapshot.attributes.result import AttributeAnswers
 from edgesat.snapshot.model_fit import ModelFit
 from edgesat.snapshot.structure import StructureCheck
 from edgesat.support.display import shown
@@ -63,6 +64,8 @@ class Findings:
     mechanisms, explanations
         Whether each mechanism is needed, and the set of those that are probably all at work.
         Empty where the composed model was not fitted.
+    attributes : dict
+        Homophily and sociality for each attribute that was named, and ``distance`` for a position.
     odds : dict
         From a snapshot, ``odds[a][b]`` are those of a without b, against b without a.
     statistics : dict
@@ -93,6 +96,7 @@ class Findings:
     mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
     either: tuple[tuple[str, ...], ...] = ()
     explanations: tuple[tuple[str, ...], ...] = ()
+    attributes: dict[str, AttributeAnswers] = field(default_factory=dict)
     odds: Odds = field(default_factory=dict)
     snapshot: Answers | None = None
     best_model: str | None = None

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from edgesat._version import __version__
+from edgesat.api.attributes import Named, net_of_attributes, read_named, with_effects
 from edgesat.api.shape import assess_hump, fit_superposition, fit_tail
 from edgesat.api.structure import compare_structure
 from edgesat.api.timed import with_time
@@ -25,6 +26,7 @@ from edgesat.report.mechanisms import saturation_answer
 from edgesat.report.shape.text import shape_sentence
 from edgesat.report.snapshot.cautions import find_cautions, why_not_judged
 from edgesat.report.snapshot.verdict import write_verdict
+from edgesat.snapshot.attributes.effects import Effects
 from edgesat.snapshot.snapshot import MOST_EDGES, Snapshot, fit_snapshot
 from edgesat.snapshot.target import Target
 from edgesat.support.parallel import Runner, serial_blas
@@ -42,22 +44,29 @@ def analyse(
     runner: Runner,
     without: Iterable[str] | str | None = None,
     all_events: bool = False,
+    named: Named | None = None,
 ) -> Findings:
     """Find all that can be said of `data`."""
     left_out = mechanisms_named(without, catalogue())
     families = families_without(families, left_out)
+    data, attributes = read_named(data, named or {})
+    effects = Effects(data, attributes, left_out) if isinstance(data, Network) else None
     quiet = replace(runner, progress=None)
     with serial_blas():
         findings = with_shape(data, families, replicates, seed, quiet)
         findings.provenance.options.update({"without": left_out} if left_out else {})
+        findings.provenance.options.update(named or {})
         if isinstance(data, Values):
             found = fit_superposition(data, rng=derive_seed(seed, "mix"), runner=runner)
             findings = replace(findings, superposition=found, verdict=found.summary)
         else:
-            findings = with_snapshot(findings, data, families, replicates, runner, left_out)
+            findings = with_snapshot(
+                findings, data, families, replicates, runner, left_out, effects
+            )
         if isinstance(data, Network) and data.n_edges:
             findings = _with_structure(findings, data, families, quiet)
-            findings = with_time(findings, data, runner, all_events=all_events, without=left_out)
+            findings = with_time(findings, data, runner, all_events, left_out, attributes)
+        findings = with_effects(findings, effects) if effects else findings
     return replace(findings, shape=shape_sentence(findings))
 
 
@@ -89,6 +98,7 @@ def with_snapshot(
     replicates: int | None,
     runner: Runner,
     without: Sequence[str] = (),
+    effects: Effects | None = None,
 ) -> Findings:
     """Add each model's fit and, if the composed model is among them, the answers."""
     linked = data.degrees[data.degrees > 0]
@@ -101,6 +111,7 @@ def with_snapshot(
     compared = Degrees(degrees=linked) if is_large else data
     target = Target.of(compared, replicates, findings.provenance.seed, runner)
     snapshot = fit_snapshot(families, target, without)
+    snapshot = net_of_attributes(snapshot, effects, target) if effects else snapshot
     pairs = zip(STATISTICS, target.statistics.tolist(), strict=False)
     observed = {each.name: value if math.isfinite(value) else None for each, value in pairs}
     return replace(

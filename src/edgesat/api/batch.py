@@ -16,6 +16,7 @@ import numpy as np
 import polars as pl
 
 from edgesat.api.analysis import analyse
+from edgesat.api.attributes import name_attributes
 from edgesat.api.fit import check_replicates
 from edgesat.api.hump import analyse_hump
 from edgesat.api.result import FitResult
@@ -27,6 +28,7 @@ from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions, parse_options
 from edgesat.io.output import FIT, REPORT, PathLike, write_result
 from edgesat.mechanisms.catalogue import catalogue
+from edgesat.mechanisms.chosen import Names
 from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families, mechanisms_named
 from edgesat.models.family import Family
 from edgesat.network import Data
@@ -111,6 +113,9 @@ def fit_many(
     inputs: Iterable[object] | Mapping[str, object],
     *,
     models: ModelsLike = None,
+    attributes: Names = None,
+    position: Names = None,
+    born: str | None = None,
     without: Iterable[str] | str | None = None,
     all_events: bool = False,
     replicates: int | None = None,
@@ -130,6 +135,8 @@ def fit_many(
         Files are read in this process, so a cluster's workers need no shared disk.
     **reading
         The keywords of `read`; they apply to every input.
+    attributes, position, born
+        As for `fit`. Each must be there in every input.
     models, without, all_events, replicates, rng, workers, executor, progress
         As for `fit`.
     checkpoint : path, optional
@@ -150,8 +157,9 @@ def fit_many(
     checkpoint = checkpoint if set(names) <= set(FAMILIES) else None
     options: dict[str, Any] = {"replicates": replicates, "all_events": all_events}
     options["without"] = mechanisms_named(without, catalogue())
-    store = Checkpoint(checkpoint, {"models": names, **options}, rng=rng)
-    find = partial(analyse, families=families, seed=store.seed, **options)
+    asked = name_attributes(attributes, position, born)
+    store = Checkpoint(checkpoint, {"models": names, **options, **asked}, rng=rng)
+    find = partial(analyse, families=families, seed=store.seed, named=asked, **options)
     with running(workers, executor, progress) as runner:
         rows = _fit_all(named, reading, find, store, runner)
     return Comparison(rows=rows, seed=store.seed, families=tuple(families))

@@ -5,9 +5,11 @@ from concurrent.futures import Executor
 from typing import Unpack
 
 from edgesat.api.analysis import analyse
+from edgesat.api.attributes import name_attributes
 from edgesat.api.result import FitResult
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions
+from edgesat.mechanisms.chosen import Names
 from edgesat.models.catalogue import ModelsLike, choose_families
 from edgesat.snapshot.target import FEWEST_REPLICATES
 from edgesat.support.checks import whole_number
@@ -21,6 +23,9 @@ def fit(
     data: object,
     *,
     models: ModelsLike = None,
+    attributes: Names = None,
+    position: Names = None,
+    born: str | None = None,
     without: Iterable[str] | str | None = None,
     all_events: bool = False,
     replicates: int | None = None,
@@ -41,6 +46,14 @@ def fit(
         Any of ``random``, ``barabasi_albert``, ``saturation``, ``word_web``, ``attachment``,
         ``extended`` and ``composed``, which names the mechanisms. All by default. What
         `custom_model` returns is fitted too, and any other `Model` is tested as it stands.
+    attributes : list of str, optional
+        Attributes of the nodes, for each of which to weigh homophily and sociality. A name may end
+        in ``:number`` or ``:categories``, to say how it is to be read.
+    position : list of str, optional
+        Up to three attributes that are coordinates, or ``lat`` and ``lon`` in degrees.
+    born : str, optional
+        The attribute that says when each node arrived. If links run from later nodes to earlier
+        ones, as citations do, this makes a history. If not, it is weighed as a number.
     without : list of str, optional
         Mechanisms to leave out, with the models that have them. The test then says whether the
         rest suffice, and surrogates are a null model that lacks them.
@@ -81,8 +94,9 @@ def fit(
             runner=runner,
             without=without,
             all_events=all_events,
+            named=name_attributes(attributes, position, born),
         )
-    return FitResult(findings, families=tuple(families))
+    return FitResult(findings, tuple(families), found if findings.attributes else None)
 
 
 def check_replicates(replicates: int | None) -> int | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 
+from edgesat.api.attributes import mechanisms_with, name_attributes, read_named, set_apart
 from edgesat.errors import InputError, ParameterError
 from edgesat.history.analysis import analyse
 from edgesat.history.forecast import look_ahead
@@ -20,7 +21,9 @@ from edgesat.history.verdict import FEWEST_CHOICES
 from edgesat.io.convert import as_network
 from edgesat.io.options import ReadOptions
 from edgesat.io.output import REPORT, json_kind, write_result
+from edgesat.mechanisms.attribute import Attribute
 from edgesat.mechanisms.catalogue import catalogue
+from edgesat.mechanisms.chosen import Names
 from edgesat.network import Network
 from edgesat.report.history import forecast as history_forecast
 from edgesat.report.history.plots import plot_outlook
@@ -43,16 +46,22 @@ _SIMULATED_EDGES = 1_000_000
 
 
 def history_in_fit(
-    network: Network, *, runner: Runner, all_events: bool = False, without: Sequence[str] = ()
+    network: Network,
+    *,
+    runner: Runner,
+    all_events: bool = False,
+    without: Sequence[str] = (),
+    attributes: Sequence[Attribute] = (),
 ) -> HistoryFit | None:
     """The history of a network, which depends on no seed. None where there is no usable order."""
     if _why_unusable(network):
         return None
-    mechanisms = [*catalogue().values()]
+    mechanisms = mechanisms_with(attributes)
     with serial_blas():
         fit = analyse(
             network, mechanisms, runner, all_events=all_events, without=frozenset(without)
         )
+    fit = fit and set_apart(fit, attributes)
     return fit and replace(fit, summary=headline(fit))
 
 
@@ -163,6 +172,9 @@ def forecast(
     data: object,
     edges: int,
     *,
+    attributes: Names = None,
+    position: Names = None,
+    born: str | None = None,
     replicates: int | None = None,
     rng: RNGLike = None,
     workers: int | None = None,
@@ -180,8 +192,8 @@ def forecast(
         How many new edges to look ahead, up to a million.
     replicates : int, optional
         The futures to simulate, 39 or more. By default 199, and fewer beyond 5,000 edges.
-    rng, workers, executor, progress : optional
-        As for `fit`.
+    attributes, position, born, rng, workers, executor, progress : optional
+        As for `fit`. Newcomers take the attributes of earlier nodes.
     **reading
         As for `read`; `time` names the time stamps.
 
@@ -197,14 +209,16 @@ def forecast(
     replicates = whole_number(
         "replicates", replicates, least=39, most=max(100 * _SIMULATED_EDGES // count, 39)
     )
-    network = _ordered(data, reading)
+    named = name_attributes(attributes, position, born)
+    network, chosen = read_named(as_network(data, **reading), named)
+    network = _ordered(network, {})
     if is_listed(network):
         raise InputError(
             "this order shows no growth to continue: the edges are listed node by node"
         )
     with running(workers, executor, progress) as runner, serial_blas():
         outlook, tests = look_ahead(
-            network, [*catalogue().values()], count, replicates, seed, runner
+            network, mechanisms_with(chosen), count, replicates, seed, runner
         )
     if outlook is None:
         raise _too_short(network)

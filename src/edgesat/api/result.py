@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from edgesat.answers import MechanismAnswer
+from edgesat.api.attributes import Named, read_named
 from edgesat.engine.grow import surrogate
 from edgesat.engine.model import Model
 from edgesat.errors import ParameterError
@@ -17,10 +18,13 @@ from edgesat.findings import Findings
 from edgesat.io.output import FIT, REPORT, write_result
 from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families, mechanisms_named
 from edgesat.models.family import Family
-from edgesat.network import Network, with_origin
+from edgesat.network import Data, Network, with_origin
+from edgesat.report.attributes.text import sentences
 from edgesat.report.degree_plots import plot_survival
 from edgesat.report.terminal import summarise
 from edgesat.report.wording import ANSWERS, outcome
+from edgesat.snapshot.attributes.result import AttributeAnswers
+from edgesat.snapshot.attributes.surrogates import relinked
 from edgesat.snapshot.model_fit import ModelFit
 from edgesat.support.checks import whole_number
 from edgesat.support.display import shown
@@ -38,6 +42,7 @@ class FitResult:
 
     findings: Findings
     families: tuple[Family, ...] = field(default=(), compare=False)
+    data: Data | None = field(default=None, compare=False, repr=False)
 
     @property
     def verdict(self) -> str:
@@ -58,6 +63,11 @@ class FitResult:
     def mechanisms(self) -> dict[str, MechanismAnswer]:
         """For each mechanism, whether it is needed, why, and its effect."""
         return self.findings.mechanisms
+
+    @property
+    def attributes(self) -> dict[str, AttributeAnswers]:
+        """Homophily and sociality for each named attribute, and ``distance`` for a position."""
+        return self.findings.attributes
 
     @property
     def explanations(self) -> tuple[tuple[str, ...], ...]:
@@ -88,6 +98,8 @@ class FitResult:
     def _rows(self) -> Iterator[tuple[str, str]]:
         for name, answer in self.mechanisms.items():
             yield name, f"{ANSWERS[answer.needed]}. {answer.reason}"
+        for name, found in self.attributes.items():
+            yield name, " ".join(sentences(name, found))
         for name, fit in self.models.items():
             yield (
                 f"{name} model",
@@ -144,10 +156,24 @@ class FitResult:
         closest. Surrogates of a rejected model
         show what that model makes, not what the data are like; their ``origin.notes`` say so.
         Where a history gave the answers, they follow its rule unless a `model` is named.
+        Where attributes were named, they are instead the same nodes, with their names, attributes
+        and degrees, relinked with as much homophily and as many triangles.
         Without `rng`, they follow from the fit's own seed.
         """
         count, history = whole_number("count", count, least=0), self.findings.history
         seed = self.findings.provenance.seed if rng is None else resolve_seed(rng)
+        if model is None and self.attributes:
+            if not isinstance(self.data, Network):
+                raise ParameterError(
+                    "this fit does not hold the nodes, which its surrogates keep: fit that one "
+                    "network again, or name a model for surrogates without attributes"
+                )
+            options: Named = self.findings.provenance.options
+            chosen, closes = (
+                read_named(self.data, options)[1],
+                "closure" not in options.get("without", ()),
+            )
+            return [relinked(self.data, chosen, closes, seed, index) for index in range(count)]
         if model is None and history and history.growth:
             from edgesat.history.growth import grow_surrogate
 

@@ -9,6 +9,7 @@ from edgesat.findings import Evidence, Findings
 from edgesat.history.growth import grow_surrogate
 from edgesat.history.result import HistoryFit
 from edgesat.measure.sketch import sketch
+from edgesat.mechanisms.attribute import Attribute
 from edgesat.network import Network
 from edgesat.report.mechanisms import REAL_SHARE
 from edgesat.support.parallel import Runner
@@ -22,9 +23,9 @@ def with_time(
     findings: Findings,
     network: Network,
     runner: Runner,
-    *,
     all_events: bool,
     without: Sequence[str] = (),
+    attributes: Sequence[Attribute] = (),
 ) -> Findings:
     """Add what the order of edges shows. A history that has a `growth` gives every answer."""
     seed = findings.provenance.seed
@@ -34,7 +35,7 @@ def with_time(
     sequence = assess_sequence(network, derive_seed(seed, "sequence"), quiet)
     repeats = assess_repeats(network, derive_seed(seed, "repeats"))
     findings = replace(findings, sequence=sequence, repeats=repeats)
-    history = _history(findings, network, runner, all_events, without)
+    history = _history(findings, network, runner, all_events, without, attributes)
     is_by_frequency = sequence is not None and sequence.beyond_frequencies == "no"
     # A grown network that is tested against one model alone has that test for its verdict.
     is_asked = network.times is not None or findings.mechanisms or len(findings.models) > 1
@@ -50,13 +51,20 @@ def with_time(
 
 
 def _history(
-    findings: Findings, network: Network, runner: Runner, all_events: bool, without: Sequence[str]
+    findings: Findings,
+    network: Network,
+    runner: Runner,
+    all_events: bool,
+    without: Sequence[str],
+    attributes: Sequence[Attribute],
 ) -> HistoryFit | None:
     if not (findings.models and network.ordered):
         return None
     from edgesat.api.history import history_in_fit  # It loads what pages and plots need.
 
-    history = history_in_fit(network, runner=runner, all_events=all_events, without=without)
+    history = history_in_fit(
+        network, runner=runner, all_events=all_events, without=without, attributes=attributes
+    )
     paper = findings.models.get("saturation")
     return history and replace(
         history,

@@ -14,9 +14,12 @@ import typer
 
 from edgesat.cli.fit_outputs import Outputs
 from edgesat.cli.options import (
+    AttributesOption,
+    BornOption,
     CheckpointOption,
     ForceOption,
     JsonOption,
+    PositionOption,
     SchedulerOption,
     SeedOption,
     WorkersOption,
@@ -55,6 +58,9 @@ def fit(
     example: ExampleOption = None,
     *,
     reading: ReadOptions,
+    attributes: AttributesOption = None,
+    position: PositionOption = None,
+    born: BornOption = None,
     models: Annotated[
         str | None,
         option(
@@ -124,6 +130,9 @@ def fit(
         "rng": seed,
         "all_events": all_events,
         "without": without,
+        "attributes": attributes,
+        "position": position,
+        "born": born,
     }
     where = workers, scheduler, checkpoint
     answer("fit", files, example, reading, settings, outputs, *where, json=json, details=details)

@@ -139,6 +139,7 @@ class Outputs:
             if history and history.growth
             else f"{result.findings.shown_model} model"
         )
+        source = "fit with attributes" if result.attributes else source
         networks = result.sample(len(paths))
         for network, path in zip(networks, paths, strict=True):
             check_outputs([(path, UNASKED)], force=self.force)  # It may have appeared since.

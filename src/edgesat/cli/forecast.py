@@ -9,8 +9,11 @@ from typing import Annotated
 import typer
 
 from edgesat.cli.options import (
+    AttributesOption,
+    BornOption,
     ForceOption,
     JsonOption,
+    PositionOption,
     SchedulerOption,
     SeedOption,
     WorkersOption,
@@ -28,6 +31,9 @@ def forecast(
     file: Annotated[str, typer.Argument(metavar="FILE", help="Timed edges, or - for stdin.")],
     edges: Annotated[int, option("--edges", "N", "How many new edges to look ahead.")],
     reading: ReadOptions,
+    attributes: AttributesOption = None,
+    position: PositionOption = None,
+    born: BornOption = None,
     replicates: Annotated[
         int | None, option("--replicates", "N", "Futures to simulate. Up to 199 by default.")
     ] = None,
@@ -58,6 +64,9 @@ def forecast(
         found = history.forecast(
             data,
             edges,
+            attributes=attributes,
+            position=position,
+            born=born,
             replicates=replicates,
             rng=seed,
             workers=runner.workers,

@@ -109,6 +109,15 @@ CheckpointOption = Annotated[
         "Keep finished pieces here. By default they stay in your cache until the run ends.",
     ),
 ]
+AttributesOption = Annotated[
+    str | None, option("--attributes", "A,B", "Weigh homophily and sociality by these attributes.")
+]
+PositionOption = Annotated[
+    str | None, option("--position", "X,Y", "The nodes' coordinates, or lat,lon: weigh distance.")
+]
+BornOption = Annotated[
+    str | None, option("--born", "C", "The attribute that says when each node arrived.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a summary.")]
 
 

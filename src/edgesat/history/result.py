@@ -180,6 +180,7 @@ class HistoryFit(PaperFit):
     scales: Scales | None = None
     directed: bool = False
     all_events: bool = False
+    attributes: dict[str, MechanismAnswer] = field(default_factory=dict)
     growth: Growth | None = field(default=None, repr=False)
 
     def fitness_table(self) -> pl.DataFrame:

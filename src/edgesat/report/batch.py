@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from edgesat.answers import MechanismAnswer
 from edgesat.findings import Findings
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report import wording
@@ -78,7 +79,12 @@ class Layout:
             | (_identity(row.findings) | self.record(row.findings) if row.findings else {})
             for row in rows
         ]
-        further = {key: pl.Float64 for each in records for key in each if key not in self.columns}
+        further = {
+            key: pl.String if isinstance(value, str) else pl.Float64
+            for each in records
+            for key, value in each.items()
+            if key not in self.columns
+        }
         return pl.DataFrame(records, schema={**self.columns, **further})
 
     def summarise(self, rows: Sequence[Row], seed: int) -> str:
@@ -138,9 +144,21 @@ def _cells(findings: Findings) -> dict[str, str | None]:
         "Best model": findings.best_model or ("none fits" if shown else "not judged"),
         "p-value": shown and findings.models[shown].written_p_value,
     }
+    if answers := _of_attributes(findings):
+        needed = [name.replace("_", " ") for name in answers if answers[name].needed == "yes"]
+        cells["Attributes"] = ", ".join(needed) or "none shown"
     if findings.mechanisms:
         return cells | {"Needed": _needed(findings), "Explanation": _explanation(findings)}
     return cells | ({"Parameters": _parameters(findings)} if shown else {})
+
+
+def _of_attributes(findings: Findings) -> dict[str, MechanismAnswer]:
+    return {
+        name if found.reading == "position" else f"{kind}_{printable(name)}": answer
+        for name, found in findings.attributes.items()
+        for kind in ("homophily", "sociality")
+        if (answer := getattr(found, kind))
+    }
 
 
 def _needed(findings: Findings) -> str | None:
@@ -183,6 +201,10 @@ def _record(findings: Findings) -> dict[str, object]:
         if not findings.only_describes:
             record[f"{name}_probability"] = answer.probability
             record |= estimate_cells(f"{name}_effect", answer.effect)
+    for name, answer in _of_attributes(findings).items():
+        record |= {f"{name}_needed": answer.needed} | estimate_cells(
+            f"{name}_effect", answer.effect
+        )
     for name, answer in findings.history.mechanisms.items() if findings.history else ():
         record[f"{name}_by_time"] = answer.needed
     if (shown := findings.best_model or findings.closest_model) is None:

@@ -2,6 +2,8 @@
 
 from edgesat.findings import Findings
 from edgesat.report import mechanism_plots, network_plots, wording
+from edgesat.report.attributes import text as attribute_words
+from edgesat.report.attributes.plots import attribute_images
 from edgesat.report.degree_plots import (
     chosen_fit,
     plot_distribution,
@@ -34,6 +36,7 @@ def render_report(findings: Findings) -> str:
         set_in_words=set_in_words,
         wording=wording,
         history_words=history,
+        attribute_words=attribute_words,
     )
 
 
@@ -63,6 +66,7 @@ def _images(findings: Findings) -> dict[str, str]:
     if findings.structure and findings.structure.saturation:
         images["structure"] = embed_plot(plot_structure, findings.structure)
         images["saturation"] = embed_plot(plot_saturation, findings.structure)
+    images |= attribute_images(findings)
     if findings.history:
         images |= history_images(findings.history)
     return images

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from edgesat.findings import Findings
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report import wording
+from edgesat.report.attributes.text import reading, reciprocity_in_brief, sentences, unused
 from edgesat.report.history.text import terminal_lines
 from edgesat.report.mechanisms import effect_in_figures
 from edgesat.support.keywords import spell
@@ -34,7 +35,9 @@ def summarise(findings: Findings, *, width: int = WIDTH, details: bool = False) 
         wrap(opening, width),
         wrap(findings.verdict, width)
         + labelled("Shape", findings.shape, width)
+        + labelled("Unused", unused(findings), width)
         + labelled("Caution", " ".join(findings.cautions), width),
+        _attributes(findings, width, details),
         _mechanism_table(findings, details),
         *(
             [_reasons(findings, width), _model_table(findings)]
@@ -66,6 +69,15 @@ def align(rows: Sequence[Sequence[str]], sides: str) -> list[str]:
         return cell + space if side == "<" else space + cell
 
     return ["  ".join(map(pad, row, sides, widths)).rstrip() for row in cells]
+
+
+def _attributes(findings: Findings, width: int, details: bool) -> list[str]:
+    lines = []
+    for name, found in findings.attributes.items():
+        lines += wrap(f"{name}. {reading(found)}", width, "    ")
+        for sentence in sentences(name, found, details=details):
+            lines += wrap(f"  {sentence}", width, "    ")
+    return lines
 
 
 def _mechanism_table(findings: Findings, details: bool) -> list[str]:
@@ -120,6 +132,7 @@ def _in_brief(findings: Findings) -> list[tuple[str, str]]:
         if names
     ]
     return [
+        ("Direction", reciprocity_in_brief(findings)),
         ("Structure", wording.against_rewiring(findings.structure)),
         ("Models", " ".join(outcomes)),
         (

@@ -1,0 +1,56 @@
+"""Sociality: a node's weight has the factor exp(sociality × its value)."""
+
+import numpy as np
+
+from edgesat.mechanisms.attribute import Attribute
+from edgesat.mechanisms.homophily import BY_CATEGORY, BY_NUMBER
+from edgesat.mechanisms.law import Law, Term
+from edgesat.mechanisms.mechanism import Mechanism
+from edgesat.mechanisms.past import Past
+from edgesat.network import FloatArray
+from edgesat.support.jit import Array, lean_kernel
+
+FEWEST_NODES = 5
+"""With fewer nodes on either side, a difference says more of those nodes than of a category."""
+_MOST_CATEGORIES = 8
+
+
+def contrasts(attribute: Attribute) -> dict[str | None, FloatArray]:
+    """The nodes' scores: under None a trend, and for each large category, it against the rest.
+
+    Scores have a mean of 0, which is also the score of a blank.
+    """
+    labels, found = attribute.labels, dict[str | None, FloatArray]()
+    if attribute.numbers is not None:
+        found[None] = attribute.numbers / attribute.numbers.std()
+    if attribute.reading == "categories":
+        sizes = np.bincount(codes := attribute.values[attribute.is_known, 0].astype(int))
+        for code in (
+            np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES] if len(labels) > 2 else [1]
+        ):
+            if FEWEST_NODES <= sizes[code] <= len(codes) - FEWEST_NODES:
+                found[labels[code]] = 1.0 * (codes == code)
+    scores = np.zeros((len(found), len(attribute.values)))
+    for row, known in zip(scores, found.values(), strict=True):
+        row[attribute.is_known] = known - known.mean()
+    return dict(zip(found, scores, strict=True))
+
+
+@lean_kernel
+def _measure(past: Past, scores: Array, chooser: int, nodes: Array, out: Array) -> None:
+    for row in range(len(nodes)):
+        out[row, 0] = scores[nodes[row], 0]
+
+
+def sociality(attribute: Attribute, category: str | None, scores: FloatArray) -> Mechanism:
+    """Some kinds of node make more links than others."""
+    phrase = f"sociality by {attribute.name}"
+    name = f"{phrase} ({category or ''})"
+    return Mechanism(
+        name=name,
+        rank=21,
+        phrase=phrase,
+        meaning="some kinds of node have more links than others",
+        effect=BY_NUMBER if category is None else BY_CATEGORY,
+        law=Law(terms=(Term(name),), measure=_measure, notes=1, given=scores[:, None]),
+    )

@@ -1,0 +1,1 @@
+"""Sentences and plots on the nodes' attributes."""

@@ -1,0 +1,1 @@
+"""What the nodes' own attributes add to a finished network."""

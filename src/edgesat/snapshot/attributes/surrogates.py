@@ -1,0 +1,114 @@
+"""Surrogates on the data's own nodes: the links are swapped, and their totals are held.
+
+Each node keeps its degree, and so sociality is kept exactly. The totals are each attribute's
+likeness over all links, the triangles, and the links that are answered.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edgesat.mechanisms.attribute import Attribute, likeness
+from edgesat.network import Network, Origin, first_rows, pair_keys
+from edgesat.support.jit import Array, lean_kernel, part
+from edgesat.support.parallel import stop_if_abandoned
+from edgesat.support.seeds import derive_seed
+
+_ROUNDS, _TRIALS_PER_LINK, _TRIALS_PER_CALL = 100, 4, 1 << 16
+_OWNER, _OTHER, _MATE, _SENDS = range(4)
+_TRIANGLES, _ANSWERED = -2, -1
+_GAIN = 0.3
+
+
+def relinked(
+    network: Network, attributes: Sequence[Attribute], with_closure: bool, seed: int, index: int
+) -> Network:
+    """One of the numbered surrogates. Its triangles are held only `with_closure`."""
+    links = network.links
+    generator = np.random.default_rng(derive_seed(seed, "surrogate", index))
+    # A slot for each end of a link, with each node's together.
+    order = np.argsort(links.ravel(), kind="stable")
+    sends = (order % 2 == 0) | (not network.directed)
+    ends = links.ravel().astype(np.int64)
+    slots = np.column_stack([ends[order], ends[order ^ 1], np.argsort(order)[order ^ 1], sends])
+    first = np.searchsorted(slots[:, _OWNER], np.arange(network.n_nodes + 1))
+    notes = np.array([each.notes for each in attributes])
+    marks, totals = np.zeros(network.n_nodes + 1, np.int64), np.zeros((4, len(notes) + 2))
+    drift, pull, stiffness, _ = totals
+    stiffness[:] = 1 / np.sqrt(len(links))
+    stiffness[_TRIANGLES] *= with_closure / max(len(links) / network.n_nodes / 3, 1)
+    for _ in range(_ROUNDS):
+        for left in range(_TRIALS_PER_LINK * len(links), 0, -_TRIALS_PER_CALL):
+            stop_if_abandoned()
+            trials = generator.choice(np.flatnonzero(sends), (min(left, _TRIALS_PER_CALL), 2))
+            luck = generator.exponential(size=len(trials))
+            _swap((slots, first, notes, marks), totals, trials, luck)
+        pull -= _GAIN * stiffness * drift  # The method of multipliers.
+    arcs = slots[slots[:, _SENDS] > 0, :_MATE].astype(np.int32)
+    return Network.trusted(
+        n_nodes=network.n_nodes,
+        edges=arcs[first_rows(pair_keys(arcs))],
+        arcs=arcs if network.directed else None,
+        names=network.names,
+        attributes=network.attributes,
+        origin=Origin(source="a surrogate with attributes", seed=seed),
+    )
+
+
+@part
+def _count(slots: Array, first: Array, one: int, other: int, sends: int) -> int:
+    count = 0
+    for slot in range(first[one], first[one + 1]):
+        count += (slots[slot, _OTHER] == other) & (slots[slot, _SENDS] == sends)
+    return count
+
+
+@part
+def _tally(graph: tuple[Array, ...], change: Array, at: int, sign: int) -> None:
+    """Add or take away all that the link in this slot counts for."""
+    slots, first, notes, marks = graph
+    one, other = slots[at, _OWNER], slots[at, _OTHER]
+    for index in range(len(notes)):
+        change[index] += sign * likeness(notes[index], one, other)
+    if _count(slots, first, one, other, 0):  # The pair is linked with or without it.
+        change[_ANSWERED] += sign
+        return
+    for slot in range(first[one], first[one + 1]):
+        marks[slots[slot, _OTHER]] = slots[slot, _OTHER] >= 0
+    for slot in range(first[other], first[other + 1]):
+        change[_TRIANGLES] += sign * marks[slots[slot, _OTHER]]
+        marks[slots[slot, _OTHER]] = 0
+    for slot in range(first[one], first[one + 1]):
+        marks[slots[slot, _OTHER]] = 0
+
+
+@part
+def _join(slots: Array, one: int, other: int) -> None:
+    slots[one, _OTHER], slots[one, _MATE] = slots[other, _OWNER], other
+    slots[other, _OTHER], slots[other, _MATE] = slots[one, _OWNER], one
+
+
+@lean_kernel
+def _swap(graph: tuple[Array, ...], totals: Array, trials: Array, luck: Array) -> None:
+    """Turn a–b and c–d into a–d and c–b by Metropolis's rule, each total being on a spring."""
+    slots, first, _, _ = graph
+    drift, pull, stiffness, change = totals[0], totals[1], totals[2], totals[3]
+    for trial in range(len(trials)):
+        s, t = trials[trial, 0], trials[trial, 1]
+        a, b, c, d = slots[s, _OWNER], slots[s, _OTHER], slots[t, _OWNER], slots[t, _OTHER]
+        if a == d or c == b or _count(slots, first, a, d, 1) or _count(slots, first, c, b, 1):
+            continue
+        at_b, at_d, gain = slots[s, _MATE], slots[t, _MATE], luck[trial]
+        for at in (s, t):
+            _tally(graph, change, at, -1)
+            slots[at, _OTHER] = slots[slots[at, _MATE], _OTHER] = -1
+        for at, mate in ((s, at_d), (t, at_b)):
+            _join(slots, at, mate)
+            _tally(graph, change, at, 1)
+        for k in range(len(change)):
+            gain += change[k] * (pull[k] - stiffness[k] * (drift[k] + change[k] / 2))
+        for k in range(len(change)):
+            drift[k], change[k] = drift[k] + change[k] * (gain > 0), 0
+        if gain <= 0:
+            _join(slots, s, at_b)
+            _join(slots, t, at_d)
