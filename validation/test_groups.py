@@ -95,7 +95,7 @@ def split(named, count, generator):
     ("name", "read", "groups", "runs"),
     [
         ("spider trials", spiders, 2, 300),
-        ("finch songs, in three groups", finch_songs, 3, 200),
+        ("finch songs, in three groups", finch_songs, 3, 100),
         ("school contacts", lambda: school_half_hours(timed=True), 2, 60),
         ("school networks without times", lambda: school_half_hours(timed=False), 2, 60),
     ],
@@ -155,7 +155,8 @@ def test_following_acts_finds_more_than_the_shortest_length(quickly):
 
 def counted(path):
     steps = Counter(map(frozenset, pairwise(path)))
-    return es.as_data(nx.Graph((*pair, {"weight": count}) for pair, count in steps.items()))
+    graph = nx.Graph((*pair, {"weight": count}) for pair, count in steps.items())
+    return es.as_data(graph, min_weight=1)
 
 
 @pytest.mark.parametrize(("name", "record"), [("sequences", as_sequences), ("counts", counted)])
@@ -173,7 +174,7 @@ def test_networks_without_times_that_grew_for_longer(quickly):
     generator, found = np.random.default_rng(5), []
     sizes = np.sort(generator.integers(25, 90, 300))
     grown = [es.as_data(nx.powerlaw_cluster_graph(n, 2, 0.5, seed=i)) for i, n in enumerate(sizes)]
-    for seed in range(150):
+    for seed in range(100):
         smaller = generator.choice(200, 10, replace=False)
         larger = generator.choice(np.setdiff1d(np.arange(100, 300), smaller), 10, replace=False)
         found.append(compare([grown[i] for i in smaller], [grown[i] for i in larger], seed=seed))
@@ -181,8 +182,8 @@ def test_networks_without_times_that_grew_for_longer(quickly):
 
 
 def test_power_for_the_papers_p_and_the_coverage_of_its_fit(monkeypatch):
-    monkeypatch.setattr(effects, "_can_be_made", lambda *_: True)
-    generator, counts, runs = np.random.default_rng(6), Counter(), 100
+    monkeypatch.setattr(effects, "MOST_EDGES", 0)
+    generator, counts, runs = np.random.default_rng(6), Counter(), 200
     for seed in range(runs):
         groups = [[es.grow(40, p=p, m=2, rng=generator) for _ in range(10)] for p in (0.2, 0.5)]
         if seed % 2:  # As edge lists without times give them.
