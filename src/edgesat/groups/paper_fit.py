@@ -1,9 +1,9 @@
 """The paper's model for whole groups: one m for each, and the p that matches each unit's edges."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -17,7 +17,8 @@ from edgesat.snapshot.target import Target
 from edgesat.support.estimate import LEVEL, Estimate
 from edgesat.support.parallel import Runner
 
-_FEWEST_NODES, _MOST_CANDIDATES, _SMALL_EDGES = 4, 6, 3000
+_FEWEST_NODES, _SMALL_EDGES = 4, 3000
+_SPREAD = (0, 0.2, 0.4, 0.6, 0.8)  # The quantiles of a group's candidates for m that are tried.
 _CLEAR_LOG_LIKELIHOOD = 3.0
 
 
@@ -32,8 +33,9 @@ def fit_paper(
     fitted, groups = [targets[unit] for unit in able.tolist()], design.groups[design.rows][able]
     if len(set(groups)) < len(design.names):
         return [], {}
-    votes = Counter(m for each in fitted for m in candidate_ms(each))
-    ms = sorted(m for m, _ in votes.most_common(_MOST_CANDIDATES))
+    candidates = [candidate_ms(each) for each in fitted]
+    pools = [np.hstack(list(compress(candidates, groups == group))) for group in set(groups)]
+    ms = np.unique([np.quantile(pool, _SPREAD, method="lower") for pool in pools]).tolist()
     scores, ps = np.transpose(runner.map(partial(rough_fits, ms), fitted, "fitting p"), (2, 0, 1))
     count = 199 if max(each.edges for each in fitted) < _SMALL_EDGES else 39
     values, fits = np.full(len(targets), np.nan), {}

@@ -12,7 +12,6 @@ from edgesat.report.groups import text as groups_text
 from edgesat.report.groups.survival import Curve, draw_curves, look
 from edgesat.report.html import embed, render
 from edgesat.report.style import DATA, MUTED, literal, new_figure
-from edgesat.support.text import listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -45,7 +44,7 @@ def plot_measure(found: GroupFindings, column: int, ax: Axes) -> None:
         x = place - 0.12 + 0.26 * ((0.5 + 0.618 * ranks) % 1 - 0.5)
         ax.plot(x, values, linestyle="none", markersize=3, alpha=0.8, mew=0, **look(place))
         mean = measure.means[name]
-        margin = mean.high - mean.estimate
+        margin = np.abs([[mean.estimate - mean.low], [mean.high - mean.estimate]])
         ax.errorbar(place + 0.18, mean.estimate, margin, fmt="_", color=DATA, linewidth=1.2)
         for unit, point in zip(group.units, np.column_stack([x, values]).tolist(), strict=True):
             by_animal.setdefault(unit.animal, {}).setdefault(place, []).append(point)
@@ -125,8 +124,5 @@ def render_groups(found: GroupFindings) -> str:
 
 
 def _cells(found: GroupFindings, each: Difference) -> list[str]:
-    held = (
-        f" (at equal {listed(each.at_equal)})" if each.at_equal and not found.length.clock else ""
-    )
     pair = [f"{each.first}, {each.second}"] * (len(found.groups) > 2)
-    return [groups_text.label(each) + held, *pair, *groups_text.difference_cells(found, each)]
+    return [groups_text.label(each), *pair, *groups_text.difference_cells(found, each)]

@@ -10,7 +10,7 @@ import polars as pl
 from edgesat.groups.effects import FEWEST_NODES
 from edgesat.groups.features import Kind
 from edgesat.groups.length import LengthControl
-from edgesat.groups.results import Difference, Group, GroupFindings
+from edgesat.groups.results import Difference, Group, GroupFindings, PaperFit
 from edgesat.measure.hump import DOMAIN_NAMES
 from edgesat.models.composed.model import MECHANISMS
 from edgesat.report.terminal import WIDTH, align
@@ -125,8 +125,7 @@ def _on_the_papers_p(found: GroupFindings) -> Iterator[str]:
         return
     ms = {fit.m for fit in fits.values()}
     values = (
-        f"{interval(fit.p, 2)}{f' at m = {fit.m}' * (len(ms) > 1)} in {name}"
-        for name, fit in fits.items()
+        f"{_p_of(fit)}{f' at m = {fit.m}' * (len(ms) > 1)} in {name}" for name, fit in fits.items()
     )
     shared = f" with m = {min(ms)}" * (len(ms) == 1)
     yield (
@@ -141,6 +140,11 @@ def _on_the_papers_p(found: GroupFindings) -> Iterator[str]:
         yield f"It {outcome} (corrected p-value {chance(found, test.p_value or 1)})."
     if rejected := [name for name, fit in fits.items() if fit.rejected]:
         yield f"The model is rejected for {listed(rejected)}, where p only describes the density."
+
+
+def _p_of(fit: PaperFit) -> str:
+    """Two digits, unless that would write both ends of the interval alike."""
+    return interval(fit.p, 4 if number(fit.p.low, 2) == number(fit.p.high, 2) else 2)
 
 
 def _on_the_cut(control: LengthControl) -> str:
@@ -299,7 +303,7 @@ def group_cells(name: str, group: Group) -> list[str]:
 
     model, hump = "–", "–"
     if fit := group.paper:
-        model = f"p = {interval(fit.p, 2)}, m = {fit.m}{', rejected' if fit.rejected else ''}"
+        model = f"p = {_p_of(fit)}, m = {fit.m}{', rejected' if fit.rejected else ''}"
     if group.hump and group.hump.domain:
         hump = DOMAIN_NAMES[group.hump.domain]
     return [name, str(len(group.units)), *map(median, ("length", "nodes", "edges")), model, hump]
