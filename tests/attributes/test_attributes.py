@@ -278,3 +278,14 @@ def test_the_page_runs_and_finds_what_it_planted(tmp_path, monkeypatch):
     assert names["low"] < 3 < names["high"]
     assert names["result"].attributes["age"].needed != "yes"
     assert min(names["null"]) < names["observed"] < max(names["null"])
+
+
+def test_grow_plants_a_factor_that_a_fit_recovers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{node},{'FM'[node % 2]}" for node in range(400)]
+    (tmp_path / "nodes.csv").write_text("\n".join(["id,sex", *rows]))
+    grow = "grow -n 400 --model barabasi_albert --m 3 --seed 1 --node-table nodes.csv -o g.graphml"
+    assert CliRunner().invoke(app, f"{grow} --homophily sex=3").exit_code == 0
+    found = answers(es.read("g.graphml"), "sex")["sex"]
+    assert (holds(found, math.log(3)), holds(found, TWOFOLD)) == (True, False)
+    assert "positive factors" in str(CliRunner().invoke(app, f"{grow} --homophily sex").exception)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 import sys
 from functools import cache, partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from edgesat.support.text import counted, listed
 
 if TYPE_CHECKING:
     from edgesat.engine.model import Model
+    from edgesat.network import Network
 
 
 class _WithParameters(TyperCommand):
@@ -89,6 +91,12 @@ def grow(
     start_columns: Annotated[
         str | None, option("--start-columns", "A,B", "As --columns of fit, for --start.")
     ] = None,
+    node_table: Annotated[
+        str | None, option("--node-table", "FILE", "Attributes, with ids from 0 or 1 by arrival.")
+    ] = None,
+    homophily: Annotated[
+        str | None, option("--homophily", "A=2,B=1.5", "Relink, with these factors for like nodes.")
+    ] = None,
     output: Annotated[
         Path | None, option("--output -o", "FILE", "Where to save it. Else CSV goes to stdout.")
     ] = None,
@@ -107,6 +115,7 @@ def grow(
     For example: edgesat grow --nodes 1000 --p 1/24 --m 2 --seed 1 -o net.csv
     """
     from edgesat.engine.grow import grow as grow_network
+    from edgesat.io.convert import as_network
     from edgesat.io.reader import read
     from edgesat.io.writer import NETWORK, output_format, write
     from edgesat.support.seeds import resolve_seed
@@ -116,7 +125,7 @@ def grow(
         raise ParameterError("--start-format and --start-columns need --start FILE")
     if output == Path("-"):
         output = None
-    check_outputs([(output, NETWORK)], [] if start is None else [start], force)
+    check_outputs([(output, NETWORK)], [*filter(None, [start, node_table])], force)
     format = output_format(output or "stdout.csv", format)
     seed = resolve_seed(seed)
 
@@ -124,11 +133,26 @@ def grow(
         first = None if start is None else read(start, format=start_format, columns=start_columns)
     with show_progress() as progress:
         network = grow_network(nodes, model=rule, start=first, rng=seed, progress=progress)
+    network = as_network(network, node_table=node_table) if node_table else network
+    network = _with_homophily(network, homophily, seed) if homophily else network
     write(network, output or sys.stdout.buffer, format, drop_isolated=drop_isolated, force=force)
     note(f"Grew {counted(nodes, 'node')} and {counted(network.n_edges, 'edge')} with seed {seed}.")
 
 
 vars(grow)["cls"] = _WithParameters
+
+
+def _with_homophily(network: Network, factors: str, seed: int) -> Network:
+    from edgesat.mechanisms.chosen import choose_attributes
+    from edgesat.snapshot.attributes.surrogates import relinked
+
+    logs = {}
+    for name, _, text in (each.rpartition("=") for each in factors.split(",")):
+        if isinstance(factor := _as_number(text), str) or not 0 < factor < math.inf:
+            raise ParameterError(f"--homophily takes positive factors, as in sex=2, got {factors}")
+        logs[name.strip()] = math.log(factor)
+    chosen = choose_attributes(network, logs, None)
+    return relinked(network, chosen, True, seed, 0, [*logs.values()])
 
 
 def _build_model(name: str, given: dict[str, Any]) -> Model:

@@ -21,9 +21,17 @@ _GAIN = 0.3
 
 
 def relinked(
-    network: Network, attributes: Sequence[Attribute], with_closure: bool, seed: int, index: int
+    network: Network,
+    attributes: Sequence[Attribute],
+    with_closure: bool,
+    seed: int,
+    index: int,
+    homophily: Sequence[float] = (),
 ) -> Network:
-    """One of the numbered surrogates. Its triangles are held only `with_closure`."""
+    """One of the numbered surrogates. Its triangles are held only `with_closure`.
+
+    Where each attribute's `homophily` is given, that weighs the links, and its total is free.
+    """
     links = network.links
     generator = np.random.default_rng(derive_seed(seed, "surrogate", index))
     # A slot for each end of a link, with each node's together.
@@ -37,6 +45,7 @@ def relinked(
     drift, pull, stiffness, _ = totals
     stiffness[:] = 1 / np.sqrt(len(links))
     stiffness[_TRIANGLES] *= with_closure / max(len(links) / network.n_nodes / 3, 1)
+    pull[: len(homophily)], stiffness[: len(homophily)] = homophily, 0
     for _ in range(_ROUNDS):
         for left in range(_TRIALS_PER_LINK * len(links), 0, -_TRIALS_PER_CALL):
             stop_if_abandoned()
