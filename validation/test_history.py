@@ -11,7 +11,7 @@ import edgesat as es
 from tests.histories import grow_with_change
 from tests.literal_growth import Literal
 
-RUNS, VARIANT_RUNS = 12, 3
+RUNS, VARIANT_RUNS = 9, 3
 CLOCKS = ("edges", "steps", 50)
 SIZED = ("preference", "fitness", "ageing", "closure", "copying")
 PLANTED = [

@@ -97,7 +97,7 @@ def exponents_by_edge_ends(network):
 @needs_corpus
 def test_pafits_exponent_differs_because_it_is_the_slope_of_a_regression():
     network = es.read(CORPUS / COAUTHORS, time="month")
-    likelihood = likelihood_of(network)
+    likelihood = likelihood_of(network, network.n_nodes)
     fits = [likelihood.maximise({"exponent": 0.5} | more) for more in ({}, {"variance": 0.3})]
     alone, joint = ((fit.rule["exponent"], fit.covariance[0, 0] ** 0.5) for fit in fits)
     likeliest, slope = exponents_by_edge_ends(network)

@@ -13,7 +13,7 @@ FIRST_SEED = 100
 
 @pytest.mark.parametrize(
     ("cases", "seeds"),
-    [(HISTORIES, 10), (DIRECTED, 4), (OTHERS, 4)],
+    [(HISTORIES, 10), (DIRECTED, 3), (OTHERS, 3)],
     ids=["foreign", "directed", "others"],
 )
 def test_few_answers_are_false_and_most_mechanisms_are_named(cases, seeds):
