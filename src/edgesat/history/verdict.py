@@ -45,7 +45,7 @@ _DOUBTS = {
     "mimic": "There is a sign of it, but the hidden groups that also show can leave the same sign.",
     "related": "It seems small, but a pattern akin to it shows, and could hide more of it.",
     "missed": "The rule misses a feature of the later links that bears on it.",
-    "one_rule": "It shows in the history as a whole, but in none of the stages that seem to differ.",
+    "one_rule": "It shows in the whole history, but in none of the stages that seem to differ.",
     "one_stage": "It shows in one stage, but not in the history as a whole.",
     "one_kind": "It shows in these links, but not clearly in the history as a whole.",
     "coarse": "Nodes age within one time stamp, which can mimic or hide it. Finer ones would tell.",
