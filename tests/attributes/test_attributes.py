@@ -289,3 +289,17 @@ def test_grow_plants_a_factor_that_a_fit_recovers(tmp_path, monkeypatch):
     found = answers(es.read("g.graphml"), "sex")["sex"]
     assert (holds(found, math.log(3)), holds(found, TWOFOLD)) == (True, False)
     assert "positive factors" in str(CliRunner().invoke(app, f"{grow} --homophily sex").exception)
+
+
+def test_groups_are_compared_in_their_homophily():
+    groups = {
+        name: [planted(uniform, first + seed, homophily=log, n=40) for seed in range(7)]
+        for name, first, log in (("mixed", 0, 0), ("apart", 10, 1.5))
+    }
+    found = es.compare_groups(groups, attributes="x", rng=1, workers=1)
+    own = next(each for each in found.differences if "homophily by x" in each.label)
+    assert (own.differs, own.low < 1.5 < own.high) == (True, True)
+    assert "homophily by x" in found.verdict
+    alike = {name: [having(each, x=np.ones(40)) for each in groups[name]] for name in groups}
+    with pytest.raises(es.InputError, match="too few units"):
+        es.compare_groups(alike, attributes="x", rng=1, workers=1)

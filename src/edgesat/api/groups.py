@@ -18,6 +18,7 @@ from edgesat.groups.results import Difference, Group, GroupFindings
 from edgesat.groups.units import gather_units
 from edgesat.io.options import Column, ReadOptions
 from edgesat.io.output import REPORT, PathLike, json_kind, write_result
+from edgesat.mechanisms.chosen import Names, as_names
 from edgesat.report.groups import page as groups_page
 from edgesat.report.groups import text as groups_text
 from edgesat.report.style import axes_or_new
@@ -142,6 +143,8 @@ def compare_groups(
     animal: Column | None = None,
     paired: bool | None = None,
     length: Length = None,
+    attributes: Names = None,
+    position: Names = None,
     rng: RNGLike = None,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -166,6 +169,8 @@ def compare_groups(
     length : int or "whole", optional
         Cut sequences and timed edges to this many steps, and leave out shorter ones. By default
         networks are cut to the shortest, and acts are followed further.
+    attributes, position : list of str, optional
+        As for `fit`. Each unit's homophily, and the exponent of distance, are compared too.
     rng : int, SeedSequence or Generator, optional
         By default a seed is drawn. It is recorded in the result.
     workers, executor, progress
@@ -191,7 +196,15 @@ def compare_groups(
         length = whole_number(f"unless it is whole, {spell('length').rstrip('=')}", length, least=2)
     with running(workers, executor, progress) as runner:
         units = gather_units(groups, group=group, unit=unit, animal=animal, reading=reading)
-        found = compare_units(units, paired=paired, length=length, seed=seed, runner=runner)
+        found = compare_units(
+            units,
+            paired=paired,
+            length=length,
+            seed=seed,
+            runner=runner,
+            attributes=as_names(attributes),
+            position=as_names(position),
+        )
     return GroupComparison(
         replace(
             found,

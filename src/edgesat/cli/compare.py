@@ -7,8 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from edgesat.cli.options import (
+    AttributesOption,
     ForceOption,
     JsonOption,
+    PositionOption,
     SchedulerOption,
     SeedOption,
     WorkersOption,
@@ -63,6 +65,8 @@ def compare(
         option("--length", "N|whole", "Cut recordings to N steps. By default, to the shortest."),
     ] = None,
     reading: ReadOptions,
+    attributes: AttributesOption = None,
+    position: PositionOption = None,
     json: JsonOption = False,
     report: Annotated[
         Path | None, option("--report", "OUT.html", "Write a self-contained report.")
@@ -118,6 +122,8 @@ def compare(
             animal=animal,
             paired=paired,
             length=cut,
+            attributes=attributes,
+            position=position,
             rng=seed,
             workers=runner.workers,
             executor=runner.executor,

@@ -8,6 +8,7 @@ import numpy as np
 
 from edgesat._version import __version__
 from edgesat.groups import features
+from edgesat.groups.attributes import homophily_features
 from edgesat.groups.design import Design, plan_design
 from edgesat.groups.differences import clearest_first, find_differences, group_means, usable
 from edgesat.groups.effects import Effects, read_effects
@@ -17,6 +18,7 @@ from edgesat.groups.paper_fit import fit_paper
 from edgesat.groups.results import Group, GroupFindings, PaperFit, UnitValues
 from edgesat.groups.units import Unit, without_copies
 from edgesat.measure.hump import Hump, measure_hump
+from edgesat.mechanisms.chosen import Names
 from edgesat.network import Degrees, FloatArray, IntArray, Network, Values
 from edgesat.snapshot.histograms import degree_grid
 from edgesat.snapshot.target import FEWEST_REPLICATES, Target
@@ -39,15 +41,24 @@ class Measured:
 
 
 def compare_units(
-    units: Sequence[Unit], *, paired: bool | None, length: Length, seed: int, runner: Runner
+    units: Sequence[Unit],
+    *,
+    paired: bool | None,
+    length: Length,
+    seed: int,
+    runner: Runner,
+    attributes: Names = None,
+    position: Names = None,
 ) -> GroupFindings:
     """Find all that can be said of how the groups differ."""
     units, copies = without_copies(units)
     recordings, control = equalise(units, length, derive_seed(seed, "thinning"))
     design = plan_design([recording.unit for recording in recordings], paired)
     with serial_blas():
+        data = [recording.unit.data for recording in recordings]
+        alike = homophily_features(data, attributes, position) if attributes or position else []
         measured = measure_units(recordings, design, seed, runner)
-        found = measured.features
+        found = measured.features + alike
         if control.clock == "transitions":
             found = [
                 *found,

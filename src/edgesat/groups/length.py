@@ -190,6 +190,7 @@ def _network_of(rows: EdgeArray, whole: Network) -> Network:
         n_nodes=whole.n_nodes,
         edges=np.ascontiguousarray(rows[firsts], dtype=np.int32),
         names=whole.names,
+        attributes=whole.attributes,
         two_mode=whole.two_mode,
         origin=whole.origin,
     )

@@ -62,6 +62,10 @@ class Effects:
     def answers(self) -> dict[str, AttributeAnswers]:
         return {each.name: self._answers(at) for at, each in enumerate(self.attributes)}
 
+    @property
+    def homophily(self) -> FloatArray:
+        return self._of_choice.values[: len(self.alike)]
+
     def reciprocity(self) -> MechanismAnswer:
         """Its size is the share of links that would be missing, were none an answer."""
         log, error = self._with_closure.estimate(len(self.alike))
@@ -80,7 +84,7 @@ class Effects:
 
     def neutral(self) -> Network:
         """The network with its links thinned, so that like pairs are no likelier than unlike."""
-        logs = self._of_choice.values[: len(self.alike)] @ np.array(self.alike)
+        logs = self.homophily @ np.array(self.alike)
         luck = np.random.default_rng(0).random(len(logs))
         kept = luck < np.exp(np.quantile(logs, _UNLIKE) - logs)
         edges = np.sort(self.pairs.ends[kept & (self.pairs.linked > 0)], axis=1)
