@@ -1,6 +1,7 @@
 """Fit networks whose truth is known, with the default settings, on every core."""
 
 import multiprocessing
+import os
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -12,6 +13,9 @@ from edgesat.snapshot.target import Target
 from edgesat.support.parallel import available_cores
 
 
+WORKERS = int(os.environ.get("EDGESAT_STUDY_WORKERS", available_cores()))
+
+
 def snapshot(data, seed, models=None):
     """What `es.fit` finds from the snapshot, without the evidence that it sets beside that."""
     target = Target.of(es.as_data(data), None, seed, es.Runner(workers=1))
@@ -21,7 +25,7 @@ def snapshot(data, seed, models=None):
 def in_parallel(function, jobs):
     """Apply an importable function to each tuple of arguments."""
     context = multiprocessing.get_context("forkserver")
-    with ProcessPoolExecutor(available_cores(), mp_context=context) as pool:
+    with ProcessPoolExecutor(WORKERS, mp_context=context) as pool:
         return list(pool.map(function, *zip(*jobs, strict=True)))
 
 

@@ -19,7 +19,7 @@ from edgesat.snapshot.space import Points, Space
 from edgesat.snapshot.target import Target
 
 DRAWS = 600
-_STEPS, _LAST_STEPS = 8, 24
+_STEPS, _LAST_STEPS = 8, 48
 _ROWS_PER_TERM = 5
 _SWITCHING = 0.25
 """The chance that a Metropolis step takes another draw's switches."""
@@ -71,8 +71,8 @@ def fit_by_simulation(
         designs.append(points[np.resize(rng.permutation(len(points)), networks)])
         grown = target.branch(turn).explore(space.family, space.settings(designs[-1]))
         statistics.append(rescale(grown))
-        # The first round spans too much to be of use beside a later one.
-        kept = slice(max(turn - 1, min(turn, 1)), None)
+        # A round from the prior spans too much to be of use beside a later one.
+        kept = slice(max(turn - 1, 0 if start else min(turn, 1)), None)
         likelihood = Likelihood(
             prior, Points.join(designs[kept]), np.vstack(statistics[kept]), target
         )
@@ -111,6 +111,9 @@ class Likelihood:
         self._observed = np.clip(observed, scaled.min(axis=0) - 1, scaled.max(axis=0) + 1) @ whiten
         # Statistics that repeat each other, or hardly vary, make this less than their number.
         self._dimensions = np.mean(np.sum((residuals @ whiten) ** 2, axis=1))
+        # The regression's own error, and that of the covariance (Hartlap et al. 2007), are noise too.
+        rows = len(design)
+        self._trust = max(1 - 2 * self._dimensions / rows, 0.5) / (1 + 2 * terms.shape[1] / rows)
         margin = 0.25 * np.ptp(plain, axis=0) + 0.01
         self._lowest, self._highest = plain.min(axis=0) - margin, plain.max(axis=0) + margin
 
@@ -120,7 +123,7 @@ class Likelihood:
         squares = np.sum((self._terms(plain) @ self._whitened - self._observed) ** 2, axis=1)
         logs = np.log1p(squares / _DEGREES_OF_FREEDOM) * (_DEGREES_OF_FREEDOM + self._dimensions)
         is_near = ((plain >= self._lowest) & (plain <= self._highest)).all(axis=1)
-        return np.where(is_near, -logs / 2, -1e9)
+        return np.where(is_near, -self._trust * logs / 2, -1e9)
 
     def typicality(self, points: Points) -> FloatArray:
         """High for a draw that is likely, and lies amid the others."""
