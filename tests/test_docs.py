@@ -54,7 +54,7 @@ def test_the_tutorial_and_the_quick_start_run_and_find_what_they_say(shared_fit)
     assert shared_fit.mechanisms["teams"].needed == "yes"
     assert shared_fit.mechanisms["teams"].effect.estimate > 0.5
     assert es.load("lesmis.json").verdict == shared_fit.verdict
-    assert "Explanations" in Path("lesmis.html").read_text(encoding="utf-8")
+    assert "Which mechanisms are needed?" in Path("lesmis.html").read_text(encoding="utf-8")
 
 
 def test_the_gallery_draws_its_images_and_they_show_what_it_says(tmp_path, monkeypatch):

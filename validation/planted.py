@@ -12,7 +12,6 @@ from edgesat.snapshot.snapshot import fit_snapshot
 from edgesat.snapshot.target import Target
 from edgesat.support.parallel import available_cores
 
-
 WORKERS = int(os.environ.get("EDGESAT_STUDY_WORKERS", available_cores()))
 
 

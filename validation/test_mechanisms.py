@@ -8,6 +8,7 @@ import pytest
 import edgesat as es
 from edgesat.models.composed.model import MECHANISMS
 from edgesat.models.family import Size
+from edgesat.snapshot.inputs import INPUTS, OF_DEGREES
 from edgesat.snapshot.mechanisms import CALIBRATION, check, consult, fit_composed
 from edgesat.snapshot.target import Target
 from edgesat.snapshot.trained import NAMES, SETS, load_weights, set_chances, summarise
@@ -143,11 +144,15 @@ def test_effects_just_above_the_small_size():
     assert score("slight effects", planted(300, slight, 10))[0] <= 0.05
 
 
-@pytest.mark.parametrize("sources", [SOURCES, [(composed, 1, MOST_NODES)]], ids=["mixture", "law"])
-def test_probabilities_on_fresh_networks(sources):
+@pytest.mark.parametrize(
+    ("sources", "given"),
+    [(SOURCES, INPUTS), (SOURCES, OF_DEGREES), ([(composed, 1, MOST_NODES)], INPUTS)],
+    ids=["mixture", "degrees", "law"],
+)
+def test_probabilities_on_fresh_networks(sources, given):
     data, weights = training_set(10_000, FRESH, sources), load_weights()
     chances = (
-        set_chances(weights, summarise(weights, data["inputs"].astype(float))) @ SETS
+        set_chances(weights, summarise(weights, data["inputs"][:, :given].astype(float))) @ SETS
     ).ravel()
     tenths, truth = (
         np.minimum(10 * chances, 9).astype(int),

@@ -10,7 +10,7 @@ import edgesat as es
 from edgesat.mechanisms.prior import Knots
 from edgesat.models.composed.model import MECHANISMS
 from edgesat.snapshot import trained
-from edgesat.snapshot.inputs import INPUTS, OF_DEGREES
+from edgesat.snapshot.inputs import INPUTS
 from edgesat.snapshot.trained import NAMES, SETS, load_weights, set_chances, summarise
 from training.drift import fresh
 from validation.generators import OTHERS
@@ -40,10 +40,9 @@ def test_a_slightly_different_prior_is_noticed(monkeypatch):
     assert drift(fresh(FRESH, 1)) > 4.5
 
 
-@pytest.mark.parametrize("given", [INPUTS, OF_DEGREES])
-def test_probabilities_are_calibrated_on_fresh_networks(rows, given):
+def test_probabilities_are_calibrated_on_fresh_networks(rows):
     weights = load_weights()
-    chances = (set_chances(weights, summarise(weights, rows[:, :given])) @ SETS).ravel()
+    chances = (set_chances(weights, summarise(weights, rows[:, :INPUTS])) @ SETS).ravel()
     truth = (rows[:, INPUTS : INPUTS + len(NAMES)] != 0).ravel()
 
     def worst(said):
@@ -75,7 +74,7 @@ def fitted(graph, **options):
     [("Barabási–Albert", "preference"), ("block model", "locality"), ("shared groups", "teams")],
 )
 def test_a_classic_gets_its_mechanism_and_one_model_stands_behind_the_answers(name, needed):
-    result = fitted(OTHERS[name].make(300, 1))
+    result = fitted(OTHERS[name].make(300, 2))
     said = {name: each.needed for name, each in result.mechanisms.items()}
     assert [name for name in said if said[name] == "yes"] == [needed]
     assert needed in result.explanations[0]

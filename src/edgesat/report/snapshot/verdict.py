@@ -65,8 +65,8 @@ def _on_mechanisms(
 
 def _needed(answers: Answers, tried: str) -> str:
     needed = {name: each for name, each in answers.mechanisms.items() if each.needed == "yes"}
-    groups = [f"either {set_in_words(group, 'or')}" for group in answers.either]
-    either = f"{', and '.join(groups)}, and the data cannot say which"
+    groups = [f"at least one of {set_in_words(group, 'or')}" for group in answers.either]
+    either = f"{', and '.join(groups)}; the data cannot say which"
     if not needed:
         return f"Of {tried}, " + (
             f"this network needs {either}." if groups else "none is shown to be needed."
