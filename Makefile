@@ -29,7 +29,7 @@ validate: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks
 
-# Remakes the weights of the snapshot's posterior from nothing: about an hour on two cores.
+# Remakes the weights of the snapshot's posterior from nothing: about an hour of one core.
 train: .venv/.train
 	rm -rf build/training
 	$(BIN)/python -m training

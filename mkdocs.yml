@@ -22,6 +22,7 @@ nav:
   - Gallery: gallery.md
   - Methods:
       - How a fit works: methods.md
+      - The trained posterior: training.md
       - The models: model.md
       - Real networks: corpus.md
       - The paper: paper.md

@@ -141,7 +141,14 @@ def test_effects_just_above_the_small_size():
         each.name: es.Composed(m=3, **{"preference": 1} | {each.name: 1.5 * each.effect.small})
         for each in MECHANISMS
     }
-    assert score("slight effects", planted(300, slight, 10))[0] <= 0.05
+    cases = planted(300, slight, 10)
+    effects = [
+        consult(Target.of(data, None, 1, ONE_CORE)).answers.mechanisms[name].effect
+        for name, data, *_ in cases
+    ]
+    smalls = np.repeat([each.effect.small for each in MECHANISMS], 10)
+    share("intervals that end below the small size", [x.high for x in effects] < smalls)
+    assert score("slight effects", cases)[0] <= 0.05
 
 
 @pytest.mark.parametrize(

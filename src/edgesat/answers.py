@@ -33,6 +33,7 @@ _LONGEST_ODDS = 1000
 _REASONS = {
     "needed": "The evidence that it is at work is strong.",
     "negligible": "The evidence is strong that its {unit} is below {small}.",
+    "improbable": "A sizeable effect is improbable, though the data allow any in its interval.",
     "either": "At least one of {group} is needed, and the data cannot say which. {remedy}",
     "likely": "More probably at work than not, but the evidence is not strong. {remedy}",
     "open": "Not called for, but the data allow a sizeable effect. {remedy}",
@@ -134,6 +135,9 @@ def _answer(
     needed: Answer = "unknown"
     if 1 - evidence.sizeable[name] >= evidence.sure:
         needed, ground = "no", "negligible"
+        # Unlike a likelihood, a posterior can be sure from its prior alone.
+        if name in evidence.probability and effect and max(-effect.low, effect.high) > size.small:
+            ground = "improbable"
     elif chance >= evidence.sure:
         needed, ground = "yes", "needed"
     else:

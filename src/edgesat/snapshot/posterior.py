@@ -111,7 +111,7 @@ class Likelihood:
         self._observed = np.clip(observed, scaled.min(axis=0) - 1, scaled.max(axis=0) + 1) @ whiten
         # Statistics that repeat each other, or hardly vary, make this less than their number.
         self._dimensions = np.mean(np.sum((residuals @ whiten) ** 2, axis=1))
-        # The regression's own error, and that of the covariance (Hartlap et al. 2007), are noise too.
+        # The errors of the regression and of the covariance are noise too.
         rows = len(design)
         self._trust = max(1 - 2 * self._dimensions / rows, 0.5) / (1 + 2 * terms.shape[1] / rows)
         margin = 0.25 * np.ptp(plain, axis=0) + 0.01

@@ -32,6 +32,9 @@ EFFECTS = [*NAMES, "lost_share"]
 SETS: Mask = (np.arange(2 ** len(NAMES))[:, np.newaxis] >> np.arange(len(NAMES)) & 1).astype(bool)
 """Every set of mechanisms, a row each."""
 
+_LEAST_TAIL = 0.001
+"""Beyond odds of 1,000 to 1, an effect is out of its interval in any case."""
+
 BLOCKS, BINS = 3, 16
 """The trunk's residual blocks; and the equal parts into which an unknown's prior is cut."""
 
@@ -95,9 +98,8 @@ class Reading:
     def effect_law(self, name: str) -> tuple[FloatArray, FloatArray]:
         """The cumulative distribution of an effect, as sizes and chances. It jumps at 0."""
         at = EFFECTS.index(name)
-        at_work = self.chances * SETS[:, NAMES.index(name if name in NAMES else "inside")]
         edges = self.weights["edges"][at].astype(float)
-        cumulative = np.append(0, np.cumsum(at_work @ self._effect_bins[:, at]))
+        cumulative = np.append(0, np.cumsum(self._at_work(name) @ self._effect_bins[:, at]))
         below, zero = np.searchsorted(edges, 0), np.interp(0, edges, cumulative)
         off = max(1 - cumulative[-1], 0)
         sizes = np.concatenate([edges[:below], [0, 0], edges[below:]])
@@ -106,10 +108,18 @@ class Reading:
         )
 
     def effect(self, name: str) -> Estimate:
-        """An effect's median, and its central 95%."""
+        """An effect's median, and an interval that leaves out 5% of the chance that it is at work.
+
+        Left out of all the chance, slight effects would be ruled out by the prior's leaning to
+        none, even where the data cannot tell them from none.
+        """
         sizes, chances = self.effect_law(name)
-        ends = np.interp([0.5, LEVEL / 2, 1 - LEVEL / 2], chances, sizes).round(4).tolist()
+        tail = max(LEVEL / 2 * self._at_work(name).sum(), _LEAST_TAIL)
+        ends = np.interp([0.5, tail, 1 - tail], chances, sizes).round(4).tolist()
         return Estimate(estimate=ends[0], low=ends[1], high=ends[2])
+
+    def _at_work(self, name: str) -> FloatArray:
+        return np.asarray(self.chances * SETS[:, NAMES.index(name if name in NAMES else "inside")])
 
     @cached_property
     def _effect_bins(self) -> FloatArray:

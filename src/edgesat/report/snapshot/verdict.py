@@ -87,7 +87,7 @@ def _rest(answers: Answers, without: Sequence[str]) -> str:
         for name in likely
     ]
     if ruled_out := [name for name, each in said.items() if each.needed == "no"]:
-        clauses.append(f"a sizeable effect of {set_in_words(ruled_out, 'or')} is ruled out")
+        clauses.append(f"a sizeable effect of {set_in_words(ruled_out, 'or')} is improbable")
     if rest := [name for name in open_ if name not in likely]:
         named = set_in_words(rest) if len(rest) < 4 else f"{len(rest)} others"
         clauses.append(f"the data leave {named} open")
@@ -174,9 +174,11 @@ def structural_misses(fit: ModelFit, observed: Observed, *, every: bool) -> str:
         if band and value is not None and band.result != "predicted":
             ends = statistic.scale(np.array([value, band.median, band.low, band.high]))
             side = "higher" if band.result == "too high" else "lower"
-            text = (
-                f"a {side} {statistic.label} ({number(value, 2)} against {number(band.median, 2)})"
+            digits = next(
+                (at for at in range(2, 6) if number(value, at) != number(band.median, at)), 6
             )
+            figures = f"{number(value, digits)} against {number(band.median, digits)}"
+            text = f"a {side} {statistic.label} ({figures})"
             misses.append((abs(ends[0] - ends[1]) / (ends[3] - ends[2] + 0.02), text))
     return listed([text for _, text in sorted(misses, reverse=True)[:_MISSES_NAMED]])
 
