@@ -60,12 +60,15 @@ def test_closure_is_named_on_networks_that_another_library_grew():
     assert result.groups["closed"].effects["closure"].low > 0.2
 
 
-def test_one_network_has_the_effects_that_fit_gives_it():
+def test_one_network_has_the_median_and_central_range_of_its_own_posterior():
     karate = es.example("karate")
     effects = compare({"a": [karate], "b": [karate]}).groups["a"].effects
     reading = Reading.of(Target.of(karate, None, 1, es.Runner()).inputs)
     for name in NAMES:
-        assert vars(effects[name]) == pytest.approx(vars(reading.effect(name)), abs=0.01)
+        sizes, chances = reading.effect_law(name)
+        expected = [reading.effect(name).estimate, *np.interp([0.025, 0.975], chances, sizes)]
+        found = effects[name]
+        assert [found.estimate, found.low, found.high] == pytest.approx(expected, abs=0.01)
 
 
 def test_no_effects_are_given_for_networks_that_the_law_cannot_make():

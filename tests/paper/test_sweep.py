@@ -65,7 +65,8 @@ def test_resumes_after_a_full_disk(tmp_path, monkeypatch):
 
 def test_a_damaged_piece_is_computed_again(tmp_path):
     whole, _ = run(rng=1, checkpoint=tmp_path)
-    next(tmp_path.iterdir()).write_text('{"p": 0.')
+    piece = max(tmp_path.iterdir(), key=lambda path: path.stat().st_size)  # Not the seed's file.
+    piece.write_text('{"p": 0.')
     assert run(rng=1, checkpoint=tmp_path) == (whole, 1)
 
 

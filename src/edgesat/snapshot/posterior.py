@@ -126,10 +126,10 @@ class Likelihood:
         return np.where(is_near, -self._trust * logs / 2, -1e9)
 
     def typicality(self, points: Points) -> FloatArray:
-        """High for a draw that is likely, and lies amid the others."""
+        """High for a likely draw; of two as likely, for the one that lies amid the others."""
         plain = self._plain(points)
         offsets = (plain - np.median(plain, axis=0)) / (plain.std(axis=0) + 1e-9)
-        return np.asarray(self(points) - np.sum(offsets**2, axis=1) / 2)
+        return np.asarray(self(points) - np.sum(offsets**2, axis=1) / 8)
 
     def expected(self, points: Points) -> FloatArray:
         return np.asarray(
