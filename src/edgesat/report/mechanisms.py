@@ -29,7 +29,7 @@ def effect_in_figures(name: str, answer: MechanismAnswer) -> str:
     effect, write = answer.effect, catalogue()[name].effect.in_figures
     if effect is None or (effect.low == effect.high and not effect.determined):
         return ""
-    if effect.low == effect.high:
+    if write(effect.low) == write(effect.high):
         return write(effect.estimate)
     if answer.needed == "no" and effect.low == 0:
         return f"at most {write(effect.high)}"
