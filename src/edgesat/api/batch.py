@@ -2,7 +2,6 @@
 
 import dataclasses
 import hashlib
-import json
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
@@ -17,6 +16,7 @@ import polars as pl
 
 from edgesat.api.analysis import analyse
 from edgesat.api.attributes import name_attributes
+from edgesat.api.document import Document
 from edgesat.api.fit import check_replicates
 from edgesat.api.hump import analyse_hump
 from edgesat.api.result import FitResult
@@ -26,7 +26,7 @@ from edgesat.groups.units import short_names
 from edgesat.io.checkpoint import Checkpoint
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions, parse_options
-from edgesat.io.output import FIT, REPORT, PathLike, write_result
+from edgesat.io.output import FIT, PathLike
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.mechanisms.chosen import Names
 from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families, mechanisms_named
@@ -47,13 +47,14 @@ _OWN_FAULTS = (InputError, ParameterError, MemoryError)
 
 @shown
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
+class Comparison(Document):
     """The fits of many inputs, with a row for each, in the order given."""
 
     rows: tuple[Row, ...]
     seed: int
     families: tuple[Family, ...] = ()
     layout: Layout = FITS
+    _saved_as = FIT
 
     @property
     def headline(self) -> str:
@@ -87,26 +88,16 @@ class Comparison:
         """The comparison as plain text."""
         return self.layout.summarise(self.rows, self.seed)
 
-    def to_dict(self) -> dict[str, Any]:
-        """What ``--json`` prints: under ``fits``, each input's own JSON, ``file`` and ``error``."""
+    def _content(self) -> dict[str, Any]:
+        """Under ``fits``, each input's own JSON, with its ``file`` and ``error``."""
         fits = [
-            {"file": row.name, "error": row.error}
-            | (FitResult(findings=row.findings).to_dict() if row.findings else {})
+            {"file": row.name, "error": row.error} | (vars(row.findings) if row.findings else {})
             for row in self.rows
         ]
         return {"schema": SCHEMA, "seed": self.seed, "fits": fits}
 
-    def to_json(self) -> str:
-        """`to_dict` as strict JSON."""
-        return json.dumps(self.to_dict(), allow_nan=False)
-
-    def save(self, path: PathLike, *, force: bool = False) -> None:
-        """Write `to_json` to a file. Only a saved fit is replaced, unless by `force`."""
-        write_result(path, self.to_json() + "\n", FIT, force=force)
-
-    def report(self, path: PathLike, *, force: bool = False) -> None:
-        """Write a self-contained HTML page. Only a report is replaced, unless by `force`."""
-        write_result(path, self.layout.render(self.rows, self.seed), REPORT, force=force)
+    def _page(self) -> str:
+        return self.layout.render(self.rows, self.seed)
 
 
 def fit_many(

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
 from edgesat.answers import MechanismAnswer
 from edgesat.api.attributes import Named, read_named
+from edgesat.api.document import Document
 from edgesat.engine.grow import surrogate
 from edgesat.engine.model import Model
 from edgesat.errors import ParameterError
 from edgesat.findings import Findings
-from edgesat.io.output import FIT, REPORT, write_result
+from edgesat.io.output import FIT, PathLike
 from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families, mechanisms_named
 from edgesat.models.family import Family
 from edgesat.network import Data, Network, with_origin
@@ -37,12 +35,13 @@ if TYPE_CHECKING:
 
 @shown
 @dataclass(frozen=True)
-class FitResult:
+class FitResult(Document):
     """What `fit` found. `findings` holds all of it, under the names that `to_dict` uses."""
 
     findings: Findings
     families: tuple[Family, ...] = field(default=(), compare=False)
     data: Data | None = field(default=None, compare=False, repr=False)
+    _saved_as = FIT
 
     @property
     def verdict(self) -> str:
@@ -113,23 +112,13 @@ class FitResult:
         """The text that ``edgesat fit`` prints: one screen, or with all the `details`."""
         return summarise(self.findings, details=details)
 
-    def to_json(self) -> str:
-        """Strict JSON, as ``edgesat fit --json`` prints it."""
-        return msgspec.json.encode(self.findings).decode()
+    def _content(self) -> Findings:
+        return self.findings
 
-    def to_dict(self) -> dict[str, Any]:
-        """The same as `to_json`, as dictionaries and lists."""
-        return msgspec.json.decode(self.to_json(), type=dict[str, Any])
-
-    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write the JSON, which `load` reads. Only a saved fit is replaced, unless by `force`."""
-        write_result(path, self.to_json() + "\n", FIT, force=force)
-
-    def report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write the self-contained HTML report. Only a report is replaced, unless by `force`."""
+    def _page(self) -> str:
         from edgesat.report.page import render_report
 
-        write_result(path, render_report(self.findings), REPORT, force=force)
+        return render_report(self.findings)
 
     def plot(self, ax: Axes | None = None, *, model: str | None = None, **style: Any) -> Axes:
         """Draw the survival function in the band of `model`: the best, or else the closest."""
@@ -193,7 +182,7 @@ class FitResult:
         return name
 
 
-def load(path: str | os.PathLike[str], *, models: ModelsLike = None) -> FitResult:
+def load(path: PathLike, *, models: ModelsLike = None) -> FitResult:
     """Read a fit that `FitResult.save`, ``--save`` or ``--json`` wrote. It never runs code.
 
     A fit holds a custom model's results, but not its generator. Give that in `models`, as to
