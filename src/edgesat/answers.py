@@ -1,6 +1,6 @@
 """One rule for answers, from snapshots and histories alike: evidence and a check go in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Literal
@@ -65,6 +65,8 @@ class Evidence:
         For each mechanism, the chance that its effect is above its small size.
     probability : mapping
         Calibrated chances of being at work, where there are any. They stand for those of `sets`.
+    unbounded : collection
+        Those that get no `no` however improbable they are, as the data leave their size open.
     remedy : str
         A sentence on what would decide an open question.
     """
@@ -75,6 +77,7 @@ class Evidence:
     sizeable: Mapping[str, float]
     effects: Mapping[str, Estimate | None]
     probability: Mapping[str, float] = field(default_factory=dict)
+    unbounded: Collection[str] = ()
     remedy: str = ""
     sure: float = SURE
 
@@ -97,11 +100,15 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Answers:
-    """Each mechanism's answer, the groups of which one is needed, and the probable set."""
+    """Each mechanism's answer, the groups of which one is needed, and the probable set.
+
+    From a snapshot, ``odds[a][b]`` are those of a without b, against b without a.
+    """
 
     mechanisms: dict[str, MechanismAnswer]
     either: tuple[tuple[str, ...], ...]
     explanations: tuple[tuple[str, ...], ...]
+    odds: Odds = field(default_factory=dict)
 
 
 def decide(evidence: Evidence, doubts: Mapping[str, str]) -> Answers:
@@ -123,6 +130,7 @@ def decide(evidence: Evidence, doubts: Mapping[str, str]) -> Answers:
         mechanisms=answers,
         either=either,
         explanations=() if is_open else _explanations(evidence, trusted),
+        odds=_odds(evidence) if evidence.probability else {},
     )
 
 
@@ -133,7 +141,7 @@ def _answer(
     chance, effect = evidence.chance(name), evidence.effects.get(name)
     group = next((names for names in either if name in names), ())
     needed: Answer = "unknown"
-    if 1 - evidence.sizeable[name] >= evidence.sure:
+    if 1 - evidence.sizeable[name] >= evidence.sure and name not in evidence.unbounded:
         needed, ground = "no", "negligible"
         # Unlike a likelihood, a posterior can be sure from its prior alone.
         if name in evidence.probability and effect and max(-effect.low, effect.high) > size.small:
@@ -196,8 +204,7 @@ def _explanations(evidence: Evidence, trusted: Sequence[str]) -> tuple[tuple[str
     return ()
 
 
-def odds_between(evidence: Evidence) -> Odds:
-    """``odds[a][b]`` are those of a without b, against b without a."""
+def _odds(evidence: Evidence) -> Odds:
     alone = (evidence.sets.T * evidence.weights) @ ~evidence.sets + 1 / _LONGEST_ODDS**2
     odds = np.clip(alone / alone.T, 1 / _LONGEST_ODDS, _LONGEST_ODDS).tolist()
     names = evidence.names

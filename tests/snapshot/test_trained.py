@@ -129,3 +129,15 @@ def test_a_mechanism_can_be_left_out_and_weighed_against_another(tmp_path):
 def test_what_cannot_be_left_out_is_refused(options):
     with pytest.raises(es.ParameterError, match=r"unknown mechanism 'luck'|every model named has"):
         fitted(nx.karate_club_graph(), **options)
+
+
+@pytest.mark.parametrize(("name", "share"), [("locality", 0.3), ("copying", 0.2)])
+def test_a_share_that_leaves_little_trace_is_not_ruled_out(name, share):
+    def answers(**added):
+        model = es.Composed(m=3, preference=1, **added)
+        networks = (es.grow(300, model=model, rng=seed) for seed in range(10))
+        targets = (Target.of(each, None, 1, es.Runner(workers=1)) for each in networks)
+        return [consult(target).answers.mechanisms for target in targets]
+
+    assert sum(each[name].needed == "no" for each in answers(**{name: share})) <= 1
+    assert all(each["closure"].needed == "no" for each in answers())

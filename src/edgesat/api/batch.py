@@ -1,7 +1,6 @@
 """Fit many inputs with the same settings, and compare them."""
 
 import dataclasses
-import hashlib
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
@@ -9,9 +8,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
-import numpy as np
+import joblib
 import polars as pl
 
 from edgesat.api.analysis import analyse
@@ -33,11 +32,15 @@ from edgesat.models.catalogue import FAMILIES, ModelsLike, choose_families, mech
 from edgesat.models.family import Family
 from edgesat.network import Data
 from edgesat.report.batch import FITS, Layout, Row
+from edgesat.report.groups.survival import draw_fits
 from edgesat.report.shape.table import HUMPS
 from edgesat.support.display import shown
 from edgesat.support.parallel import Runner
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # On a cluster, so many inputs or more are a task each. Fewer take turns on all of the workers.
 _WHOLE_FITS_FROM = 8
@@ -83,6 +86,12 @@ class Comparison(Document):
     def table(self) -> pl.DataFrame:
         """One row an input: its size, best model, answers, and the parameters that are findings."""
         return self.layout.table(self.rows)
+
+    def figure(self) -> "Figure":
+        """Draw the degrees of each input that did not fail, in its model's band."""
+        if not (fits := [(row.name, row.findings) for row in self.rows if row.findings]):
+            raise InputError("none of the inputs could be fitted, so there is nothing to draw")
+        return draw_fits(fits)
 
     def summary(self) -> str:
         """The comparison as plain text."""
@@ -202,7 +211,7 @@ def _fit_all(
             if saved := store.load(key, Findings):
                 rows[index] = Row(name=name, findings=saved)
             else:
-                yield _Job(index=index, name=name, key=key, data=data)
+                yield _Job(index, name, key, data)
 
     report_progress()
     finished: Generator[tuple[_Job, Row]]
@@ -215,7 +224,7 @@ def _fit_all(
         finished = ((job, fit_job(job, runner=runner)) for job in unfinished())
     with closing(finished):
         for job, row in finished:
-            rows[job.index] = row
+            rows[job.place] = row
             fitted += 1
             if row.findings is not None:
                 store.save(job.key, row.findings)
@@ -224,9 +233,8 @@ def _fit_all(
     return tuple(rows[index] for index in range(len(named)))
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Job:
-    index: int
+class _Job(NamedTuple):
+    place: int
     name: str
     key: str
     data: Data
@@ -234,10 +242,9 @@ class _Job:
 
 def _fit_job(job: _Job, *, find: Callable[..., Findings], runner: Runner) -> Row:
     try:
-        findings = find(job.data, runner=runner)
+        return Row(name=job.name, findings=find(job.data, runner=runner))
     except _OWN_FAULTS as error:
         return _failed(job.name, error)
-    return Row(name=job.name, findings=findings)
 
 
 def _failed(name: str, error: Exception, source: object = None) -> Row:
@@ -271,20 +278,5 @@ def _as_text(text: str) -> str:
 
 def _fingerprint(data: Data) -> str:
     """Digest all that a fit can see of the data, which covers the way it was read."""
-    digest = hashlib.sha256(type(data).__name__.encode())
-    for field in dataclasses.fields(data):
-        for part in _parts(getattr(data, field.name)):
-            digest.update(f"{field.name}{len(part)}".encode() + part)
-    return digest.hexdigest()
-
-
-def _parts(value: object) -> Iterator[bytes]:
-    if isinstance(value, Mapping):
-        yield from _parts(tuple(value.items()))
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _parts(item)
-    elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-        yield f"{value.dtype}{value.shape}".encode() + value.tobytes()
-    else:
-        yield ascii(list(value) if isinstance(value, Iterable) else value).encode()
+    fields = [getattr(data, each.name) for each in dataclasses.fields(data)]
+    return str(joblib.hash([type(data).__name__, fields], hash_name="sha1"))

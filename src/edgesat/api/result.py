@@ -31,6 +31,7 @@ from edgesat.support.stored import load_stored
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @shown
@@ -124,6 +125,12 @@ class FitResult(Document):
         """Draw the survival function in the band of `model`: the best, or else the closest."""
         return plot_survival(self.findings, model=model, ax=ax, **style)
 
+    def figure(self) -> Figure:
+        """Draw the degrees against the model shown, and the mechanisms where some mix fits."""
+        from edgesat.report.page import draw_fit
+
+        return draw_fit(self.findings)
+
     def fitted_model(self, model: str | None = None) -> Model:
         """A model at its point estimate, for `grow` or `ensemble`: by default, the one shown."""
         name = self._name(model)
@@ -170,8 +177,9 @@ class FitResult(Document):
         name = self._name(model)
         fit, grower = self.models[name], self.models[name].grower(self._family(name))
         notes = (f"The {name} model was rejected for the data.",) if fit.rejected else ()
+        source = f"a surrogate of the {name} model"
         networks = (surrogate(grower, fit.nodes, seed, index) for index in range(count))
-        return [with_origin(one, notes=notes) for one in networks]
+        return [with_origin(one, source=source, notes=notes) for one in networks]
 
     def _name(self, model: str | None) -> str:
         name = model or self.findings.shown_model

@@ -174,7 +174,7 @@ def answer(
                     files, **reading, **settings, **_keywords(runner), checkpoint=folder
                 )
             with _then_print(comparison.to_json() if json else comparison.summary()):
-                outputs.write_comparison(comparison)
+                outputs.write(comparison)
         if failed := sum(row.error is not None for row in comparison.rows):
             raise InputError(f"{failed} of the {len(files)} files could not be fitted")
         return
@@ -183,9 +183,8 @@ def answer(
     outputs.check_data(data)
     for sentence in (f"Read {data.origin.source}: {data.origin.reading}.", *data.origin.notes):
         note(sentence)
-    width = (
-        min(max(shutil.get_terminal_size().columns, 60), WIDTH) if sys.stdout.isatty() else WIDTH
-    )
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH
+    width = min(max(columns, 60), WIDTH)
     with open_runner(workers, scheduler) as runner:
         if verb == "fit":
             result = fit_api.fit(data, **settings, **_keywords(runner))
@@ -194,7 +193,7 @@ def answer(
             result = hump_api.hump(data, **settings, **_keywords(runner))
             text = summarise_hump(result.findings, width)
     with _then_print(result.to_json() if json else text):
-        outputs.write_fit(result)
+        outputs.write(result)
 
 
 def _keywords(runner: Runner) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from edgesat.cli.options import check_outputs
 from edgesat.errors import ParameterError
@@ -17,7 +17,6 @@ from edgesat.support.text import counted
 
 if TYPE_CHECKING:
     import polars as pl
-    from matplotlib.figure import Figure
 
     from edgesat.api.batch import Comparison
     from edgesat.api.result import FitResult
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 _IMAGE_SUFFIXES = (".png", ".pdf", ".svg")
-_MOST_SURROGATES = 10_000
 _FIT_TABLE = table_kind("table of fits", "file", "nodes", "edges")
 _CORE_TABLE = table_kind("table of a core", "name", "degree", "saturation")
 
@@ -83,69 +81,39 @@ class Outputs:
         if obstacle := why_not_judged(data):
             raise ParameterError(f"--surrogates needs a fitted model. {obstacle}")
 
-    def write_comparison(self, comparison: Comparison) -> None:
-        """Write the files for several inputs."""
-        from edgesat.report.groups.survival import draw_fits
+    def write(self, result: FitResult | Comparison) -> None:
+        """Write each file that is wanted, even if another fails."""
+        from edgesat.api.result import FitResult
 
-        fits = [(row.name, row.findings) for row in comparison.rows if row.findings]
-        write_each(
-            *self._documents(comparison, comparison.table),
-            partial(self._write, self.plot if fits else None, PLOT, lambda: draw_fits(fits)),
-        )
-
-    def write_fit(self, result: FitResult) -> None:
-        """Write the files for one input."""
-        write_each(
-            *self._documents(result, lambda: _table(result)),
-            partial(self._write, self.plot, PLOT, lambda: _figure(result)),
-            partial(self._write_core, result),
-            partial(self._write_surrogates, result),
-        )
-
-    def _documents(
-        self, result: FitResult | Comparison, table: Callable[[], pl.DataFrame]
-    ) -> list[Callable[[], None]]:
-        def call(method: Callable[..., None], path: Path | None) -> None:
-            if path is not None:
-                method(path, force=self.force)
-                note(f"Wrote {path}.")
-
-        return [
-            partial(call, result.save, self.save),
-            partial(call, result.report, self.report),
-            partial(self._write, self.table, _FIT_TABLE, table),
+        files: list[tuple[Path | None, Kind, Callable[[], Any]]] = [
+            (self.save, FIT, lambda: result.to_json() + "\n"),
+            (self.report, REPORT, result._page),
+            (self.table, _FIT_TABLE, partial(_table, result)),
+            (self.plot, PLOT, result.figure),
         ]
+        writes = [partial(self._write, path, kind, make) for path, kind, make in files if path]
+        if isinstance(result, FitResult):
+            if self.core and (structure := result.findings.structure):
+                writes.append(partial(self._write, self.core, _CORE_TABLE, structure.core_table))
+            writes.append(partial(self._write_surrogates, result))
+        write_each(*writes)
 
-    def _write(
-        self, path: Path | None, kind: Kind, make: Callable[[], pl.DataFrame | Figure]
-    ) -> None:
-        if path is not None:
-            write_result(path, make(), kind, force=self.force)
-            note(f"Wrote {path}.")
-
-    def _write_core(self, result: FitResult) -> None:
-        if self.core is not None and (structure := result.findings.structure) is not None:
-            write_result(self.core, structure.core_table(), _CORE_TABLE, force=self.force)
-            note(f"Wrote {self.core}, with {counted(len(structure.core), 'node')}.")
+    def _write(self, path: Path, kind: Kind, make: Callable[[], Any]) -> None:
+        write_result(path, make(), kind, force=self.force)
+        note(f"Wrote {path}.")
 
     def _write_surrogates(self, result: FitResult) -> None:
         from edgesat.io.writer import write
 
         if not (paths := self._surrogate_paths()):
             return
-        history = result.findings.history
-        source = (
-            "history's rule"
-            if history and history.growth
-            else f"{result.findings.shown_model} model"
-        )
-        source = "fit with attributes" if result.attributes else source
         networks = result.sample(len(paths))
         for network, path in zip(networks, paths, strict=True):
             check_outputs([(path, UNASKED)], force=self.force)  # It may have appeared since.
             write(network, path, drop_isolated=True, force=True)
-        note(f"Wrote {counted(len(paths), 'network')} of the {source}, from {paths[0]} on.")
-        for sentence in networks[0].origin.notes:
+        first = networks[0].origin
+        note(f"Wrote {counted(len(paths), 'network')} from {paths[0]} on, each {first.source}.")
+        for sentence in first.notes:
             note(sentence)
         if not all(network.degrees.all() for network in networks):
             note("Some have isolated nodes, which CSV and TSV files do not show.")
@@ -156,9 +124,7 @@ class Outputs:
         from edgesat.io.writer import output_format
 
         output_format(self.surrogates)
-        count = whole_number("--surrogate-count", self.surrogate_count, least=1)
-        if count > _MOST_SURROGATES:
-            raise ParameterError(f"--surrogate-count is at most {_MOST_SURROGATES:,}, got {count}")
+        count = whole_number("--surrogate-count", self.surrogate_count, least=1, most=10_000)
         path = self.surrogates
         ending = "".join(path.suffixes[-2:]) if path.suffix.lower() == ".gz" else path.suffix
         stem, digits = path.name.removesuffix(ending), len(str(count))
@@ -170,23 +136,13 @@ def _require_suffix(flag: str, path: Path | None, suffixes: Sequence[str]) -> No
         raise ParameterError(f"{flag} takes a name that ends in {', '.join(suffixes)}, got {path}")
 
 
-def _table(result: FitResult) -> pl.DataFrame:
+def _table(result: FitResult | Comparison) -> pl.DataFrame:
+    from edgesat.api.batch import Comparison
     from edgesat.api.hump import HumpResult
     from edgesat.report.batch import FITS, Row
     from edgesat.report.shape.table import HUMPS
 
+    if isinstance(result, Comparison):
+        return result.table()
     row = Row(name=result.findings.data.source, findings=result.findings)
     return (HUMPS if isinstance(result, HumpResult) else FITS).table([row])
-
-
-def _figure(result: FitResult) -> Figure:
-    from edgesat.api.hump import HumpResult
-    from edgesat.report.degree_plots import plot_distribution, plot_survival
-    from edgesat.report.style import new_figure
-
-    if isinstance(result, HumpResult):
-        return result.figure()
-    figure = new_figure(1, 2)
-    plot_survival(result.findings, ax=figure.axes[0])
-    plot_distribution(result.findings, ax=figure.axes[1])
-    return figure

@@ -1,21 +1,15 @@
 """Where to draw each node. Nothing here is random, so one network always gives one picture."""
 
+import igraph
 import numpy as np
-import scipy.linalg
-import scipy.sparse
-from scipy.sparse.csgraph import connected_components, shortest_path
-from scipy.spatial.distance import cdist
 
 from edgesat.network import FloatArray, IntArray
-from edgesat.support.parallel import serial_blas
 
-_STEPS = 40
 _GAP = 1.5
-_GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
 
 def lay_out(edges: IntArray) -> FloatArray:
-    """Place nodes 0 to n − 1, all linked, in the square from −1 to 1. Takes O(n²) a step.
+    """Place nodes 0 to n − 1, all linked, in the square from −1 to 1, as by Kamada and Kawai.
 
     Distances on the page follow those along edges. An edge is shorter the more neighbours its
     ends share, which draws groups together and gives hubs room.
@@ -24,33 +18,19 @@ def lay_out(edges: IntArray) -> FloatArray:
     links = np.eye(n, dtype=bool)
     links[edges[:, 0], edges[:, 1]] = links[edges[:, 1], edges[:, 0]] = True
     unshared = np.count_nonzero(links[edges[:, 0]] != links[edges[:, 1]], axis=1)
-    graph = scipy.sparse.csr_array((np.sqrt(2 + unshared), tuple(edges.T)), shape=(n, n))
-    distances = shortest_path(graph, directed=False)
-    count, labels = connected_components(graph, directed=False)
-    pieces = sorted((np.flatnonzero(labels == at) for at in range(count)), key=len, reverse=True)
+    graph = igraph.Graph(edges=edges.tolist(), edge_attrs={"length": np.sqrt(2 + unshared)})
+    pieces = sorted(graph.connected_components(), key=len, reverse=True)
     places = np.zeros((n, 2))
-    with serial_blas():
-        shapes = [_least_stress(distances[np.ix_(nodes, nodes)]) for nodes in pieces]
-    places[np.concatenate(pieces)] = _pack(shapes)
+    places[np.concatenate(pieces)] = _pack([_shape(graph.subgraph(nodes)) for nodes in pieces])
     places -= (places.min(axis=0) + places.max(axis=0)) / 2
     return np.asarray(places / np.abs(places).max())
 
 
-def _least_stress(distances: FloatArray) -> FloatArray:
-    """Stress majorisation (Gansner, Koren and North 2004), from classical scaling."""
-    n, squares = len(distances), distances**2
-    centred = squares - squares.mean(axis=0) - squares.mean(axis=1, keepdims=True) + squares.mean()
-    values, vectors = scipy.linalg.eigh(-centred / 2)
-    # Nodes with the same neighbours start on one spot, and would never part.
-    turns = _GOLDEN_ANGLE * np.arange(n)
-    nudges = 0.2 * np.column_stack([np.cos(turns), np.sin(turns)])
-    places = vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1])) + nudges
-    pulls = 1 / np.where(distances > 0, distances, np.inf)
-    inverse = np.linalg.inv(np.diag((pulls**2).sum(axis=1)) - pulls**2 + 1 / n)
-    for _ in range(_STEPS):
-        forces = pulls / np.maximum(cdist(places, places), 1e-9)
-        places = inverse @ (forces.sum(axis=1, keepdims=True) * places - forces @ places)
-    return np.asarray(places)
+def _shape(piece: igraph.Graph) -> FloatArray:
+    """igraph scales each picture to its nodes, so take it back to the edges' lengths."""
+    places = np.array(piece.layout_kamada_kawai(weights="length").coords)
+    drawn = np.linalg.norm(np.subtract(*places[np.transpose(piece.get_edgelist())]), axis=1)
+    return np.asarray(places * np.mean(piece.es["length"]) / drawn.mean())
 
 
 def _pack(shapes: list[FloatArray]) -> FloatArray:

@@ -26,23 +26,23 @@ def effect_in_words(name: str, effect: Estimate) -> str:
 
 def effect_in_figures(name: str, answer: MechanismAnswer) -> str:
     """The effect with its 95% interval; only the interval, where it leaves the size open."""
-    effect, write = answer.effect, catalogue()[name].effect.in_figures
+    effect, size = answer.effect, catalogue()[name].effect
+    write = size.in_figures
     if effect is None or (effect.low == effect.high and not effect.determined):
         return ""
     if write(effect.low) == write(effect.high):
         return write(effect.estimate)
-    if answer.needed == "no" and effect.low == 0:
-        return f"at most {write(effect.high)}"
     ends = f"{write(effect.low)} to {write(effect.high)}"
-    return (
-        f"{write(effect.estimate)} ({ends})"
-        if effect.determined and answer.needed != "no"
-        else ends
-    )
+    if answer.needed != "no":
+        return f"{write(effect.estimate)} ({ends})" if effect.determined else ends
+    bound = f"at most {write(effect.high)}" if effect.low == 0 else ends
+    return f"if any, {bound}" if max(-effect.low, effect.high) > size.small else bound
 
 
 def saturation_answer(inside: MechanismAnswer, lost: Estimate | None) -> tuple[Answer, str]:
     """Does saturation matter? `lost` is the share of steps that it costs, if that is known."""
+    if inside.needed == "no":
+        return "no", "There are too few inside edges to lose any."
     if lost is None:
         return "unknown", inside.reason
     bar = percent(REAL_SHARE)

@@ -1,4 +1,8 @@
-"""A fit's result as one self-contained HTML page."""
+"""A fit's result as one self-contained HTML page, or as one figure."""
+
+from collections.abc import Callable
+
+from matplotlib.figure import Figure
 
 from edgesat.findings import Findings
 from edgesat.report import mechanism_plots, network_plots, wording
@@ -18,7 +22,7 @@ from edgesat.report.mechanisms import set_in_words
 from edgesat.report.sequence import sequence_images
 from edgesat.report.shape.hump_plots import plot_hump, plot_superposition
 from edgesat.report.snapshot import statistic_plots
-from edgesat.report.style import DATA, MODEL
+from edgesat.report.style import DATA, MODEL, new_figure
 
 
 def render_report(findings: Findings) -> str:
@@ -38,6 +42,17 @@ def render_report(findings: Findings) -> str:
         history_words=history,
         attribute_words=attribute_words,
     )
+
+
+def draw_fit(findings: Findings) -> Figure:
+    """The figure of ``--plot``."""
+    plots: list[Callable[..., object]] = [plot_survival, plot_distribution]
+    if findings.mechanisms and not findings.only_describes:
+        plots.append(mechanism_plots.plot_mechanisms)
+    figure = new_figure(1, len(plots), panel=mechanism_plots.INCHES)
+    for plot, ax in zip(plots, figure.axes, strict=True):
+        plot(findings, ax=ax)
+    return figure
 
 
 def _images(findings: Findings) -> dict[str, str]:

@@ -24,10 +24,9 @@ def parameters(findings: Findings, name: str) -> list[str]:
     fit = findings.models[name]
     if fit.rejected:
         return []
-    return [
-        f"{parameter}{' =' if value.determined else ''} {interval(value)}"
-        for parameter, value in fit.parameters.items()
-    ]
+    found = [f"{key} = {interval(each)}" for key, each in fit.parameters.items() if each.determined]
+    left_open = [key for key, each in fit.parameters.items() if not each.determined]
+    return found + [f"{listed(left_open)} undetermined"] * bool(left_open)
 
 
 def outcome(findings: Findings, name: str) -> str:

@@ -93,6 +93,8 @@ def against_prior(value: float, draws: FloatArray, prior: FloatArray) -> Estimat
     found = estimate_among(value, draws)
     if not np.any(prior % 1):
         found = replace(found, low=math.floor(found.low), high=math.ceil(found.high))
-    held = np.mean((prior > found.low) & (prior < found.high))
+    # A prior may have much of its weight on its ends, which count only if both are held.
+    spans = found.low <= prior.min() and found.high >= prior.max()
+    held = 1 if spans else np.mean((prior > found.low) & (prior < found.high))
     is_cut = np.mean(draws > np.quantile(prior, 0.98)) > 0.5
     return replace(found, determined=bool(held < 0.5 and not is_cut))

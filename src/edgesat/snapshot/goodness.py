@@ -72,10 +72,10 @@ def judge_model(
 ) -> ModelFit:
     """Grow a model's networks, and `judge` it. A clear rejection stops early."""
     if not target.is_exact:
-        few = judge(target, target.simulate([model], _FEW, nodes=nodes), **found)
+        few = judge(target, target.simulate(model, _FEW, nodes=nodes), **found)
         if few.p_value <= 1 / (1 + _FEW) and few.ks > _CLEARLY * few.ks_expected:
             return few
-    return judge(target, target.simulate([model], target.replicates, nodes=nodes), **found)
+    return judge(target, target.simulate(model, target.replicates, nodes=nodes), **found)
 
 
 def _distances(

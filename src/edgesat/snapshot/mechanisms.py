@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from edgesat.answers import Answers, Evidence, Odds, decide, odds_between, probability
+from edgesat.answers import Answers, Evidence, decide, probability
 from edgesat.measure.statistics import rescale
 from edgesat.models.composed.model import COMPOSED, MECHANISMS
 from edgesat.models.family import Columns
@@ -34,6 +34,11 @@ lenient. This power of it is uniform over the prior's own networks (Hjort et al.
 """
 
 _FEWEST_DRAWS = 30
+_BOUND = 2
+"""A modest share of partners chosen in one way can leave no trace, and then only the prior speaks
+against it. So a `no` needs an interval that ends below so many small sizes. Mechanisms of growth
+are exempt: the data can rule them out by showing a static network.
+"""
 
 _NOTHING_FITS = "No mix of the mechanisms was found to fit, so none can be named."
 _TOO_FEW_NODES = "There are too few nodes to tell."
@@ -41,18 +46,11 @@ _LEFT_OUT = "Left out by request: {}, whose probability is otherwise {}."
 
 
 @dataclass(frozen=True, kw_only=True)
-class WeighedAnswers(Answers):
-    """Answers from calibrated chances, which also give odds."""
-
-    odds: Odds
-
-
-@dataclass(frozen=True, kw_only=True)
 class Consultation:
     """What the weights say before any simulation. `posterior` agrees with all the `answers`."""
 
     evidence: Evidence
-    answers: WeighedAnswers
+    answers: Answers
     left_out: dict[str, str]
     lost_share: Estimate | None
     posterior: Posterior
@@ -60,17 +58,21 @@ class Consultation:
 
 def weigh(reading: Reading, *, remedy: str = "") -> Evidence:
     """What the trained posterior says of each mechanism, before any check."""
-    sizeable = {}
+    sizeable, unbounded, effects = {}, [], {name: reading.effect(name) for name in NAMES}
     for each in MECHANISMS:
-        small = each.effect.small
-        below, upto = np.interp([-small, small], *reading.effect_law(each.name))
-        sizeable[each.name] = float(1 - upto + below)
+        name, small = each.name, each.effect.small
+        below, upto = np.interp([-small, small], *reading.effect_law(name))
+        sizeable[name] = float(1 - upto + below)
+        is_a_way_to_meet = each.effect.is_share and "static" not in each.unknowns[name].unless
+        if is_a_way_to_meet and effects[name].high > _BOUND * small:
+            unbounded.append(name)
     return Evidence(
         mechanisms=MECHANISMS,
         sets=SETS,
         weights=reading.chances,
         sizeable=sizeable,
-        effects={name: reading.effect(name) for name in NAMES},
+        effects=effects,
+        unbounded=unbounded,
         probability=dict(zip(NAMES, (reading.chances @ SETS).tolist(), strict=True)),
         remedy=remedy,
     )
@@ -92,7 +94,7 @@ def consult(target: Target, without: Collection[str] = ()) -> Consultation:
     agreeing = reading.among(_consistent_with(answers))
     return Consultation(
         evidence=evidence,
-        answers=WeighedAnswers(**vars(answers), odds=odds_between(evidence)),
+        answers=answers,
         left_out=left_out,
         lost_share=None if too_few else reading.effect("lost_share"),
         posterior=agreeing.posterior(Space(COMPOSED, target.size), DRAWS),
@@ -113,7 +115,7 @@ def fit_composed(target: Target, without: Collection[str] = ()) -> tuple[ModelFi
     doubts = dict.fromkeys(NAMES, _NOTHING_FITS) | found.left_out
     withdrawn = decide(replace(found.evidence, effects=effects), doubts)
     parameters = {name: _described(each.estimate) for name, each in fit.parameters.items()}
-    return replace(fit, parameters=parameters), replace(found.answers, **vars(withdrawn))
+    return replace(fit, parameters=parameters), withdrawn
 
 
 def check(trained: Posterior, target: Target) -> Rank:

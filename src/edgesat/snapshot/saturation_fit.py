@@ -83,7 +83,7 @@ def fit_barabasi_albert(target: Target) -> ModelFit:
     model = BarabasiAlbert(m=m, start=thinned_start(m, start_edges))
     return judge(
         target,
-        target.simulate([model], target.replicates),
+        target.simulate(model, target.replicates),
         parameters={"m": Estimate(estimate=m, low=m, high=m)},
         settings={"m": m, "start_edges": start_edges},
     )
@@ -127,7 +127,7 @@ def _score_candidates(target: Target, ms: Sequence[int], most: int) -> list[_Can
         own = target.branch("candidate", m)
         match = _edge_match(target.n, target.edges, m, own.seed, target.runner)
         level = match.rough_level()
-        networks = own.simulate([match.model_at(level)], replicates)
+        networks = own.simulate(match.model_at(level), replicates)
         expected = binned(networks.histograms, tops).mean(axis=0) + _STRAY_NODES
         candidates.append(
             _Candidate(
@@ -154,7 +154,7 @@ def _fit_at(target: Target, chosen: _Candidate, candidates: list[_Candidate]) ->
     start_edges = _start_edges(target.n, target.edges, chosen.m)
     return judge(
         target,
-        target.branch("test", chosen.m).simulate([model], target.replicates),
+        target.branch("test", chosen.m).simulate(model, target.replicates),
         parameters={"p": _as_p(_span(levels)), "m": _span(ms)},
         settings={**model.parameters, "start_edges": start_edges},
         lost_share=_span(shares),

@@ -1,6 +1,5 @@
 """The degrees that a model must explain, and the means to simulate against them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -8,7 +7,7 @@ from typing import Self
 import numpy as np
 import scipy.sparse
 
-from edgesat.engine.ensemble import Ensemble, run_design
+from edgesat.engine.ensemble import Ensemble, run_ensemble
 from edgesat.engine.model import Model
 from edgesat.measure.canonical import canonical
 from edgesat.measure.statistics import STATISTICS, measure, resolution
@@ -131,18 +130,10 @@ class Target:
         """The same target with an independent seed."""
         return replace(self, seed=derive_seed(self.seed, *purpose))
 
-    def simulate(
-        self, models: Sequence[Model], replicates: int, *, nodes: int | None = None
-    ) -> Ensemble:
-        """Grow `replicates` networks of the target's size from each model."""
-        return run_design(
-            models,
-            nodes or self.n,
-            replicates=replicates,
-            seed=self.seed,
-            runner=self.runner,
-            label="simulating",
-        )
+    def simulate(self, model: Model, replicates: int, *, nodes: int | None = None) -> Ensemble:
+        """Grow so many networks of the target's size, and keep only their degrees."""
+        n = nodes or self.n
+        return run_ensemble(model, n, replicates=replicates, seed=self.seed, runner=self.runner)
 
 
 def affordable(edges: int, *, most: int, fewest: int) -> int:

@@ -13,6 +13,7 @@ from edgesat.report.mechanisms import effect_in_words, set_in_words
 from edgesat.snapshot.mechanisms import FEWEST_FOR_ANSWERS
 from edgesat.snapshot.model_fit import Miss, ModelFit
 from edgesat.snapshot.snapshot import Snapshot
+from edgesat.support.estimate import Estimate
 from edgesat.support.text import counted, listed, number
 
 Observed = dict[str, float | None]
@@ -71,9 +72,14 @@ def _needed(answers: Answers, tried: str) -> str:
         return f"Of {tried}, " + (
             f"this network needs {either}." if groups else "none is shown to be needed."
         )
-    effects = "; ".join(effect_in_words(name, x.effect) for name, x in needed.items() if x.effect)
+    effects = "; ".join(_sized(name, each.effect) for name, each in needed.items() if each.effect)
     opening = f"Of {tried}, this network needs {set_in_words(needed)}: {effects}."
     return f"{opening} It also needs {either}." if groups else opening
+
+
+def _sized(name: str, effect: Estimate) -> str:
+    low, high = map(catalogue()[name].effect.in_figures, (effect.low, effect.high))
+    return effect_in_words(name, effect) + f" (95% interval {low} to {high})" * (low != high)
 
 
 def _rest(answers: Answers, without: Sequence[str]) -> str:
@@ -89,7 +95,7 @@ def _rest(answers: Answers, without: Sequence[str]) -> str:
     if ruled_out := [name for name, each in said.items() if each.needed == "no"]:
         clauses.append(f"a sizeable effect of {set_in_words(ruled_out, 'or')} is improbable")
     if rest := [name for name in open_ if name not in likely]:
-        named = set_in_words(rest) if len(rest) < 4 else f"{len(rest)} others"
+        named = set_in_words(rest) if len(rest) < 4 else f"the other {len(rest)}"
         clauses.append(f"the data leave {named} open")
     text = "; ".join(clauses)
     return text and f"{text[0].upper()}{text[1:]}."
