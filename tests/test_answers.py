@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from edgesat.answers import Evidence, MechanismAnswer, decide
+from edgesat.answers import Evidence, MechanismAnswer, decide, odds_between
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report.mechanisms import saturation_answer
 from edgesat.support.estimate import Estimate
@@ -80,7 +80,7 @@ def test_only_a_probable_set_is_named(chances, explanations):
 
 
 def test_odds_set_the_one_alone_against_the_other_alone():
-    odds = decided({"p": 0.3, "pc": 0.3, "f": 0.2, "pf": 0.2}).odds
+    odds = odds_between(weighed({"p": 0.3, "pc": 0.3, "f": 0.2, "pf": 0.2}))
     assert odds["preference"]["fitness"] == pytest.approx(3, rel=1e-4)
     assert odds["fitness"]["preference"] == pytest.approx(1 / 3, rel=1e-4)
     assert odds["preference"]["closure"] == 1000

@@ -100,15 +100,11 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Answers:
-    """Each mechanism's answer, the groups of which one is needed, and the probable set.
-
-    From a snapshot, ``odds[a][b]`` are those of a without b, against b without a.
-    """
+    """Each mechanism's answer, the groups of which one is needed, and the probable set."""
 
     mechanisms: dict[str, MechanismAnswer]
     either: tuple[tuple[str, ...], ...]
     explanations: tuple[tuple[str, ...], ...]
-    odds: Odds = field(default_factory=dict)
 
 
 def decide(evidence: Evidence, doubts: Mapping[str, str]) -> Answers:
@@ -130,7 +126,6 @@ def decide(evidence: Evidence, doubts: Mapping[str, str]) -> Answers:
         mechanisms=answers,
         either=either,
         explanations=() if is_open else _explanations(evidence, trusted),
-        odds=_odds(evidence) if evidence.probability else {},
     )
 
 
@@ -204,7 +199,8 @@ def _explanations(evidence: Evidence, trusted: Sequence[str]) -> tuple[tuple[str
     return ()
 
 
-def _odds(evidence: Evidence) -> Odds:
+def odds_between(evidence: Evidence) -> Odds:
+    """``odds[a][b]`` are those of a without b, against b without a."""
     alone = (evidence.sets.T * evidence.weights) @ ~evidence.sets + 1 / _LONGEST_ODDS**2
     odds = np.clip(alone / alone.T, 1 / _LONGEST_ODDS, _LONGEST_ODDS).tolist()
     names = evidence.names

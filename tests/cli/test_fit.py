@@ -76,7 +76,7 @@ def test_a_rejection_from_standard_input_is_a_result(monkeypatch, capsys):
         ("net0.csv --report nowhere/r.html", "no folder"),
         ("net0.csv --table t.xlsx", "ends in .csv"),
         ("net0.csv --plot p.bmp", "ends in .png"),
-        ("net0.csv --surrogates n.csv --surrogate-count 0", "at least 1"),
+        ("net0.csv --surrogates n.csv --surrogate-count 0", "from 1 to"),
         ("n-1.csv --format degrees --core c.csv", "needs a network's edges"),
         ("n-1.csv --format degrees --surrogates s.csv", "too small"),
     ],

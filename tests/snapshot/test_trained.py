@@ -11,6 +11,8 @@ from edgesat.mechanisms.prior import Knots
 from edgesat.models.composed.model import MECHANISMS
 from edgesat.snapshot import trained
 from edgesat.snapshot.inputs import INPUTS
+from edgesat.snapshot.mechanisms import consult
+from edgesat.snapshot.target import Target
 from edgesat.snapshot.trained import NAMES, SETS, load_weights, set_chances, summarise
 from training.drift import fresh
 from validation.generators import OTHERS

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from edgesat.answers import Answers, Evidence, decide, probability
+from edgesat.answers import Answers, Evidence, Odds, decide, odds_between, probability
 from edgesat.measure.statistics import rescale
 from edgesat.models.composed.model import COMPOSED, MECHANISMS
 from edgesat.models.family import Columns
@@ -46,11 +46,18 @@ _LEFT_OUT = "Left out by request: {}, whose probability is otherwise {}."
 
 
 @dataclass(frozen=True, kw_only=True)
+class WeighedAnswers(Answers):
+    """Answers from calibrated chances, which also give odds."""
+
+    odds: Odds
+
+
+@dataclass(frozen=True, kw_only=True)
 class Consultation:
     """What the weights say before any simulation. `posterior` agrees with all the `answers`."""
 
     evidence: Evidence
-    answers: Answers
+    answers: WeighedAnswers
     left_out: dict[str, str]
     lost_share: Estimate | None
     posterior: Posterior
@@ -94,7 +101,7 @@ def consult(target: Target, without: Collection[str] = ()) -> Consultation:
     agreeing = reading.among(_consistent_with(answers))
     return Consultation(
         evidence=evidence,
-        answers=answers,
+        answers=WeighedAnswers(**vars(answers), odds=odds_between(evidence)),
         left_out=left_out,
         lost_share=None if too_few else reading.effect("lost_share"),
         posterior=agreeing.posterior(Space(COMPOSED, target.size), DRAWS),
@@ -115,7 +122,7 @@ def fit_composed(target: Target, without: Collection[str] = ()) -> tuple[ModelFi
     doubts = dict.fromkeys(NAMES, _NOTHING_FITS) | found.left_out
     withdrawn = decide(replace(found.evidence, effects=effects), doubts)
     parameters = {name: _described(each.estimate) for name, each in fit.parameters.items()}
-    return replace(fit, parameters=parameters), withdrawn
+    return replace(fit, parameters=parameters), replace(found.answers, **vars(withdrawn))
 
 
 def check(trained: Posterior, target: Target) -> Rank:
