@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from edgesat.support.parallel import Runner, sharing, stop_if_abandoned
+from edgesat.support.parallel import Runner, stop_if_abandoned
 from tests.commands import PATIENCE
 
 
@@ -20,12 +20,12 @@ def test_jobs_keep_their_order_their_workers_and_the_callers_thread_for_progress
     def progress(*news):
         hearers.append(threading.current_thread())
 
-    with sharing(Runner(workers=workers, progress=progress)) as runner:
+    runner = Runner(workers=workers, progress=progress)
 
-        def half(count):
-            return runner.map(square, range(count), "squares")
+    def half(count):
+        return runner.map(square, range(count), "squares")
 
-        found = runner.side_by_side(lambda count: runner.side_by_side(half, [count, 1]), [3, 2, 4])
+    found = runner.side_by_side(lambda count: runner.side_by_side(half, [count, 1]), [3, 2, 4])
     assert found == [[[0, 1, 4], [0]], [[0, 1], [0]], [[0, 1, 4, 9], [0]]]
     assert len(doers) <= workers
     assert hearers == [threading.current_thread()] * 18
@@ -49,6 +49,7 @@ def test_one_jobs_error_is_raised_and_stops_the_others():
             raise KeyError
         runner.map(endless, range(5), "waiting")
 
-    with pytest.raises(KeyError), sharing(Runner(workers=2)) as runner:
+    runner = Runner(workers=2)
+    with pytest.raises(KeyError):
         runner.side_by_side(job, [False, True])
     assert stopped.wait(PATIENCE)

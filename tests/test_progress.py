@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 import numba
 
-from edgesat.support.progress import COMPILING, LogLines, show_progress
+from edgesat.support.bars import COMPILING, LogLines
+from edgesat.support.progress import show_progress
 
 
 def play(events, capsys):
@@ -12,7 +13,7 @@ def play(events, capsys):
     now = 0
     display = LogLines(lambda: now)
     for now, *event in events:  # noqa: B007
-        (display if len(event) == 3 else display.compiling)(*event)
+        {(+1,): display.on_start, (-1,): display.on_end}.get(tuple(event), display)(*event)
     return capsys.readouterr().err.splitlines()
 
 
@@ -70,16 +71,18 @@ def test_a_terminal_gets_bars_with_labels_as_plain_text(monkeypatch):
     with show_progress() as display:
         display("[red]a.csv", 0, 4)
         display("[red]a.csv", 1, 4)
-        display.compiling(+1)
+        display.on_start(None)
     for text in (COMPILING, "[red]a.csv", "25%", "left"):
         assert text in terminal.getvalue()
 
 
 def test_a_notebook_gets_escaped_bars_that_are_cleared(monkeypatch):
     pages = []
-    output = SimpleNamespace(
-        display=lambda *_, raw: None, update=lambda data, raw: pages.append(data["text/html"])
-    )
+
+    def update(shown, raw=False):
+        pages.append((shown if raw else shown._repr_mimebundle_([], []))["text/html"])
+
+    output = SimpleNamespace(display=lambda *_, raw: None, update=update)
     shell = SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=object()))
     monkeypatch.setitem(sys.modules, "IPython", shell)
     monkeypatch.setitem(
@@ -88,6 +91,7 @@ def test_a_notebook_gets_escaped_bars_that_are_cleared(monkeypatch):
     with show_progress() as display:
         display("<i>", 1, 4)
         compile_something()
-    assert pages[0].strip() == '<progress value="0.250"></progress> &lt;i&gt;'
+    assert all(text in pages[0] for text in ("&lt;i&gt;", "━", "25%"))
+    assert "<i>" not in pages[0]
     assert COMPILING in pages[1]
     assert pages[-1] == ""

@@ -1,10 +1,11 @@
 """Connect to a Dask cluster, whose executor runs the tasks that threads would."""
 
-import functools
 import pkgutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from edgesat._version import __version__
@@ -41,24 +42,16 @@ def connect(
     ClusterError
         If Dask is missing, or the cluster cannot be reached or fails in mid-run.
     """
-    try:
+    with _failing("a cluster needs Dask: install the extra, as 'edgesat[cluster]'", ImportError):
         import distributed.comm.addressing
-    except ImportError as error:
-        raise ClusterError(
-            "a cluster needs Dask: install edgesat with its extra, as 'edgesat[cluster]'"
-        ) from error
-    try:
+    malformed = f"a scheduler's address looks like tcp://127.0.0.1:8786, got {address!r}"
+    with _failing(malformed, ValueError, RuntimeError):
         distributed.comm.addressing.get_address_host_port(address)
-    except (ValueError, RuntimeError) as error:
-        raise ClusterError(
-            f"a scheduler's address looks like tcp://127.0.0.1:8786, got {address!r}"
-        ) from error
     try:
         client: Any = distributed.Client(address, timeout=timeout, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
-        raise ClusterError(
-            f"cannot reach a Dask scheduler at {address}: {str(error).splitlines()[0]}"
-        ) from error
+        cause = str(error).splitlines()[0]
+        raise ClusterError(f"cannot reach a Dask scheduler at {address}: {cause}") from error
 
     try:
         _check_installed(client)
@@ -66,9 +59,7 @@ def connect(
             notify(f"The scheduler at {address} has no workers yet. Waiting for one.")
         yield _SameVersionExecutor(client.get_executor(pure=False))
     except distributed.KilledWorker as error:
-        raise ClusterError(
-            "one task ended several workers in turn; they may have too little memory"
-        ) from error
+        raise ClusterError("one task ended several workers; they may lack memory") from error
     except Exception as error:
         if isinstance(error, CancelledError) or client.status != "running":
             raise ClusterError(f"lost the Dask scheduler at {address}") from error
@@ -77,25 +68,29 @@ def connect(
         client.close()
 
 
+@contextmanager
+def _failing(message: str, *causes: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except causes as error:
+        raise ClusterError(message) from error
+
+
 def _check_installed(client: Any) -> None:
     """Ask with the standard library alone: a task that cannot be unpickled ends its worker."""
-    question = (pkgutil.resolve_name, "edgesat._version:__version__")
     for place, ask in (("the scheduler", client.run_on_scheduler), ("a worker", client.run)):
-        try:
-            ask(*question)
-        except ImportError as error:
-            raise ClusterError(f"{place} lacks edgesat; install version {__version__}") from error
+        with _failing(f"{place} lacks edgesat; install version {__version__}", ImportError):
+            ask(pkgutil.resolve_name, "edgesat._version:__version__")
 
 
+@dataclass
 class _SameVersionExecutor(Executor):
     """Checks the version with every task, since workers can join at any time."""
 
-    def __init__(self, executor: Executor) -> None:
-        self._executor = executor
+    executor: Executor
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        task = functools.partial(fn, *args, **kwargs)
-        return self._executor.submit(edgesat_task, __version__, task)
+        return self.executor.submit(edgesat_task, __version__, partial(fn, *args, **kwargs))
 
 
 def edgesat_task(version: str, task: Callable[[], Result]) -> Result:

@@ -33,29 +33,28 @@ NODE = np.dtype(
         ("brings", np.int32),
     ]
 )
-RULE = np.dtype([(name, np.float64) for name in ("p", "m", "m_spread", "a", "fitness_spread")])
+_RULE = ("p", "m", "m_spread", "a", "fitness_spread", "attempts_after")
+RULE = np.dtype([(name, np.float64) for name in _RULE])
 TICKETS_PER_NODE = 24
 # After a deal a node has this many tickets on average, so that most draws are accepted.
 _DEALT_PER_NODE = 6
 
 
-@lean_kernel
-def draw_nodes(
-    state: Array, ends: Array, table: Array, m: float, m_spread: float, fitness_spread: float
-) -> None:
+@part
+def _begin(now: Array, ends: Array, rule: Array, table: Array, powers: Array) -> None:
     """Give each node its fitness, and the number of edges that it will bring."""
-    stream = state[0].stream
-    for position in range(state[0].length):
-        table[ends[position]].degree += 1
     for node in range(len(table)):
-        normal = 0.0
-        if fitness_spread > 0:
-            stream, normal = draw_normal(stream)
-        stream, factor = draw_gamma(stream, m_spread)
-        stream, uniform = draw_uniform(stream)
-        table[node].fitness = math.exp(fitness_spread * normal)
-        table[node].brings = 1 + int(min((m - 1) * factor + uniform, node - 1))
-    state[0].stream = stream
+        entry, normal = table[node], 0.0
+        if rule.fitness_spread > 0:
+            now.stream, normal = draw_normal(now.stream)
+        now.stream, factor = draw_gamma(now.stream, rule.m_spread)
+        now.stream, uniform = draw_uniform(now.stream)
+        entry.fitness = math.exp(rule.fitness_spread * normal)
+        entry.brings = 1 + int(min((rule.m - 1) * factor + uniform, node - 1))
+        entry.degree, entry.chosen_by, entry.tickets = 0, 0, 0
+        powers[node] = node if rule.a == 1 else float(node) ** rule.a
+    for position in range(now.length):
+        table[ends[position]].degree += 1
 
 
 @part
@@ -119,28 +118,17 @@ def _scan_for_target(table: Array, newcomer: int, uniform: float) -> int:
     return target
 
 
-@lean_kernel
-def grow_extended(
-    state: Array,
-    ends: Array,
-    links: Array,
-    side: int,
-    table: Array,
-    tickets: Array,
-    powers: Array,
-    p: float,
-    first_attempts_at: int,
-) -> None:
-    """Grow until every node of `table` has joined."""
-    now = state[0]
+@part
+def _grow(now: Array, ends: Array, links: Array, side: int, rule: Array, space: Array) -> None:
+    table, tickets, powers = space
     nodes, length, pending, stream = now.nodes, now.length, now.pending, now.stream
-    listed, scale, steps, gains, work = now.listed, attempt_scale(p), 0, 0, 0
+    listed, scale, steps, gains, work = now.listed, attempt_scale(rule.p), 0, 0, 0
     while nodes < len(table) and work < WORK_PER_CALL:
         if length + 2 * table[nodes].brings > len(ends):
             break
-        if listed == 0 or listed > TICKETS_PER_NODE * nodes:
+        if listed > TICKETS_PER_NODE * nodes:
             listed = _deal(tickets, table, nodes, powers)
-        if pending < 0 and nodes >= first_attempts_at:
+        if pending < 0 and nodes > rule.attempts_after:
             stream, pending = draw_attempts(stream, scale)
         if pending > 0 and length == nodes * (nodes - 1):  # A complete graph loses them all.
             now.steps += pending
@@ -173,7 +161,7 @@ def grow_extended(
             length, work = length + 2, work + 1 + repeats
         # Weights change only now: targets are drawn by degree as it stood before the arrival.
         for position in range(before + 1, length, 2):
-            if p < 1.0:
+            if rule.p < 1.0:
                 link(links, side, ends[position], nodes)
             listed = _gain(np.uint32(ends[position]), 1, tickets, listed, table, powers)
         listed = _gain(np.uint32(nodes), table[nodes].brings, tickets, listed, table, powers)
@@ -185,37 +173,22 @@ def grow_extended(
 
 
 @lean_kernel
-def grow_many_extended(
-    rules: Array,
-    states: Array,
-    ends: Array,
-    bounds: Array,
-    links: Array,
-    space: tuple[Array, Array, Array],
-    first: int,
-) -> int:
-    """Grow a network from one edge for each rule from `first` on, one after another in `ends`.
-
-    Return the rule at which room or work ran out. `links` is a bit matrix.
-    """
+def grow_extended(
+    states: Array, ends: Array, links: Array, side: int, n: int, rules: Array, space: Array
+) -> None:
+    """Grow a network for each rule, one after another in `ends`, until room or work runs out."""
     table, tickets, powers = space
-    for row in range(first, len(rules)):
-        rule, state, own = rules[row], states[row : row + 1], ends[bounds[row] :]
-        if state[0].nodes == 0:
-            if len(own) < 2:
-                return row
-            for index in range(len(links) if rule.p < 1 else 0):
+    for row in range(len(rules)):
+        now = states[row]
+        if now.nodes == 0 and len(ends) >= 2:  # It has no start, and so begins with one edge.
+            for index in range(len(links) if rules[row].p < 1 else 0):
                 links[index] = 0
-            for node in range(len(table)):
-                entry = table[node]
-                entry.degree, entry.chosen_by, entry.tickets, entry.weight = 0, 0, 0, 0
-                powers[node] = float(node) ** rule.a
-            own[0], own[1], state[0].nodes, state[0].length = 1, 0, 2, 2
-            link(links, len(table), own[0], own[1])
-            draw_nodes(state, own, table, rule.m, rule.m_spread, rule.fitness_spread)
-        attempts_at = int(min(rule.m, len(table))) + 1
-        grow_extended(state, own, links, len(table), table, tickets, powers, rule.p, attempts_at)
-        if state[0].nodes < len(table):
-            return row
-        bounds[row + 1] = bounds[row] + state[0].length
-    return len(rules)
+            ends[0], ends[1], now.nodes, now.length = 1, 0, 2, 2
+            link(links, side, ends[0], ends[1])
+        if now.nodes and not now.listed:
+            _begin(now, ends, rules[row], table, powers)
+            now.listed = _deal(tickets, table, now.nodes, powers)
+        _grow(now, ends, links, side, rules[row], space)
+        if now.nodes < n:
+            return
+        ends = ends[now.length :]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edgesat.engine._primitives import as_fraction, draw_word, has_key, link
+from edgesat.engine._primitives import ONE, TWO, draw_uniform, find_slot, link, pair_key
 from edgesat.support.jit import Array, Word, count_bits, part
 
 # fmt: off
@@ -44,8 +44,7 @@ NODE = np.dtype([
 
 NOBODY = -1
 _FIRST_LIST = 4
-_ONE, _TWO, _THREE = np.uint64(1), np.uint64(2), np.uint64(3)
-_SIX, _LOW_BITS = np.uint64(6), np.uint64(63)
+_THREE, _SIX, _LOW_BITS = np.uint64(3), np.uint64(6), np.uint64(63)
 
 
 class Graph(NamedTuple):
@@ -75,7 +74,7 @@ def workspace(n: int, edges: int, links: Array, *, lists: bool) -> tuple[Array, 
         np.zeros(n + 1),
         links,
         np.empty(8 * edges + _FIRST_LIST * n if lists else 0, np.uint32),
-        *(np.empty(2 * n + 8, np.uint32) for _ in range(4)),
+        *(np.empty(2 * n + 8, kind) for kind in (np.int64, np.int64, np.uint32, np.uint32)),
         np.empty((n, 2)),
         np.empty(n + 1),
     )
@@ -83,8 +82,8 @@ def workspace(n: int, edges: int, links: Array, *, lists: bool) -> tuple[Array, 
 
 @part
 def uniform(g: Graph) -> float:
-    g.run.stream, word = draw_word(g.run.stream)
-    return as_fraction(word)
+    g.run.stream, fraction = draw_uniform(g.run.stream)
+    return fraction
 
 
 @part
@@ -126,8 +125,8 @@ def set_weight(g: Graph, node: int, value: float) -> None:
     at, root, tree = np.uint64(len(g.tree) // 2 + node), np.uint64(g.run.root), g.tree
     while at > root:
         tree[at] = value
-        value += tree[at ^ _ONE] + (tree[at ^ _TWO] + tree[at ^ _THREE])
-        at >>= _TWO
+        value += tree[at ^ ONE] + (tree[at ^ TWO] + tree[at ^ _THREE])
+        at >>= TWO
     tree[at] = value
 
 
@@ -138,10 +137,10 @@ def draw_weighted(g: Graph) -> int:
     while True:
         rest, at = uniform(g) * total_weight(g), np.uint64(g.run.root)
         while at < leaves:
-            at <<= _TWO
+            at <<= TWO
             one = tree[at]
-            two = one + tree[at + _ONE]
-            three = two + tree[at + _TWO]
+            two = one + tree[at + ONE]
+            three = two + tree[at + TWO]
             at += np.uint64(rest >= one) + np.uint64(rest >= two) + np.uint64(rest >= three)
             rest -= max(one * (rest >= one), max(two * (rest >= two), three * (rest >= three)))
         if tree[at] > 0:  # Rounding can end on an empty leaf.
@@ -159,8 +158,8 @@ def is_free(g: Graph, one: int, other: int) -> bool:
     """A bit matrix holds each link both ways, so that one chooser's lookups stay in one row."""
     if g.side:
         bit = np.uint64(one) * np.uint64(g.side) + np.uint64(other)
-        return (one != other) & bool((g.links[bit >> _SIX] >> (bit & _LOW_BITS)) & _ONE == 0)
-    return (one != other) & (not has_key(g.links, one, other))
+        return (one != other) & bool((g.links[bit >> _SIX] >> (bit & _LOW_BITS)) & ONE == 0)
+    return (one != other) & bool(g.links[find_slot(g.links, pair_key(one, other))] == 0)
 
 
 @part
@@ -192,8 +191,8 @@ def _free_in_row(g: Graph, of: int, chooser: int) -> int:
         bits = _free_bits(g, of, chooser, word)
         if passed < count_bits(bits):
             for _ in range(passed):
-                bits &= bits - _ONE
-            return int(64 * word + count_bits(~bits & (bits - _ONE)))
+                bits &= bits - ONE
+            return int(64 * word + count_bits(~bits & (bits - ONE)))
         passed -= count_bits(bits)
     return NOBODY
 
@@ -236,7 +235,7 @@ def add_edge(g: Graph, one: int, other: int) -> None:
         return
     if g.side:
         bit = np.uint64(max(one, other)) * np.uint64(g.side) + np.uint64(min(one, other))
-        g.links[bit >> _SIX] |= _ONE << (bit & _LOW_BITS)
+        g.links[bit >> _SIX] |= ONE << (bit & _LOW_BITS)
     for end in range(2):
         node, degree = entry(g, one), entry(g, one).degree
         if len(g.pool):

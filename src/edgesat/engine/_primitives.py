@@ -15,31 +15,20 @@ from numba.extending import intrinsic
 
 from edgesat.support.jit import Array, Word, part
 
-STATE = np.dtype(
-    [
-        ("nodes", np.int64),
-        ("length", np.int64),  # Edge ends in use: twice the number of edges.
-        ("pending", np.int64),  # Inside attempts before the next newcomer; -1 if not yet drawn.
-        ("stream", np.uint64),
-        ("steps", np.float64),  # Newcomers and inside attempts so far.
-        ("gains", np.int64),  # The steps that were not lost.
-        ("listed", np.int64),  # Entries in the kernel's own list: free pairs or tickets.
-    ]
-)
-
 WORK_PER_CALL = 1 << 21
 """Kernels return after about this many draws, so that Ctrl-C lands."""
 
 BUCKET = 8
 """Keys that fill a cache line. A table of links is whole buckets, each filled from its front."""
 
-ONE = np.uint64(1)
+ONE, TWO = np.uint64(1), np.uint64(2)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1 = np.uint64(0xBF58476D1CE4E5B9)
 _MIX_2 = np.uint64(0x94D049BB133111EB)
 
 
-def _high_product(context: Any, left: Any, right: Any) -> Any:
+@intrinsic  # type: ignore[untyped-decorator]
+def high_product(context: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, words: Any) -> Any:
         wide = ir.IntType(128)
         product = builder.mul(builder.zext(words[0], wide), builder.zext(words[1], wide))
@@ -48,7 +37,8 @@ def _high_product(context: Any, left: Any, right: Any) -> Any:
     return types.uint64(types.uint64, types.uint64), generate
 
 
-def _prefetch(context: Any, array: Any, index: Any) -> Any:
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
@@ -61,6 +51,7 @@ def _prefetch(context: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.uint64), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
 def _place_in_bucket(context: Any, array: Any, index: Any, key: Any) -> Any:
     """The first of `BUCKET` slots that holds `key` or 0, else `BUCKET`; found without a branch."""
 
@@ -77,11 +68,6 @@ def _place_in_bucket(context: Any, array: Any, index: Any, key: Any) -> Any:
         return builder.zext(first, ir.IntType(64))
 
     return types.uint64(array, types.uint64, types.uint64), generate
-
-
-high_product = intrinsic(_high_product)
-place_in_bucket = intrinsic(_place_in_bucket)
-prefetch = intrinsic(_prefetch)
 
 
 @part
@@ -173,31 +159,16 @@ def home_slot(links: Array, key: Word) -> Word:
 
 
 @part
-def find_slot(links: Array, key: Word, slot: Word) -> Word:
+def find_slot(links: Array, key: Word) -> Word:
     """Search an open-addressed table, from a key's home slot, for it or for an empty slot."""
+    slot = home_slot(links, key)
     while True:
-        place = place_in_bucket(links, slot, key)
+        place = _place_in_bucket(links, slot, key)
         slot += place
         if place < BUCKET:
             return slot
         if slot == np.uint64(len(links)):
             slot = np.uint64(0)
-
-
-@part
-def insert_key(links: Array, key: Word, slot: Word) -> bool:
-    """Put a key in the table, from its home slot; return whether it is new."""
-    slot = find_slot(links, key, slot)
-    is_new: bool = links[slot] == 0
-    links[slot] = key
-    return is_new
-
-
-@part
-def has_key(links: Array, one: Word, other: Word) -> bool:
-    """Look up a pair of different nodes in a table."""
-    key = pair_key(one, other)
-    return bool(links[find_slot(links, key, home_slot(links, key))])
 
 
 @part
@@ -208,4 +179,7 @@ def link(links: Array, side: int, one: Word, other: Word) -> bool:
     if side:
         return bool(set_bit(links, side, one, other))
     key = pair_key(one, other)
-    return insert_key(links, key, home_slot(links, key))
+    slot = find_slot(links, key)
+    is_new: bool = links[slot] == 0
+    links[slot] = key
+    return is_new

@@ -9,31 +9,25 @@ import numpy as np
 
 from edgesat.engine._primitives import (
     ONE,
+    TWO,
     WORK_PER_CALL,
     attempt_scale,
     draw_attempts,
     draw_below,
     home_slot,
-    insert_key,
+    link,
     pair_key,
     prefetch,
     set_bit,
 )
-from edgesat.support.jit import Array, Word, inlined, kernel, lean_kernel
+from edgesat.engine.workspace import count_ends
+from edgesat.support.jit import Array, Word, kernel, part
 
 LOOKAHEAD = 64
 """How many links are drawn before they are made. `ends` needs this much spare room."""
 
-_TWO = np.uint64(2)
 
-
-def empty_plan() -> tuple[Array, Array, Array]:
-    """Two positions a turn, and its newcomer: 0 for an inside attempt, -1 for no plan."""
-    firsts, seconds = np.zeros((2, LOOKAHEAD), np.uint64)
-    return firsts, seconds, np.full(LOOKAHEAD, -1, np.int32)
-
-
-@inlined
+@part
 def _confirm(stream: Word, position: Word, length: Word) -> tuple[Word, Word]:
     """Make a position that was drawn early, under an upper bound, uniform under `length`."""
     if position >= length:
@@ -64,7 +58,7 @@ def grow_with_matrix(
             one, other = ends[first], ends[second]
             # Half of all attempts may be lost, so write always, and keep it without a branch.
             ends[length], ends[length + ONE] = one, other
-            length += _TWO * (set_bit(links, side, one, other) & np.uint64(one != other))
+            length += TWO * (set_bit(links, side, one, other) & np.uint64(one != other))
         pending -= attempts
         steps += attempts
         if pending == 0:
@@ -73,14 +67,14 @@ def grow_with_matrix(
                 stream, position = draw_below(stream, before)
                 target = ends[position]
                 ends[length], ends[length + ONE] = nodes, target
-                length += _TWO * set_bit(links, side, target, nodes)
+                length += TWO * set_bit(links, side, target, nodes)
             nodes, pending, steps = nodes + 1, -1, steps + m
-    _record(state, nodes, length, pending, stream, steps - (m - 1) * (nodes - now.nodes), m)
+    _record(now, nodes, length, pending, stream, steps - (m - 1) * (nodes - now.nodes), m)
 
 
-@lean_kernel
+@kernel
 def grow_with_table(
-    state: Array, ends: Array, links: Array, plan: Array, n: int, m: int, p: float
+    state: Array, ends: Array, links: Array, side: int, n: int, m: int, p: float
 ) -> None:
     """Grow a network too large for the cache, with memory reads overlapped in a pipeline.
 
@@ -90,7 +84,9 @@ def grow_with_table(
     now = state[0]
     nodes, length, pending, stream = now.nodes, np.uint64(now.length), now.pending, now.stream
     scale, room = attempt_scale(p), np.uint64(len(ends) - 2 * (LOOKAHEAD + m + 1))
-    firsts, seconds, newcomers = plan
+    # The plan: two positions a turn, and its newcomer: 0 for an inside attempt, -1 for no plan.
+    firsts, seconds = np.zeros(LOOKAHEAD, np.uint64), np.zeros(LOOKAHEAD, np.uint64)
+    newcomers = np.full(LOOKAHEAD, -1, np.int32)
     steps, turn, idle, owed, joining, before = 0, 0, 0, 0, 0, length
     while idle < LOOKAHEAD:
         due = np.uint64(turn & (LOOKAHEAD - 1))
@@ -101,22 +97,16 @@ def grow_with_table(
         if newcomer == 0:
             stream, first = _confirm(stream, firsts[due], length)
             stream, second = _confirm(stream, seconds[due], length)
-            one, other = ends[first], ends[second]
-            if one != other:
-                key = pair_key(one, other)
-                ends[length], ends[length + ONE] = one, other
-                length += _TWO * np.uint64(insert_key(links, key, home_slot(links, key)))
+            ends[length], ends[length + ONE] = one, other = ends[first], ends[second]
+            length += TWO * np.uint64(link(links, 0, one, other))
         elif newcomer > 0:
             if newcomer != joining:
                 joining, before = newcomer, length
             stream, position = _confirm(stream, seconds[due], before)
-            while True:
-                key = pair_key(newcomer, ends[position])
-                if insert_key(links, key, home_slot(links, key)):
-                    break
+            while not link(links, 0, newcomer, ends[position]):
                 stream, position = draw_below(stream, before)
             ends[length], ends[length + ONE] = newcomer, ends[position]
-            length += _TWO
+            length += TWO
 
         newcomer = newcomers[halfway]
         one = newcomer if newcomer > 0 else ends[firsts[halfway]]
@@ -142,11 +132,13 @@ def grow_with_table(
             nodes, owed = nodes + 1, m
         newcomers[due] = nodes - 1
         owed -= 1
-    _record(state, nodes, length, pending, stream, steps, m)
+    _record(now, nodes, length, pending, stream, steps, m)
 
 
 @kernel
-def grow_without_inside_edges(state: Array, ends: Array, n: int, m: int) -> None:
+def grow_without_inside_edges(
+    state: Array, ends: Array, links: Array, side: int, n: int, m: int, p: float
+) -> None:
     """Grow at p = 1 and small m, where a glance at the newcomer's links finds any repeat."""
     now = state[0]
     first_node, length, stream = now.nodes, np.uint64(now.length), now.stream
@@ -155,7 +147,7 @@ def grow_without_inside_edges(state: Array, ends: Array, n: int, m: int) -> None
     # A copy of the stream runs ahead to prefetch. Repeats use another, so the two stay in step.
     stream, spare = draw_below(stream, ~np.uint64(0))
     scout = stream
-    for _ in range(lead // _TWO):
+    for _ in range(lead // TWO):
         scout, _position = draw_below(scout, length)
     for node in range(first_node, last_node):
         before = length
@@ -169,17 +161,16 @@ def grow_without_inside_edges(state: Array, ends: Array, n: int, m: int) -> None
                     spare, position = draw_below(spare, before)
                     target, earlier = ends[position], before + ONE
                 else:
-                    earlier += _TWO
+                    earlier += TWO
             ends[length], ends[length + ONE] = node, target
-            length += _TWO
-    _record(state, last_node, length, -1, stream, last_node - first_node, m)
+            length += TWO
+    _record(now, last_node, length, -1, stream, last_node - first_node, m)
 
 
-@inlined
+@part
 def _record(
-    state: Array, nodes: int, length: Word, pending: int, stream: Word, steps: int, m: int
+    now: Array, nodes: int, length: Word, pending: int, stream: Word, steps: int, m: int
 ) -> None:
-    now = state[0]
     now.gains += (np.int64(length) - now.length) // 2 - (m - 1) * (nodes - now.nodes)
     now.steps += steps
     now.nodes, now.length, now.pending, now.stream = nodes, length, pending, stream
@@ -187,30 +178,16 @@ def _record(
 
 @kernel
 def grow_many_with_matrix(
-    keys: Array,
-    fresh: Array,
-    ends: Array,
-    links: Array,
-    side: int,
-    m: int,
-    p: float,
-    degrees: Array,
-    states: Array,
+    states: Array, ends: Array, links: Array, m: int, p: float, degrees: Array
 ) -> None:
-    """Grow one network a key without returning to Python, and keep only their degrees.
+    """Grow a network from each state without returning to Python, and keep only their degrees.
 
-    `fresh`, `ends` and `links` hold the start, and `ends` has room for every pair.
+    `ends` and `links` hold the start, and `ends` has room for every pair.
     """
     n, scratch = degrees.shape[1], np.empty_like(links)
-    for row in range(len(keys)):
-        state = states[row : row + 1]
-        now = state[0]
-        now.nodes, now.length, now.pending = fresh[0].nodes, fresh[0].length, -1
-        now.stream = keys[row]
+    for row in range(len(states)):
         for word in range(len(links)):
             scratch[word] = links[word]
-        while now.nodes < n:
-            grow_with_matrix(state, ends, scratch, side, n, m, p)
-        counts = degrees[row]
-        for position in range(now.length):
-            counts[np.uint32(ends[position])] += 1
+        while states[row].nodes < n:
+            grow_with_matrix(states[row:], ends, scratch, n, n, m, p)
+        count_ends(ends[: states[row].length], degrees[row])

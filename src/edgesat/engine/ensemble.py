@@ -18,18 +18,16 @@ from edgesat.support.checks import whole_number
 from edgesat.support.display import shown
 from edgesat.support.jit import Array, kernel
 from edgesat.support.memory import require_memory
-from edgesat.support.parallel import Runner, stop_if_abandoned
+from edgesat.support.parallel import Runner, while_awaited
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, derive_seed, resolve_seed
 
-Measurement = TypeVar("Measurement")
-_Job = tuple[Model, Keys]
+Result = TypeVar("Result")
 HistogramRows = tuple[NDArray[np.int32], NDArray[np.int32], IntArray]
 """Some networks' distinct degrees, their counts, and how many of them each network has."""
 
 # Draws in one task: a few milliseconds on threads, and more where tasks cross a network.
-_WORK_PER_LOCAL_TASK = 1 << 20
-_WORK_PER_REMOTE_TASK = 1 << 23
+_WORK_PER_LOCAL_TASK, _WORK_PER_REMOTE_TASK = 1 << 20, 1 << 23
 _WORK_PER_CALL_FROM_PYTHON = 2000
 
 
@@ -132,68 +130,51 @@ def run_ensemble(
     model: Model, n: int, *, replicates: int, seed: int, runner: Runner, label: str = "growing"
 ) -> Ensemble:
     """Grow `replicates` networks from one model."""
-    return run_design([model], n, replicates=replicates, seed=seed, runner=runner, label=label)
-
-
-def run_design(
-    models: Sequence[Model], n: int, *, replicates: int, seed: int, runner: Runner, label: str
-) -> Ensemble:
-    """Grow `replicates` networks from each model in turn, into one ensemble."""
-    n, tasks = _plan(models, n, replicates, seed, runner)
-    parts = runner.map(partial(_histogram_rows, n), tasks, label, _sizes(tasks))
+    parts = _in_tasks(_histogram_rows, model, n, replicates, seed, runner, label)
     rows, lost = zip(*parts, strict=True)
-    return Ensemble.of(rows, n_nodes=n, seed=seed, lost_shares=np.concatenate(lost))
+    return Ensemble.of(rows, n_nodes=int(n), seed=seed, lost_shares=np.concatenate(lost))
 
 
 def measure_replicates(
     model: Model,
     n: int,
-    measure: Callable[[Network], Measurement],
+    measure: Callable[[Network], Result],
     *,
     replicates: int,
     seed: int,
     runner: Runner,
     label: str = "growing",
-) -> list[Measurement]:
+) -> list[Result]:
     """Apply a picklable `measure` to each network of an ensemble, without keeping them."""
-    # A measurement usually costs far more than the growth.
-    n, tasks = _plan([model], n, replicates, seed, runner, slowdown=16)
-    parts = runner.map(partial(_measure_each, n, measure), tasks, label, _sizes(tasks))
+    each = partial(_measure_each, measure)  # It usually costs far more than the growth.
+    parts = _in_tasks(each, model, n, replicates, seed, runner, label, slowdown=16)
     return [measurement for part in parts for measurement in part]
 
 
-def _plan(
-    models: Sequence[Model], n: int, replicates: int, seed: int, runner: Runner, slowdown: int = 1
-) -> tuple[int, list[list[_Job]]]:
-    """Check the request, give each replicate its key, and pack them into even tasks."""
+def _in_tasks(
+    function: Callable[[Model, int, Keys], Result],
+    model: Model,
+    n: int,
+    replicates: int,
+    seed: int,
+    runner: Runner,
+    label: str,
+    slowdown: int = 1,
+) -> list[Result]:
+    """Check the request, give each replicate its key, and call `function` on even shares."""
     replicates = whole_number("replicates", replicates, least=1)
-    total = replicates * len(models)
-    n = models[0].check_size(n, at_once=0 if runner.executor else min(runner.threads, total))
-    distinct_degrees = min(n, (2 * models[0].expected_edges(n)) ** 0.5)
-    require_memory(total * (64 + 24 * distinct_degrees), f"{total:,} replicates")
-    keys = np.random.PCG64(derive_seed(seed, "replicates")).random_raw(total)
+    n = model.check_size(n, at_once=0 if runner.executor else min(runner.threads, replicates))
+    distinct_degrees = min(n, (2 * model.expected_edges(n)) ** 0.5)
+    require_memory(replicates * (64 + 24 * distinct_degrees), f"{replicates:,} replicates")
+    keys = np.random.PCG64(derive_seed(seed, "replicates")).random_raw(replicates)
     budget = _WORK_PER_REMOTE_TASK if runner.executor else _WORK_PER_LOCAL_TASK
-    tasks: list[list[_Job]] = []
-    load = float(budget)
-    for model, own_keys in zip(models, keys.reshape(len(models), -1), strict=True):
-        work = slowdown * (model.expected_work(n) + _WORK_PER_CALL_FROM_PYTHON)
-        size = int(budget / work) + 1
-        for first in range(0, replicates, size):
-            if load >= budget:
-                tasks.append([])
-                load = 0
-            tasks[-1].append((model, own_keys[first : first + size]))
-            load += work * len(tasks[-1][-1][1])
-    return n, tasks
+    size = int(budget / slowdown / (model.expected_work(n) + _WORK_PER_CALL_FROM_PYTHON)) + 1
+    tasks = np.split(keys, range(size, replicates, size))
+    return runner.map(partial(function, model, n), tasks, label, list(map(len, tasks)))
 
 
-def _sizes(tasks: list[list[_Job]]) -> list[int]:
-    return [sum(len(keys) for _, keys in task) for task in tasks]
-
-
-def _histogram_rows(n: int, task: list[_Job]) -> tuple[HistogramRows, FloatArray]:
-    batches = [model.simulate_degrees(n, keys) for model, keys in task]
-    degrees, lost = (np.concatenate(column) for column in zip(*batches, strict=True))
+def _histogram_rows(model: Model, n: int, keys: Keys) -> tuple[HistogramRows, FloatArray]:
+    degrees, lost = model.simulate_degrees(n, keys)
     return histograms_of(degrees), lost
 
 
@@ -206,14 +187,9 @@ def histograms_of(degrees: NDArray[np.int32]) -> HistogramRows:
 
 
 def _measure_each(
-    n: int, measure: Callable[[Network], Measurement], task: list[_Job]
-) -> list[Measurement]:
-    measurements = []
-    for model, keys in task:
-        for key in keys.tolist():
-            stop_if_abandoned()
-            measurements.append(measure(grow_from_key(model, n, key)))
-    return measurements
+    measure: Callable[[Network], Result], model: Model, n: int, keys: Keys
+) -> list[Result]:
+    return [measure(grow_from_key(model, n, key)) for key in while_awaited(keys.tolist())]
 
 
 @kernel

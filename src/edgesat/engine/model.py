@@ -1,23 +1,21 @@
 """What every growth model offers to ensembles, fits and reports."""
 
-import dataclasses
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import MISSING, Field, dataclass, field, fields, replace
 from functools import cache, lru_cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edgesat.engine.workspace import Growth, LinkStore, choose_link_store, workspace_bytes
+from edgesat.engine import workspace
+from edgesat.engine.workspace import Growth, LinkStore, Workspace
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray, Network
-from edgesat.support.checks import real_number, whole_number
-from edgesat.support.jit import Array, kernel
+from edgesat.support.checks import newcomer_probability, real_number, whole_number
 from edgesat.support.memory import require_memory
-from edgesat.support.parallel import Progress, stop_if_abandoned
+from edgesat.support.parallel import Progress, while_awaited
 
 MAX_NODES = 2**31 - 1
 
@@ -25,37 +23,31 @@ Keys = NDArray[np.uint64]
 """A 64-bit random key for each network."""
 
 
-def parameter(
-    meaning: str,
-    default: Any = dataclasses.MISSING,
-    *,
-    least: float = 0,
-    most: float = math.inf,
-    whole: bool = False,
-    check: Callable[[object], float] | None = None,
-) -> Any:
-    """Declare a model's number, with its meaning and its range, or a `check` of its own."""
+def parameter(meaning: str, default: Any = MISSING, *, whole: bool = False, **bounds: Any) -> Any:
+    """Declare a model's number, with its meaning and its bounds: `least`, or else 0, and `most`."""
 
     def checked(name: str, value: object) -> float:
-        if check is not None:
-            return check(value)
-        if whole:
-            value = int(value) if isinstance(value, bool) and most == 1 else value
-            whole_number(name, value, least=int(least))
-        number = real_number(name, value, least=least, most=most)
-        return int(number) if whole else number
+        if whole and isinstance(value, bool) and bounds.get("most") == 1:
+            return int(value)
+        return (whole_number if whole else real_number)(name, value, **{"least": 0} | bounds)
 
-    return dataclasses.field(default=default, metadata={"meaning": meaning, "check": checked})
+    return field(default=default, metadata={"meaning": meaning, "check": checked})
+
+
+NEWCOMER = {
+    "meaning": "the chance that a step adds a node",
+    "check": lambda name, value: newcomer_probability(value),
+}
 
 
 @cache
-def _declared(kind: "type[Model]") -> "list[dataclasses.Field[Any]]":
-    return [field for field in dataclasses.fields(kind) if field.metadata]
+def _declared(kind: "type[Model]") -> "list[Field[Any]]":
+    return [each for each in fields(kind) if each.metadata]
 
 
 def meanings(kind: "type[Model]") -> dict[str, str]:
     """A phrase for each of a model's parameters."""
-    return {field.name: field.metadata["meaning"] for field in _declared(kind)}
+    return {each.name: each.metadata["meaning"] for each in _declared(kind)}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,21 +61,16 @@ class Batch:
     @classmethod
     def of(cls, growths: Iterable[Growth]) -> Self:
         edges, lost = zip(*((growth.edges, growth.lost_share) for growth in growths), strict=True)
-        bounds = 2 * np.cumsum([0, *map(len, edges)])
-        return cls(
-            ends=np.concatenate(edges).ravel(),
-            bounds=bounds,
-            effects={"lost_share": np.array(lost)},
-        )
+        ends, bounds = np.concatenate(edges).ravel(), 2 * np.cumsum([0, *map(len, edges)])
+        return cls(ends=ends, bounds=bounds, effects={"lost_share": np.array(lost)})
 
     def cut_to(self, edges: int) -> Self:
         """Each network as it was when it had at most so many edges."""
-        lengths = np.diff(self.bounds)
-        if lengths.max() <= 2 * edges:
+        if np.diff(self.bounds).max() <= 2 * edges:
             return self
         kept = [each[: 2 * edges] for each in np.split(self.ends, self.bounds[1:-1])]
         bounds = np.cumsum([0, *map(len, kept)])
-        return dataclasses.replace(self, ends=np.concatenate(kept), bounds=bounds)
+        return replace(self, ends=np.concatenate(kept), bounds=bounds)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,9 +78,9 @@ class Model(ABC):
     """A rule that makes networks: a small frozen value that can simulate itself."""
 
     def __post_init__(self) -> None:
-        for field in _declared(type(self)):
-            if (value := getattr(self, field.name)) is not None or field.default is not None:
-                object.__setattr__(self, field.name, field.metadata["check"](field.name, value))
+        for each in _declared(type(self)):
+            if (value := getattr(self, each.name)) is not None or each.default is not None:
+                object.__setattr__(self, each.name, each.metadata["check"](each.name, value))
 
     @property
     def is_ordered(self) -> bool:
@@ -103,19 +90,14 @@ class Model(ABC):
     @property
     def parameters(self) -> dict[str, int | float]:
         """The model's numbers, by name."""
-        names = (field.name for field in dataclasses.fields(self) if field.init)
-        values = {name: getattr(self, name) for name in names}
+        values = {each.name: getattr(self, each.name) for each in fields(self) if each.init}
         return {name: value for name, value in values.items() if isinstance(value, int | float)}
 
     @property
     def label(self) -> str:
         """The model as it would be typed, without the values that are at their default."""
-        defaults = {field.name: field.default for field in dataclasses.fields(self)}
-        given = (
-            f"{name}={value:g}"
-            for name, value in self.parameters.items()
-            if value != defaults.get(name)
-        )
+        defaults = {each.name: each.default for each in fields(self)}
+        given = (f"{name}={x:g}" for name, x in self.parameters.items() if x != defaults.get(name))
         return f"{getattr(self, 'name', type(self).__name__)}({', '.join(given)})"
 
     @property
@@ -136,21 +118,18 @@ class Model(ABC):
         return n + self.expected_edges(n)
 
     def link_store(self, n: int) -> LinkStore:
-        return choose_link_store(n, self.expected_edges(n))
+        return workspace.choose_link_store(n, self.expected_edges(n))
 
     def expected_bytes(self, n: int) -> float:
         """A rough peak of the memory that one simulation takes."""
-        return workspace_bytes(n, self.expected_edges(n), self.link_store(n))
+        return workspace.workspace_bytes(n, self.expected_edges(n), self.link_store(n))
 
-    def simulate_degrees(
-        self, n: int, keys: NDArray[np.uint64]
-    ) -> tuple[NDArray[np.int32], FloatArray]:
+    def simulate_degrees(self, n: int, keys: Keys) -> tuple[NDArray[np.int32], FloatArray]:
         """Make one network a key; return a row of degrees and a lost share for each."""
         degrees, lost = np.zeros((len(keys), n), np.int32), np.empty(len(keys))
-        for row, key in enumerate(keys.tolist()):
-            stop_if_abandoned()
+        for row, key in enumerate(while_awaited(keys.tolist())):
             growth = self.simulate(n, key)
-            _count_ends(growth.edges.ravel(), degrees[row])
+            workspace.count_ends(growth.edges.ravel(), degrees[row])
             lost[row] = growth.lost_share
         return degrees, lost
 
@@ -174,32 +153,48 @@ class Model(ABC):
         return n
 
 
+@dataclass(frozen=True, kw_only=True)
+class FromStart(Model):
+    """A model that grows from a connected `start`, by default a complete graph."""
+
+    start: Network | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.start is None:
+            return
+        from scipy.sparse.csgraph import connected_components
+
+        if not isinstance(self.start, Network):
+            raise ParameterError(
+                f"a model's start must be a Network, got {type(self.start).__name__}: "
+                "convert it with edgesat.as_network"
+            )
+        if (nodes := self.start.n_nodes) < (fewest := max(self._founders - 1, 2)):
+            raise ParameterError(f"the start graph needs at least {fewest} nodes, got {nodes}")
+        if (parts := connected_components(self.start.to_scipy(), directed=False)[0]) > 1:
+            raise ParameterError(f"the start graph must be connected, but has {parts} components")
+
+    @property
+    def _founders(self) -> int:
+        """The nodes of the default start."""
+        return 2
+
+    @property
+    def fewest_nodes(self) -> int:
+        return self.start.n_nodes if self.start else self._founders
+
+    @property
+    def _start_edges(self) -> int:
+        return self.start.n_edges if self.start else workspace.pair_count(self._founders)
+
+    def _workspace(self, n: int, key: int, *, spare: int, edges: float = 0) -> Workspace:
+        start, edges = self.start or complete_graph(self._founders), edges or self.expected_edges(n)
+        return Workspace(start, n, key, store=self.link_store(n), edges=edges, spare=spare)
+
+
 @lru_cache(maxsize=8)
 def complete_graph(n: int) -> Network:
     """The complete graph, with each node's edges to earlier nodes in turn."""
     edges = np.ascontiguousarray(np.column_stack(np.tril_indices(n, -1)), np.int32)
     return Network.trusted(n_nodes=n, edges=edges)
-
-
-def check_start(start: Network | None, fewest: int) -> None:
-    """Refuse a start graph that is too small or not connected."""
-    if start is None:
-        return
-    from scipy.sparse.csgraph import connected_components
-
-    if not isinstance(start, Network):
-        raise ParameterError(
-            f"a model's start must be a Network, got {type(start).__name__}: "
-            "convert it with edgesat.as_network"
-        )
-    if start.n_nodes < fewest:
-        raise ParameterError(f"the start graph needs at least {fewest} nodes, got {start.n_nodes}")
-    components, _ = connected_components(start.to_scipy(), directed=False)
-    if components > 1:
-        raise ParameterError(f"the start graph must be connected, but has {components} components")
-
-
-@kernel
-def _count_ends(ends: Array, degrees: Array) -> None:
-    for node in ends:
-        degrees[np.uint32(node)] += 1

@@ -5,17 +5,14 @@ can give replicates neither their own streams nor their own threads.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from edgesat.network import EdgeArray, IntArray, Network
-from edgesat.support.jit import inlined, kernel
-from edgesat.support.parallel import stop_if_abandoned
+from edgesat.network import EdgeArray, Network
+from edgesat.support.jit import Array, inlined, kernel
+from edgesat.support.parallel import while_awaited
 from edgesat.support.seeds import RNGLike, resolve_seed
 
 _TRIALS_PER_EDGE = 10
 _TRIALS_PER_CALL = 1 << 16
-
-_Indices = NDArray[np.int32]
 
 
 def rewire(network: Network, *, rng: RNGLike = None) -> Network:
@@ -53,20 +50,15 @@ def _swap_edges(n: int, edges: EdgeArray, generator: np.random.Generator) -> Edg
     first = np.append(0, np.cumsum(np.bincount(ends, minlength=n)))
     owner, neighbour, mate = np.empty((3, len(ends)), dtype=np.int32)
     _fill_slots(ends, first.copy(), owner, neighbour, mate)
-    for left in range(_TRIALS_PER_EDGE * len(edges), 0, -_TRIALS_PER_CALL):
-        stop_if_abandoned()
-        trials = generator.integers(
-            len(ends), size=(min(left, _TRIALS_PER_CALL), 2), dtype=np.int32
-        )
+    for left in while_awaited(range(_TRIALS_PER_EDGE * len(edges), 0, -_TRIALS_PER_CALL)):
+        trials = generator.integers(len(ends), size=(min(left, _TRIALS_PER_CALL), 2), dtype="int32")
         _try_swaps(trials, first, owner, neighbour, mate)
     once = owner < neighbour
     return np.column_stack((owner[once], neighbour[once]))
 
 
 @kernel
-def _fill_slots(
-    ends: _Indices, free: IntArray, owner: _Indices, neighbour: _Indices, mate: _Indices
-) -> None:
+def _fill_slots(ends: Array, free: Array, owner: Array, neighbour: Array, mate: Array) -> None:
     """Give each end of an edge a slot in its node's row, and name the other end's as its mate."""
     for end in range(0, len(ends), 2):
         a, b = ends[end], ends[end + 1]
@@ -78,7 +70,7 @@ def _fill_slots(
 
 
 @inlined
-def _linked(a: int, b: int, first: IntArray, neighbour: _Indices) -> bool:
+def _linked(a: int, b: int, first: Array, neighbour: Array) -> bool:
     if first[a + 1] - first[a] > first[b + 1] - first[b]:
         a, b = b, a
     found = False
@@ -89,9 +81,7 @@ def _linked(a: int, b: int, first: IntArray, neighbour: _Indices) -> bool:
 
 
 @kernel
-def _try_swaps(
-    trials: _Indices, first: IntArray, owner: _Indices, neighbour: _Indices, mate: _Indices
-) -> None:
+def _try_swaps(trials: Array, first: Array, owner: Array, neighbour: Array, mate: Array) -> None:
     for trial in range(len(trials)):
         s, t = trials[trial, 0], trials[trial, 1]
         a, b, c, d = owner[s], neighbour[s], owner[t], neighbour[t]

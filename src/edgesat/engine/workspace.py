@@ -1,18 +1,30 @@
 """The arrays in which one network grows, and the loop that drives a kernel through them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from edgesat.engine._primitives import BUCKET, STATE, WORK_PER_CALL, link
-from edgesat.network import EdgeArray, IntArray, Network
+from edgesat.engine._primitives import BUCKET, WORK_PER_CALL, link
+from edgesat.network import EdgeArray, Network
 from edgesat.support.jit import Array, kernel
 from edgesat.support.parallel import Progress, stop_if_abandoned
 
 LinkStore = Literal["none", "matrix", "table", "free_pairs"]
 
+STATE = np.dtype(
+    [
+        ("nodes", np.int64),
+        ("length", np.int64),  # Edge ends in use: twice the number of edges.
+        ("pending", np.int64),  # Inside attempts before the next newcomer; -1 if not yet drawn.
+        ("stream", np.uint64),
+        ("steps", np.float64),  # Newcomers and inside attempts so far.
+        ("gains", np.int64),  # The steps that were not lost.
+        ("listed", np.int64),  # Entries in the kernel's own list: free pairs or tickets.
+    ]
+)
 _SLOTS_PER_EDGE = 1.25
 _HEADROOM = 1.1
 # A bit matrix is the faster store until clearing it costs more than the growth itself.
@@ -23,6 +35,11 @@ _MATRIX_BYTES_IN_CACHE = 1 << 25
 
 def pair_count(n: int) -> int:
     return n * (n - 1) // 2
+
+
+def nodes_for(edges: int) -> int:
+    """The fewest nodes that have so many pairs."""
+    return (math.isqrt(8 * edges - 7) + 3) // 2
 
 
 def choose_link_store(n: int, edges: float) -> LinkStore:
@@ -55,7 +72,8 @@ def lost_share(steps: float, gains: int) -> float:
 class Workspace:
     """A growing network. Its arrays are enlarged whenever a kernel runs out of room.
 
-    `spare` is the most edges that the kernel wants room for before it takes a step.
+    `spare` is the most edges that the kernel wants room for before it takes a step. `lookup` is
+    the side of a bit matrix, 0 for a table, or the degrees that weigh a list of free pairs.
     """
 
     def __init__(
@@ -63,14 +81,14 @@ class Workspace:
     ) -> None:
         self.n, self.store, self._spare = n, store, spare
         self.state = np.array([(start.n_nodes, 2 * start.n_edges, -1, key, 0, 0, 0)], STATE)
-        self.side = n if store == "matrix" else 0
-        self.ends = start.edges.ravel()
+        self.lookup: Array = n if store == "matrix" else 0
+        self.ends, edges = start.edges.ravel(), pair_count(n) if store == "free_pairs" else edges
         self._reserve(min(int(_HEADROOM * max(edges, start.n_edges)), pair_count(n)))
 
-    def run(self, advance: Callable[[], None], progress: Progress | None) -> Growth:
-        """Call `advance`, which calls a kernel on this workspace, until the network is whole."""
+    def run(self, advance: Callable[..., None], progress: Progress | None, *rule: Array) -> Growth:
+        """Call a kernel on these arrays, and on its `rule`, until the network is whole."""
         while True:
-            advance()
+            advance(self.state, self.ends, self.links, self.lookup, self.n, *rule)
             nodes, length, pending, _, steps, gains, _ = self.state.item()
             if progress is not None:
                 progress("growing", nodes, self.n)
@@ -89,9 +107,9 @@ class Workspace:
         if self.store == "free_pairs":
             self._list_free_pairs(live)
         elif self.store != "none":
-            self.links = empty_links(self.side, len(self.ends) // 2)
+            self.links = empty_links(self.lookup, len(self.ends) // 2)
             for first in range(0, length, WORK_PER_CALL):
-                _link_all(self.links, self.side, self.ends[first:length][:WORK_PER_CALL])
+                _link_all(self.links, self.lookup, self.ends[first:length][:WORK_PER_CALL])
 
     def _list_free_pairs(self, live: Array) -> None:
         nodes = int(self.state["nodes"][0])
@@ -100,10 +118,7 @@ class Workspace:
         one, other = np.nonzero(~linked)
         self.links = np.empty(pair_count(self.n), np.uint64)
         self.links[: len(one)] = one << 32 | other
-        self.state["listed"] = len(one)
-
-    def degrees(self) -> IntArray:
-        return np.bincount(self.ends[: self.state["length"][0]], minlength=self.n)
+        self.state["listed"], self.lookup = len(one), np.bincount(live, minlength=self.n)
 
 
 def empty_links(side: int, edges: int) -> Array:
@@ -119,3 +134,9 @@ def empty_links(side: int, edges: int) -> Array:
 def _link_all(links: Array, side: int, ends: Array) -> None:
     for position in range(0, len(ends), 2):
         link(links, side, ends[position], ends[position + 1])
+
+
+@kernel
+def count_ends(ends: Array, degrees: Array) -> None:
+    for node in ends:
+        degrees[np.uint32(node)] += 1

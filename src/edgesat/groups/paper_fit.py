@@ -75,7 +75,7 @@ def _survivals(grid: IntArray, count: int, m: int, job: tuple[Target, float]) ->
     """Of `count` networks like a unit. Its edge count set p, so they have about as many edges."""
     target, p = job
     model = model_at_p(target.n, target.edges, min(m, target.n - 1), p)
-    networks = target.simulate([model], count * (3 if p < 1 and target.edges < _SMALL_EDGES else 1))
+    networks = target.simulate(model, count * (3 if p < 1 and target.edges < _SMALL_EDGES else 1))
     nearest = np.argsort(np.abs(networks.edge_counts - target.edges), kind="stable")[:count]
     counts = binned(networks.histograms, np.append(grid, max(target.n, grid[-1] + 1)))
     return np.asarray(1 - np.cumsum(counts[np.sort(nearest)], axis=1)[:, :-1] / target.n)

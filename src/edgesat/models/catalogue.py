@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from edgesat.engine.model import Model
+from edgesat.engine.model import FromStart, Model
 from edgesat.errors import ParameterError
+from edgesat.io.convert import as_network
 from edgesat.models.composed.model import COMPOSED
 from edgesat.models.custom import CustomModel
 from edgesat.models.extended import ATTACHMENT, EXTENDED
@@ -36,8 +36,7 @@ def choose_families(models: ModelsLike) -> list[Family]:
     """
     if models is None:
         return list(FAMILIES.values())
-    given = models.split(",") if isinstance(models, str) else models
-    chosen = list(given) if isinstance(given, Iterable) else [given]
+    chosen = _as_list(models)
     if any(map(callable, chosen)):
         raise ParameterError("models are names or Model values: wrap a function in custom_model")
     own = [_family_of(each) for each in chosen if isinstance(each, Model)]
@@ -56,13 +55,15 @@ def choose_families(models: ModelsLike) -> list[Family]:
 
 def mechanisms_named(names: Iterable[str] | str | None, known: Collection[str]) -> list[str]:
     """Return the mechanisms named, in any case, in a list or with commas between."""
-    given = names.split(",") if isinstance(names, str) else () if names is None else names
-    wanted = [
-        str(name).strip().lower() for name in (given if isinstance(given, Iterable) else [given])
-    ]
+    wanted = [str(name).strip().lower() for name in _as_list(() if names is None else names)]
     if unknown := [name for name in wanted if name not in known]:
         raise ParameterError(f"unknown mechanism {unknown[0]!r}: choose from {', '.join(known)}")
     return [name for name in known if name in wanted]
+
+
+def _as_list(given: object) -> list[object]:
+    given = given.split(",") if isinstance(given, str) else given
+    return list(given) if isinstance(given, Iterable) else [given]
 
 
 def families_without(families: Iterable[Family], without: Collection[str]) -> list[Family]:
@@ -81,9 +82,7 @@ def _family_of(model: Model) -> Family:
     if not type(model).__module__.startswith("edgesat."):  # Check what it makes, as for any other.
         checked = CustomModel(name=name, generator=partial(_edges_of, model), priors={})
         return replace(checked.family, phrase="the model as given")
-    return Family(
-        name=name, phrase="the model as given", build=partial(_itself, model), meanings={}
-    )
+    return Family(name=name, phrase="the model as given", build=partial(_itself, model))
 
 
 def _itself(model: Model, **settings: float) -> Model:
@@ -106,9 +105,6 @@ def choose_model(p: float | str | None, m: int | None, start: object, model: Mod
         raise ParameterError(f"model must be one such as Saturation(p=0.5, m=2), got {model!r}")
     if start is None:
         return model
-    if not hasattr(model, "start"):
+    if not isinstance(model, FromStart):
         raise ParameterError(f"{type(model).__name__} does not grow from a start graph")
-    from edgesat.io.convert import as_network
-
-    changes: dict[str, Any] = {"start": as_network(start)}
-    return replace(model, **changes)
+    return replace(model, start=as_network(start))

@@ -7,11 +7,10 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edgesat.engine.model import Model
 from edgesat.engine.workspace import Growth
@@ -46,9 +45,7 @@ class CustomModel(Model):
             )
         whole = {name for name, prior in self.priors.items() if hasattr(prior, "pmf")}
         values = {name: round(value) if name in whole else value for name, value in values.items()}
-        return replace(
-            self, values={"n_edges": whole_number("n_edges", n_edges, least=1), **values}
-        )
+        return replace(self, values={"n_edges": whole_number("n_edges", n_edges, least=1)} | values)
 
     @property
     def family(self) -> Family:
@@ -56,10 +53,12 @@ class CustomModel(Model):
             name=self.name,
             phrase=f"your own model {self.name}",
             build=self.at,
-            meanings={},
-            unknowns=partial(_unknowns, self.priors),
+            unknowns=self._unknowns,
             settings=_settings,
         )
+
+    def _unknowns(self, size: Size) -> dict[str, Unknown]:
+        return {name: Unknown(prior) for name, prior in self.priors.items()}
 
     @property
     def parameters(self) -> dict[str, int | float]:
@@ -82,9 +81,7 @@ class CustomModel(Model):
         edges = self._edges(n, key)
         if not len(edges):
             # A corner of the priors may give no edges, but their middle may not.
-            middle = {
-                name: prior.ppf(np.array([0.5])).item() for name, prior in self.priors.items()
-            }
+            middle = {name: law.ppf(np.array([0.5])).item() for name, law in self.priors.items()}
             if not len(self.at(n_edges=int(self.values["n_edges"]), **middle)._edges(n, key)):
                 raise self._fault(n, "returned a network with no edges")
             edges = np.array([[0, 1]], np.int32)
@@ -99,9 +96,8 @@ class CustomModel(Model):
         if isinstance(made, str | os.PathLike):
             raise self._fault(n, "returned text, which is no network")
         try:
-            pairs = _pairs_in(made, n)
-            if pairs is not None and _are_pairs(pairs, n):
-                return _simple_edges(np.reshape(pairs, (-1, 2)))
+            if (edges := _numbered_edges(made, n)) is not None:
+                return edges
             network = as_network(made)
         except Exception as error:
             what = f"returned no network, but a value of type {type(made).__name__}: {error}"
@@ -156,39 +152,29 @@ def custom_model(
     return CustomModel(name=name, generator=generator, priors=parsed)
 
 
-def _pairs_in(made: Any, n: int) -> Any:
-    """The edges of a list, or of a plain graph of the right size."""
-    if isinstance(made, list | tuple | np.ndarray):
-        return made
+def _numbered_edges(made: Any, n: int) -> EdgeArray | None:
+    """Pairs of node numbers, or a plain graph on them, need none of a reader's slow guesswork."""
     if hasattr(made, "get_edgelist") and made.vcount() == n and not made.es.attributes():
-        return made.get_edgelist()
-    if hasattr(made, "number_of_nodes") and set(made) == set(range(n)):
-        edges = list(made.edges(data=True))
-        return None if any(data for *_, data in edges) else [edge[:2] for edge in edges]
-    return None
-
-
-def _are_pairs(made: Any, n: int) -> bool:
-    """Pairs of node numbers need none of a reader's guesswork."""
-    pairs = np.asarray(made)
-    is_numbered = pairs.dtype.kind in "iu" and pairs.shape[1:] == (2,)
-    return not len(pairs) or bool(is_numbered and pairs.min() >= 0 and pairs.max() < n)
-
-
-def _simple_edges(pairs: NDArray[Any]) -> EdgeArray:
-    """Drop loops and repeats."""
-    ends = pairs.astype(np.int64)
-    keys = np.unique(pair_keys(ends[ends[:, 0] != ends[:, 1]]))
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]).astype(np.int32)
+        made = made.get_edgelist()
+    elif hasattr(made, "number_of_nodes") and set(made) == set(range(n)):
+        made = made if any(data for *_, data in made.edges(data=True)) else list(made.edges())
+    if not isinstance(made, list | tuple | np.ndarray):
+        return None
+    pairs = np.asarray(made) if len(made) else np.empty((0, 2), np.int32)
+    are_pairs = pairs.dtype.kind in "iu" and pairs.shape[1:] == (2,)
+    if not (are_pairs and np.all((pairs >= 0) & (pairs < n))):
+        return None
+    keys = np.unique(pair_keys(pairs[pairs[:, 0] != pairs[:, 1]].astype(np.int32)))
+    return np.column_stack(np.divmod(keys, 1 << 32)).astype(np.int32)
 
 
 def _as_prior(name: str, prior: Any) -> Prior:
     try:
-        if hasattr(prior, "icdf"):
-            prior = _FromInverse(prior)
+        if hasattr(prior, "icdf"):  # SciPy's newer distributions all have a `pmf`.
+            discrete = {"pmf": prior.pmf} if prior.pmf(prior.median()) > 0 else {}
+            prior = SimpleNamespace(ppf=prior.icdf, **discrete)
         if hasattr(prior, "ppf") and np.isfinite(prior.ppf(np.array([1e-6, 1 - 1e-6]))).all():
-            found: Prior = prior
-            return found
+            return cast(Prior, prior)
         low, high = prior if isinstance(prior, tuple | list) else ()
         if isinstance(low, numbers.Real) and -math.inf < float(low) < high < math.inf:
             return Knots(float(low), high)
@@ -198,19 +184,6 @@ def _as_prior(name: str, prior: Any) -> Prior:
         f"the prior of {name} must be a finite range (low, high) or a SciPy distribution "
         f"with its arguments, got {prior!r}"
     )
-
-
-class _FromInverse:
-    """SciPy's newer distributions call the quantile function ``icdf``."""
-
-    def __init__(self, distribution: Any) -> None:
-        self.ppf = distribution.icdf
-        if distribution.pmf(distribution.median()) > 0:
-            self.pmf = distribution.pmf
-
-
-def _unknowns(priors: Mapping[str, Prior], size: Size) -> dict[str, Unknown]:
-    return {name: Unknown(prior) for name, prior in priors.items()}
 
 
 def _settings(values: Columns, size: Size) -> Columns:

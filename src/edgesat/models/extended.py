@@ -1,46 +1,25 @@
 """The paper's rule with a random m, non-linear attachment and node fitness."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 
 import numpy as np
 
-from edgesat.engine._extended_kernels import (
-    NODE,
-    RULE,
-    TICKETS_PER_NODE,
-    draw_nodes,
-    grow_extended,
-    grow_many_extended,
-)
-from edgesat.engine._primitives import STATE
-from edgesat.engine.model import (
-    Batch,
-    Keys,
-    Model,
-    check_start,
-    complete_graph,
-    meanings,
-    parameter,
-)
-from edgesat.engine.workspace import (
-    Growth,
-    LinkStore,
-    Workspace,
-    empty_links,
-    lost_share,
-    pair_count,
-)
+from edgesat.engine._extended_kernels import NODE, RULE, TICKETS_PER_NODE, grow_extended
+from edgesat.engine.model import NEWCOMER, Batch, FromStart, Keys, meanings, parameter
+from edgesat.engine.workspace import STATE, Growth, LinkStore, empty_links, lost_share, pair_count
 from edgesat.mechanisms.prior import Knots, Unknown
 from edgesat.models.family import Columns, Family, Size, grow_each
-from edgesat.models.saturation import rough_inside_edges
-from edgesat.network import FloatArray, Network
-from edgesat.support.checks import newcomer_probability
+from edgesat.models.saturation import MOST_NODES_IN_BATCH, rough_inside_edges
+from edgesat.network import FloatArray
+from edgesat.support.jit import Array
 from edgesat.support.parallel import Progress, stop_if_abandoned
+
+_MOST_ATTEMPTS_PER_EDGE = 60
 
 
 @dataclass(frozen=True, kw_only=True)
-class Extended(Model):
+class Extended(FromStart):
     """The paper's rule, lost steps included, with three more sources of variety.
 
     Every draw picks a node in proportion to ``fitness * degree**a``. With a whole `m`
@@ -66,24 +45,14 @@ class Extended(Model):
         m nodes; for a constant m that builds the paper's complete graph on m + 1 nodes.
     """
 
-    p: float = parameter("the chance that a step adds a node", check=newcomer_probability)
+    p: float = field(metadata=NEWCOMER)
     m: float = parameter("the edges that a newcomer brings, on average", least=1)
     m_spread: float = parameter("how much the edges of a newcomer vary", 0.0, most=10)
     a: float = parameter("the power of degree in a node's weight", 1.0, most=3)
     fitness_spread: float = parameter("the standard deviation of log fitness", 0.0, most=5)
-    start: Network | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_start(self.start, 2)
-
-    @property
-    def fewest_nodes(self) -> int:
-        return self.start.n_nodes if self.start else 2
 
     def expected_edges(self, n: int) -> float:
-        at_start = self.start.n_edges if self.start else 0
-        return min(at_start + n * self.m + rough_inside_edges(n, self.p), pair_count(n))
+        return min(self._start_edges + n * self.m + rough_inside_edges(n, self.p), pair_count(n))
 
     def expected_work(self, n: int) -> float:
         return 4 * n * (4 + self.m + min(1 / self.p, 1e30))
@@ -95,43 +64,33 @@ class Extended(Model):
         return super().expected_bytes(n) + n * (NODE.itemsize + 4 * TICKETS_PER_NODE + 32)
 
     def simulate(self, n: int, key: int, progress: Progress | None = None) -> Growth:
-        start, edges = self.start or complete_graph(2), self.expected_edges(n)
-        work = Workspace(start, n, key, store=self.link_store(n), edges=edges, spare=n)
-        table = np.zeros(n, NODE)
-        draw_nodes(work.state, work.ends, table, self.m, self.m_spread, self.fitness_spread)
-        tickets, powers = np.empty(TICKETS_PER_NODE * n, np.uint32), np.arange(float(n)) ** self.a
-        first_attempts_at = 0 if self.start else int(min(self.m, n)) + 1
-
-        def advance() -> None:
-            links = work.state, work.ends, work.links, work.side
-            grow_extended(*links, table, tickets, powers, self.p, first_attempts_at)
-
-        return work.run(advance, progress)
+        rule = np.array([(*self.parameters.values(), 0 if self.start else self.m)], RULE)
+        return self._workspace(n, key, spare=n).run(grow_extended, progress, rule, _space(n))
 
 
-_MOST_ATTEMPTS_PER_EDGE = 60
-# Up to this size, calls from Python would cost as much as the growth, and a bit matrix is small.
-_NODES_IN_ONE_CALL = 2048
+def _space(n: int) -> tuple[Array, Array, Array]:
+    """Room for the nodes, their tickets, and the powers of degree."""
+    return np.zeros(n, NODE), np.empty(TICKETS_PER_NODE * n, np.uint32), np.empty(n)
 
 
 def _grow_many(settings: Columns, n: int, keys: Keys) -> Batch:
     """The networks that `Extended.simulate` makes from these keys."""
     settings = {"p": np.ones(len(keys))} | settings
-    if n > _NODES_IN_ONE_CALL:
+    if n > MOST_NODES_IN_BATCH:
         return grow_each(Extended, settings, n, keys)
     rules, states = np.zeros(len(keys), RULE), np.zeros(len(keys), STATE)
     for name, column in settings.items():
         rules[name] = column
-    states["stream"], states["pending"] = keys, -1
-    ends, bounds = np.empty(8 * n * len(keys), np.int32), np.zeros(len(keys) + 1, np.int64)
-    space = np.zeros(n, NODE), np.empty(TICKETS_PER_NODE * n, np.uint32), np.empty(n)
-    links, row = empty_links(n, 0), 0
-    while (row := grow_many_extended(rules, states, ends, bounds, links, space, row)) < len(keys):
+    rules["attempts_after"], states["stream"], states["pending"] = rules["m"], keys, -1
+    ends, links, space = np.empty(8 * n * len(keys), np.int32), empty_links(n, 0), _space(n)
+    while states["nodes"][-1] < n:
         stop_if_abandoned()
-        if bounds[row] + states["length"][row] + 2 * n > len(ends):
+        if states["length"].sum() + 2 * n > len(ends):
             ends = np.append(ends, np.empty_like(ends))
-    lost = list(map(lost_share, states["steps"].tolist(), states["gains"].tolist()))
-    return Batch(ends=ends[: bounds[-1]], bounds=bounds, effects={"lost_share": np.array(lost)})
+        grow_extended(states, ends, links, n, n, rules, space)
+    bounds = np.append(0, np.cumsum(states["length"]))
+    effects = {"lost_share": np.vectorize(lost_share)(states["steps"], states["gains"])}
+    return Batch(ends=ends[: bounds[-1]], bounds=bounds, effects=effects)
 
 
 def _unknowns(size: Size, *, inside_edges: bool) -> dict[str, Unknown]:
@@ -168,17 +127,6 @@ def _settings(values: Columns, size: Size) -> Columns:
     return {"p": 1 / (1 + np.minimum(attempts, rates[-1])), "m": m} | varied
 
 
-ATTACHMENT = Family(
-    name="attachment",
-    phrase="attachment by varied newcomers, without inside edges",
-    build=partial(Extended, p=1),
-    meanings={name: text for name, text in meanings(Extended).items() if name != "p"},
-    required=("m",),
-    unknowns=partial(_unknowns, inside_edges=False),
-    settings=_settings,
-    grow_many=_grow_many,
-    uses=frozenset({"preference", "fitness"}),
-)
 EXTENDED = Family(
     name="extended",
     phrase="attachment by varied newcomers, with inside edges",
@@ -189,4 +137,14 @@ EXTENDED = Family(
     settings=_settings,
     grow_many=_grow_many,
     uses=frozenset({"preference", "fitness", "inside"}),
+)
+ATTACHMENT = replace(
+    EXTENDED,
+    name="attachment",
+    phrase="attachment by varied newcomers, without inside edges",
+    build=partial(Extended, p=1),
+    meanings={name: text for name, text in meanings(Extended).items() if name != "p"},
+    required=("m",),
+    unknowns=partial(_unknowns, inside_edges=False),
+    uses=frozenset({"preference", "fitness"}),
 )

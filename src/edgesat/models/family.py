@@ -8,6 +8,7 @@ from edgesat.engine.model import Batch, Keys, Model
 from edgesat.mechanisms.mechanism import Mechanism
 from edgesat.mechanisms.prior import Unknown
 from edgesat.network import FloatArray
+from edgesat.support.parallel import while_awaited
 
 Columns = dict[str, FloatArray]
 """A value of each parameter for each of many networks."""
@@ -51,7 +52,7 @@ class Family:
     name: str
     phrase: str
     build: Callable[..., Model]
-    meanings: Mapping[str, str]
+    meanings: Mapping[str, str] = field(default_factory=dict)
     required: tuple[str, ...] = ()
     unknowns: Callable[[Size], dict[str, Unknown]] = _nothing_unknown
     settings: Callable[[Columns, Size], Columns] = _as_they_are
@@ -79,10 +80,8 @@ class Family:
 
 def grow_each(build: Callable[..., Model], settings: Columns, n: int, keys: Keys) -> Batch:
     """Build a model from each row of `settings`, and grow one network from it."""
-    models = (build(**row_of(settings, row)) for row in range(len(keys)))
-    return Batch.of(
-        model.simulate(n, key) for model, key in zip(models, keys.tolist(), strict=True)
-    )
+    rows = enumerate(while_awaited(keys.tolist()))
+    return Batch.of(build(**row_of(settings, row)).simulate(n, key) for row, key in rows)
 
 
 def row_of(columns: Columns, row: int) -> dict[str, Any]:

@@ -7,27 +7,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from edgesat.engine import _crowded_kernels, _saturation_kernels
-from edgesat.engine._primitives import STATE, WORK_PER_CALL
-from edgesat.engine._saturation_kernels import LOOKAHEAD, empty_plan
-from edgesat.engine.model import Model, check_start, complete_graph, meanings, parameter
-from edgesat.engine.workspace import (
-    Growth,
-    LinkStore,
-    Workspace,
-    choose_link_store,
-    lost_share,
-    pair_count,
-)
+from edgesat.engine import _saturation_kernels as kernels
+from edgesat.engine._crowded_kernels import grow_saturated
+from edgesat.engine._primitives import WORK_PER_CALL
+from edgesat.engine.model import NEWCOMER, FromStart, Keys, complete_graph, meanings, parameter
+from edgesat.engine.workspace import Growth, LinkStore, lost_share, pair_count
 from edgesat.models.family import Family
 from edgesat.network import FloatArray, Network
-from edgesat.support.checks import newcomer_probability
 from edgesat.support.parallel import Progress
 
 # With more attempts a newcomer than this many times n, listing the free pairs is faster.
 _CROWDED_ATTEMPTS = 16
 _MOST_LINKS_TO_SCAN = 24
-_MOST_NODES_IN_BATCH = 2048
+MOST_NODES_IN_BATCH = 2048
+"""Up to this size, calls from Python cost as much as the growth, and a bit matrix is small."""
+
+_KERNELS = {
+    "none": kernels.grow_without_inside_edges,
+    "matrix": kernels.grow_with_matrix,
+    "table": kernels.grow_with_table,
+    "free_pairs": grow_saturated,
+}
 
 
 def rough_inside_edges(n: int, p: float) -> float:
@@ -38,7 +38,7 @@ def rough_inside_edges(n: int, p: float) -> float:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Saturation(Model):
+class Saturation(FromStart):
     """Preferential attachment with edge saturation (Lorimer, Gomez and Stoop, 2015).
 
     With probability `p` a newcomer links to `m` distinct nodes, drawn in proportion to
@@ -55,22 +55,16 @@ class Saturation(Model):
         Connected, with at least `m` nodes. By default the complete graph on m + 1 nodes.
     """
 
-    p: float = parameter("the chance that a step adds a node", check=newcomer_probability)
+    p: float = field(metadata=NEWCOMER)
     m: int = parameter("the edges that a newcomer brings", least=1, whole=True)
-    start: Network | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_start(self.start, max(self.m, 2))
 
     @property
-    def fewest_nodes(self) -> int:
-        return self.start.n_nodes if self.start else self.m + 1
+    def _founders(self) -> int:
+        return self.m + 1
 
     def fewest_edges(self, n: int) -> int:
         """The edge count at `n` nodes if no inside edge forms."""
-        at_start = self.start.n_edges if self.start else pair_count(self.m + 1)
-        return at_start + self.m * (n - self.fewest_nodes)
+        return self._start_edges + self.m * (n - self.fewest_nodes)
 
     def expected_edges(self, n: int) -> float:
         return min(self.fewest_edges(n) + rough_inside_edges(n, self.p), pair_count(n))
@@ -81,50 +75,21 @@ class Saturation(Model):
     def link_store(self, n: int) -> LinkStore:
         if self.p == 1 and self.m <= _MOST_LINKS_TO_SCAN:
             return "none"
-        if self.p * _CROWDED_ATTEMPTS * n < 1:
-            return "free_pairs"
-        return choose_link_store(n, self.expected_edges(n))
+        return "free_pairs" if self.p * _CROWDED_ATTEMPTS * n < 1 else super().link_store(n)
 
     def simulate(self, n: int, key: int, progress: Progress | None = None) -> Growth:
-        store, m, p = self.link_store(n), self.m, self.p
-        work = self._workspace(n, key, pair_count(n) if store == "free_pairs" else None)
-        degrees = work.degrees() if store == "free_pairs" else None
+        work = self._workspace(n, key, spare=kernels.LOOKAHEAD + self.m + 1)
+        return work.run(_KERNELS[work.store], progress, self.m, self.p)
 
-        def advance() -> None:
-            state, ends, links = work.state, work.ends, work.links
-            if store == "none":
-                _saturation_kernels.grow_without_inside_edges(state, ends, n, m)
-            elif store == "matrix":
-                _saturation_kernels.grow_with_matrix(state, ends, links, work.side, n, m, p)
-            elif store == "table":
-                _saturation_kernels.grow_with_table(state, ends, links, empty_plan(), n, m, p)
-            else:
-                _crowded_kernels.grow_saturated(state, ends, links, degrees, n, m, p)
-
-        return work.run(advance, progress)
-
-    def simulate_degrees(
-        self, n: int, keys: NDArray[np.uint64]
-    ) -> tuple[NDArray[np.int32], FloatArray]:
-        is_brief = n <= _MOST_NODES_IN_BATCH and self.expected_work(n) < WORK_PER_CALL
+    def simulate_degrees(self, n: int, keys: Keys) -> tuple[NDArray[np.int32], FloatArray]:
+        is_brief = n <= MOST_NODES_IN_BATCH and self.expected_work(n) < WORK_PER_CALL
         if self.link_store(n) != "matrix" or not is_brief:
             return super().simulate_degrees(n, keys)
-        work = self._workspace(n, 0, pair_count(n))
-        degrees, states = np.zeros((len(keys), n), np.int32), np.zeros(len(keys), STATE)
-        _saturation_kernels.grow_many_with_matrix(
-            keys, work.state, work.ends, work.links, work.side, self.m, self.p, degrees, states
-        )
-        return degrees, np.array([lost_share(*row) for row in states[["steps", "gains"]].tolist()])
-
-    def _workspace(self, n: int, key: int, edges: int | None) -> Workspace:
-        return Workspace(
-            self.start or complete_graph(self.m + 1),
-            n,
-            key,
-            store=self.link_store(n),
-            edges=edges or self.expected_edges(n),
-            spare=LOOKAHEAD + self.m + 1,
-        )
+        work = self._workspace(n, 0, spare=kernels.LOOKAHEAD + self.m + 1, edges=pair_count(n))
+        degrees, states = np.zeros((len(keys), n), np.int32), np.repeat(work.state, len(keys))
+        states["stream"] = keys
+        kernels.grow_many_with_matrix(states, work.ends, work.links, self.m, self.p, degrees)
+        return degrees, np.vectorize(lost_share)(states["steps"], states["gains"])
 
 
 @dataclass(frozen=True, kw_only=True)

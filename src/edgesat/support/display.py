@@ -13,9 +13,7 @@ from edgesat.support.text import counted, interval, number, printable
 
 Result = TypeVar("Result")
 
-_LONGEST_REPR = 600
-_LONGEST_CELL = 200
-_MOST_ITEMS = 6
+_LONGEST_REPR, _LONGEST_CELL, _MOST_ITEMS = 600, 200, 6
 
 
 def shown(cls: type[Result]) -> type[Result]:
@@ -60,29 +58,22 @@ def _headline(result: Any) -> str:
 
 
 def _cells(result: Any) -> Iterator[tuple[str, str]]:
-    if hasattr(result, "_rows"):
-        rows = result._rows()
-    else:
-        rows = [(f.name, getattr(result, f.name)) for f in dataclasses.fields(result) if f.repr]
-    headline = _headline(result)
-    for name, value in rows:
-        if value is not None and not (isinstance(value, str) and value == headline):
+    fields = ((f.name, getattr(result, f.name)) for f in dataclasses.fields(result) if f.repr)
+    for name, value in result._rows() if hasattr(result, "_rows") else fields:
+        if value is not None and not (isinstance(value, str) and value == _headline(result)):
             yield name, _shortened(_brief(value), _LONGEST_CELL)
 
 
 def _brief(value: Any) -> str:
-    if isinstance(value, str):
-        return value
     if isinstance(value, Estimate):
         return interval(value)
     if isinstance(value, float | np.floating):
         return number(float(value), 4)
     if getattr(value, "shape", ()):
         return f"array of shape {value.shape}"
-    if isinstance(value, Mapping | Sequence):
-        if len(value) > _MOST_ITEMS:
-            return counted(len(value), "item")
-        return f"({', '.join(map(_brief, value))})"
+    if isinstance(value, Mapping | Sequence) and not isinstance(value, str):
+        is_long = len(value) > _MOST_ITEMS
+        return counted(len(value), "item") if is_long else f"({', '.join(map(_brief, value))})"
     if dataclasses.is_dataclass(value):
         return _headline(value) or type(value).__name__
     return str(value)

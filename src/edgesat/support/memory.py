@@ -1,7 +1,6 @@
 """Refuse work that would not fit in memory, before the system kills the process for it."""
 
 import sys
-from collections.abc import Iterator
 
 import proclimits
 import psutil
@@ -23,14 +22,12 @@ def require_memory(needed: float, what: str, error: type[EdgesatError] = Paramet
 
 def free_memory() -> int:
     """The bytes that this process can still take: on the machine, in its container, by ulimit."""
-    container = [budget.available] if (budget := proclimits.get_memory_budget()) else []
-    return max(0, min([psutil.virtual_memory().available, *container, *_ulimit_room()]))
-
-
-def _ulimit_room() -> Iterator[int]:
+    rooms = [psutil.virtual_memory().available]
+    if budget := proclimits.get_memory_budget():
+        rooms.append(budget.available)
     if sys.platform == "linux":
-        process = psutil.Process()
-        used = process.memory_info()
+        used = psutil.Process().memory_info()
         for resource, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
-            if (limit := process.rlimit(resource)[0]) != psutil.RLIM_INFINITY:
-                yield limit - taken
+            if (limit := psutil.Process().rlimit(resource)[0]) != psutil.RLIM_INFINITY:
+                rooms.append(limit - taken)
+    return max(0, min(rooms))

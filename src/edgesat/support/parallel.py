@@ -1,10 +1,9 @@
 """The one seam for parallel work: threads by default, any Executor on request."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, partial
 from queue import Empty, SimpleQueue
@@ -15,48 +14,53 @@ from edgesat.support.checks import whole_number
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Job = Callable[[Task], Result]
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's label, the work done and the work in all."""
 
 _POLL_SECONDS = 0.1
 
-_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+_blas_lock, _blas_limits = threading.Lock(), list[Any]()
+
+
+class _ThisThread(threading.local):
+    """What a thread of ours was started with. Jobs side by side share a `pool` and an `inbox`."""
+
+    abandoned = threading.Event()
+    pool: Executor | None = None
+    inbox: SimpleQueue[Any] | None = None
+
+
+_here = _ThisThread()
 
 
 def stop_if_abandoned() -> None:
     """End a long task between its chunks once nobody waits for it, as after Ctrl-C."""
-    event = _abandoned.get()
-    if event is not None and event.is_set():
+    if _here.abandoned.is_set():
         raise CancelledError
 
 
-class _SerialBlas:
-    """Keeps BLAS on one thread while any thread asks for it."""
-
-    def __init__(self) -> None:
-        self._lock, self._users = threading.Lock(), 0
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        import scipy.linalg  # noqa: F401  Kernels use its BLAS, which must be loaded to be limited.
-        from threadpoolctl import threadpool_limits
-
-        with self._lock:
-            if self._users == 0:
-                self._limits = threadpool_limits(1, "blas")
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if self._users == 0:
-                    self._limits.restore_original_limits()
+def while_awaited(chunks: Iterable[Task]) -> Iterator[Task]:
+    """Go through the chunks of a long task, with `stop_if_abandoned` before each."""
+    for chunk in chunks:
+        stop_if_abandoned()
+        yield chunk
 
 
-serial_blas = _SerialBlas()
-"""A context in which rounding in linear algebra does not depend on the number of cores."""
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep BLAS on one thread, so that its rounding does not depend on the number of cores."""
+    import scipy.linalg  # noqa: F401  Kernels use its BLAS, which must be loaded to be limited.
+    from threadpoolctl import threadpool_limits
+
+    with _blas_lock:  # One stack for all threads, so that the last to leave lifts the limit.
+        _blas_limits.append(threadpool_limits(1, "blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()
 
 
 @cache
@@ -105,125 +109,69 @@ class Runner:
         return 1 if self.executor else self.workers or available_cores()
 
     def map(
-        self,
-        function: Callable[[Task], Result],
-        tasks: Sequence[Task],
-        label: str,
-        sizes: Sequence[int] | None = None,
+        self, job: Job[Task, Result], tasks: Sequence[Task], label: str, sizes: Sequence[int] = ()
     ) -> list[Result]:
-        """Apply an importable, picklable `function` to each task, and keep the tasks' order."""
-        results = dict(self.as_finished(function, tasks, label, sizes))
-        return [results[index] for index in range(len(tasks))]
+        """Do an importable, picklable `job` for each task, and keep the tasks' order."""
+        return _in_order(self.as_finished(job, tasks, label, sizes))
 
     def as_finished(
-        self,
-        function: Callable[[Task], Result],
-        tasks: Sequence[Task],
-        label: str,
-        sizes: Sequence[int] | None = None,
+        self, job: Job[Task, Result], tasks: Sequence[Task], label: str, sizes: Sequence[int] = ()
     ) -> Iterator[tuple[int, Result]]:
         """Yield each task's index and result as it finishes. Progress adds up their `sizes`."""
         sizes = sizes or [1] * len(tasks)
         done, total = 0, sum(sizes)
         self.report(label, done, total)
-        for index, result in self._run(function, tasks):
-            done += sizes[index]
-            self.report(label, done, total)
-            yield index, result
+        with _threads(self.threads) as threads:
+            pool = self.executor or _here.pool or (threads if len(tasks) > 1 else None)
+            serial = enumerate(map(job, while_awaited(tasks)))
+            for index, result in _gather(pool, job, tasks, SimpleQueue()) if pool else serial:
+                done += sizes[index]
+                self.report(label, done, total)
+                yield index, result
 
-    def side_by_side(self, job: Callable[[Task], Result], items: Sequence[Task]) -> list[Result]:
-        """Do a job for each item, in this process. Its heavy work should go through `map`."""
-        return list(map(job, items))
+    def side_by_side(self, job: Job[Task, Result], tasks: Sequence[Task]) -> list[Result]:
+        """Do jobs here at once. They `map` on the same workers, and fill each other's pauses."""
+        with _threads(self.threads) as threads:
+            inbox = SimpleQueue[Any]()
+            count = len(tasks) if (self.executor or threads) and not _here.inbox else 1
+            with _threads(count, pool=threads, inbox=inbox) as leaders:
+                if leaders is None:
+                    return list(map(job, tasks))
+                return _in_order(_gather(leaders, job, tasks, inbox))
 
     def report(self, label: str, done: int, total: int) -> None:
         """Tell `progress`, if there is one. A stage begins at 0 and ends at `total`."""
-        if self.progress is not None:
+        if self.progress and _here.inbox:
+            _here.inbox.put(partial(self.progress, label, done, total))
+        elif self.progress:
             self.progress(label, done, total)
 
-    def _run(
-        self, function: Callable[[Task], Result], tasks: Sequence[Task]
-    ) -> Iterator[tuple[int, Result]]:
-        if self.executor is not None:
-            yield from _gather(self.executor, function, tasks)
-        elif self.threads == 1 or len(tasks) <= 1:
-            for index, task in enumerate(tasks):
-                stop_if_abandoned()
-                yield index, function(task)
-        else:
-            with _threads(self.threads) as pool:
-                yield from _gather(pool, function, tasks)
 
-
-@dataclass(frozen=True, kw_only=True)
-class SharedRunner(Runner):
-    """One set of workers for several jobs at once, so that each fills the others' pauses."""
-
-    pool: Executor | None
-    caller: threading.Thread
-    inbox: "SimpleQueue[Any]"
-
-    def side_by_side(self, job: Callable[[Task], Result], items: Sequence[Task]) -> list[Result]:
-        if self.pool is None or len(items) <= 1:
-            return super().side_by_side(job, items)
-        inbox = self.inbox if threading.current_thread() is self.caller else None
-        with _threads(len(items)) as leaders:
-            results = dict(_gather(leaders, job, items, inbox))
-        return [results[index] for index in range(len(items))]
-
-    def _run(
-        self, function: Callable[[Task], Result], tasks: Sequence[Task]
-    ) -> Iterator[tuple[int, Result]]:
-        return _gather(self.pool, function, tasks) if self.pool else super()._run(function, tasks)
+@contextmanager
+def sharing(runner: Runner) -> Iterator[Runner]:
+    yield runner
 
 
 @contextmanager
-def sharing(runner: Runner) -> Iterator[SharedRunner]:
-    """Keep a runner's workers for a while. Its `progress` is still called in this thread only."""
-    inbox: SimpleQueue[Any] = SimpleQueue()
-    caller = threading.current_thread()
-
-    def relay(label: str, done: int, total: int) -> None:
-        if threading.current_thread() is caller:
-            runner.report(label, done, total)
-        else:
-            inbox.put(partial(runner.report, label, done, total))
-
-    with _threads(runner.threads) as threads:
-        pool = runner.executor or (threads if runner.threads > 1 else None)
-        yield SharedRunner(
-            workers=runner.workers,
-            executor=runner.executor,
-            progress=relay,
-            pool=pool,
-            caller=caller,
-            inbox=inbox,
-        )
-
-
-@contextmanager
-def _threads(count: int) -> Iterator[Executor]:
-    """A pool that is not waited for at the end: its tasks are told to stop."""
-    abandoned = threading.Event()
-    pool = ThreadPoolExecutor(count, initializer=lambda: _abandoned.set(abandoned))
+def _threads(count: int, **shared: object) -> Iterator[Executor | None]:
+    """A pool, unless one thread will do. It is not waited for: its tasks are told to stop."""
+    shared["abandoned"] = abandoned = threading.Event()
+    pool = ThreadPoolExecutor(max(count, 1), initializer=lambda: vars(_here).update(shared))
     try:
-        yield pool
+        yield pool if count > 1 else None
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _gather(
-    executor: Executor,
-    function: Callable[[Task], Result],
-    tasks: Sequence[Task],
-    inbox: "SimpleQueue[Any] | None" = None,
+    pool: Executor, job: Job[Task, Result], tasks: Sequence[Task], inbox: SimpleQueue[Any]
 ) -> Iterator[tuple[int, Result]]:
     """Finished tasks arrive in `inbox`. Anything else that is put there is called."""
     pending: dict[Future[Result], int] = {}
-    inbox = inbox or SimpleQueue()
     try:
         for index, task in enumerate(tasks):
-            pending[future := executor.submit(function, task)] = index
+            pending[future := pool.submit(job, task)] = index
             future.add_done_callback(inbox.put)
         while pending:
             stop_if_abandoned()
@@ -238,3 +186,7 @@ def _gather(
     finally:
         for future in pending:
             future.cancel()
+
+
+def _in_order(finished: Iterable[tuple[int, Result]]) -> list[Result]:
+    return [result for _, result in sorted(finished, key=lambda each: each[0])]

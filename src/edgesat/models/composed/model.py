@@ -1,6 +1,5 @@
 """The composed model as a value, and as a family that a fit can search."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from edgesat.engine._graph import NODE, RULE, RUN, workspace
 from edgesat.engine._primitives import WORK_PER_CALL
 from edgesat.engine.model import Batch, Keys, Model, meanings, parameter
-from edgesat.engine.workspace import Growth, choose_link_store, empty_links, pair_count
+from edgesat.engine.workspace import Growth, choose_link_store, empty_links, nodes_for, pair_count
 from edgesat.errors import ParameterError
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.mechanisms.inside import share_at
@@ -86,7 +85,7 @@ class Composed(Model):
 
     @property
     def fewest_nodes(self) -> int:
-        return math.ceil((1 + math.sqrt(1 + 8 * (self.edges or 1))) / 2)
+        return nodes_for(self.edges or 1)
 
     def expected_edges(self, n: int) -> int:
         if self.m is None:
@@ -99,7 +98,7 @@ class Composed(Model):
         return 8 * super().expected_work(n)
 
     def expected_bytes(self, n: int) -> float:
-        return super().expected_bytes(n) + n * (NODE.itemsize + 96) + 32 * self.expected_edges(n)
+        return super().expected_bytes(n) + n * (NODE.itemsize + 112) + 32 * self.expected_edges(n)
 
     def check_size(self, n: int, *, at_once: int = 1) -> int:
         n = super().check_size(n, at_once=at_once)
