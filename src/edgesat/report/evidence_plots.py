@@ -1,10 +1,7 @@
 """Plots of the evidence beside the fit: tail, structure, saturation and history."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+from matplotlib.axes import Axes
 
 from edgesat.report.history.plots import plot_history as plot_history
 from edgesat.report.shape.tail_plots import plot_tail as plot_tail
@@ -20,9 +17,6 @@ from edgesat.report.style import (
 )
 from edgesat.snapshot.structure import CORE_SATURATION, MeasureCheck, StructureCheck
 from edgesat.support.text import number
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def plot_structure(check: StructureCheck, ax: Axes | None = None) -> Axes:

@@ -1,9 +1,8 @@
 """Each mechanism's answer, and the size of its effect."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
 
 from edgesat.answers import MechanismAnswer
 from edgesat.errors import ParameterError
@@ -14,9 +13,6 @@ from edgesat.report.degree_plots import HasFindings, findings_of
 from edgesat.report.mechanisms import effect_in_figures, effect_in_words
 from edgesat.report.style import DATA, MODEL, MUTED, axes_or_new
 from edgesat.report.wording import ANSWERS
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 INCHES = (4.8, 4.0)
 _ORDER = ("yes", "unknown", "no")

@@ -1,21 +1,18 @@
 """The network, drawn beside networks grown from its fit."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection, LineCollection
 
 from edgesat.errors import ParameterError
 from edgesat.findings import Findings
 from edgesat.io.convert import as_network
 from edgesat.measure.sketch import Sketch, sketch
 from edgesat.report.degree_plots import HasFindings, findings_of
+from edgesat.report.layout import lay_out
 from edgesat.report.style import DATA, MODEL, MUTED, axes_or_new, literal
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 SIDE_INCHES = 3.0
 _PITCH = 2.3
@@ -65,10 +62,6 @@ def titles(findings: Findings) -> list[str]:
 
 def draw_sketch(drawn: Sketch, colour: str, ax: Axes, *, at: float = 0) -> None:
     """Draw one network in the square of side 2 whose centre is `at` on the x axis."""
-    from matplotlib.collections import EllipseCollection, LineCollection
-
-    from edgesat.report.layout import lay_out
-
     ax.set(aspect="equal", xlim=(at - 1.07, at + 1.07), ylim=(-1.07, 1.07))
     ax.set_axis_off()
     if not drawn.ends:

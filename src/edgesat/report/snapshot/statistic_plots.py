@@ -1,22 +1,17 @@
 """Each statistic of the data against the range that a model predicts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from matplotlib.axes import Axes
 
 from edgesat.errors import ParameterError
 from edgesat.findings import Findings
 from edgesat.measure.statistics import STATISTICS, Statistic
 from edgesat.report.degree_plots import HasFindings, chosen_fit, findings_of
 from edgesat.report.style import ACCENT, BAND, DATA, MUTED, axes_or_new
+from edgesat.snapshot.model_fit import ModelFit
 from edgesat.snapshot.predictions import Prediction
 from edgesat.support.text import number
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from edgesat.snapshot.model_fit import ModelFit
 
 
 @dataclass(frozen=True)

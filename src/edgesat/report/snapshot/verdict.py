@@ -78,8 +78,11 @@ def _needed(answers: Answers, tried: str) -> str:
 
 
 def _sized(name: str, effect: Estimate) -> str:
-    low, high = map(catalogue()[name].effect.in_figures, (effect.low, effect.high))
-    return effect_in_words(name, effect) + f" (95% interval {low} to {high})" * (low != high)
+    size = catalogue()[name].effect
+    value, low, high = map(size.in_figures, (effect.estimate, effect.low, effect.high))
+    figures = [f"{size.unit} {value}"] * (not size.is_share)
+    figures += [f"95% interval {low} to {high}"] * (low != high)
+    return effect_in_words(name, effect) + f" ({', '.join(figures)})" * bool(figures)
 
 
 def _rest(answers: Answers, without: Sequence[str]) -> str:
