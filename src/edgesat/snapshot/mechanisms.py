@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from edgesat.answers import Answers, Evidence, Odds, decide, odds_between, probability
+from edgesat.answers import SURE, Answers, Evidence, Odds, decide, odds_between, probability
 from edgesat.measure.statistics import rescale
 from edgesat.models.composed.model import COMPOSED, MECHANISMS
 from edgesat.models.family import Columns
@@ -65,11 +65,15 @@ class Consultation:
 
 def weigh(reading: Reading, *, remedy: str = "") -> Evidence:
     """What the trained posterior says of each mechanism, before any check."""
-    sizeable, unbounded, effects = {}, [], {name: reading.effect(name) for name in NAMES}
+    chances = dict(zip(NAMES, (reading.chances @ SETS).tolist(), strict=True))
+    sizeable, unbounded, effects = {}, [], {}
     for each in MECHANISMS:
         name, small = each.name, each.effect.small
         below, upto = np.interp([-small, small], *reading.effect_law(name))
         sizeable[name] = float(1 - upto + below)
+        # The size of a mechanism that is needed is its size given that it is at work.
+        given = reading.among(_any_of([name])) if chances[name] >= SURE else reading
+        effects[name] = given.effect(name)
         is_a_way_to_meet = each.effect.is_share and "static" not in each.unknowns[name].unless
         if is_a_way_to_meet and effects[name].high > _BOUND * small:
             unbounded.append(name)
@@ -80,7 +84,7 @@ def weigh(reading: Reading, *, remedy: str = "") -> Evidence:
         sizeable=sizeable,
         effects=effects,
         unbounded=unbounded,
-        probability=dict(zip(NAMES, (reading.chances @ SETS).tolist(), strict=True)),
+        probability=chances,
         remedy=remedy,
     )
 

@@ -21,7 +21,7 @@ from edgesat.snapshot.space import Space
 from edgesat.snapshot.target import Target
 from edgesat.snapshot.trial import Trial
 from edgesat.snapshot.work import Work
-from edgesat.support.parallel import serial_blas, sharing
+from edgesat.support.parallel import serial_blas
 
 MOST_EDGES = 120_000
 """A larger network is fitted on its degrees alone."""
@@ -80,9 +80,9 @@ def fit_snapshot(
 
     The composed model has the mechanisms in `without` switched off.
     """
-    with sharing(target.runner) as runner, serial_blas():
-        work = Work(families, replace(target, runner=runner))
-        found = runner.side_by_side(partial(_fit, work, without), families)
+    with serial_blas():
+        work = Work(families, target)
+        found = target.runner.side_by_side(partial(_fit, work, without), families)
         work.close()
     fits = {}
     for family, (fit, _) in zip(families, found, strict=True):

@@ -1,6 +1,5 @@
 """Turn the many small stages of a fit into one, with one estimate of the time left."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,7 +17,7 @@ class Work:
     def __init__(self, families: Sequence[Family], target: Target) -> None:
         self._target, self._ticks = target, 0
         self._planned = {each: self._plan(each) for each in families}
-        self._spent, self._lock = dict.fromkeys(families, 0), threading.Lock()
+        self._spent = dict.fromkeys(families, 0)
 
     def target_for(self, family: Family) -> Target:
         """The target, with a runner whose stages count towards this family's work."""
@@ -49,12 +48,11 @@ class Work:
         return (fitted + self._target.replicates // 2) * self._cost(family)
 
     def _add(self, family: Family, cost: int) -> None:
-        with self._lock:
-            self._spent[family] += cost
-            total = sum(
-                max(self._planned[each], _OVERRUN * spent) if self._planned[each] else spent
-                for each, spent in self._spent.items()
-            )
-            share = sum(self._spent.values()) / max(total, 1)
-            self._ticks = max(self._ticks, int((_TICKS - 1) * share))
-            self._target.runner.report(_LABEL, self._ticks, _TICKS)
+        self._spent[family] += cost
+        total = sum(
+            max(self._planned[each], _OVERRUN * spent) if self._planned[each] else spent
+            for each, spent in self._spent.items()
+        )
+        share = sum(self._spent.values()) / max(total, 1)
+        self._ticks = max(self._ticks, int((_TICKS - 1) * share))
+        self._target.runner.report(_LABEL, self._ticks, _TICKS)
