@@ -86,7 +86,32 @@ def friends(logs, rng):
     return np.array(edges)
 
 
-GENERATORS = [uniform, hubs, blocks, space, barabasi_albert, holme_kim, friends]
+def in_turn(logs, rng):
+    """Fellows's LOLOG: each pair has one turn, and a partner shared by then gives 12-fold odds."""
+    pairs = rng.permutation(np.column_stack(np.triu_indices(len(logs), 1)))
+    own = logs[pairs[:, 0], pairs[:, 1]]
+    odds = (
+        rng.logistic(size=len(pairs)) + own + np.log(0.6 * PER_NODE * len(logs) / np.exp(own).sum())
+    )
+    near, edges = [set() for _ in logs], []
+    for (a, b), log in zip(pairs[odds > -2.5].tolist(), odds[odds > -2.5], strict=True):
+        if log > 0 or near[a] & near[b]:
+            near[a].add(b)
+            near[b].add(a)
+            edges.append((a, b))
+    return np.array(edges)
+
+
+def thinned(logs, rng):
+    """The nearest pairs on a hidden square, each kept with a chance in proportion to its factor."""
+    places, pairs = rng.random((len(logs), 2)), np.column_stack(np.triu_indices(len(logs), 1))
+    own = logs[pairs[:, 0], pairs[:, 1]]
+    kept = pairs[rng.random(len(pairs)) < np.exp(own - own.max())]
+    apart = np.linalg.norm(places[kept[:, 0]] - places[kept[:, 1]], axis=1)
+    return kept[np.argsort(apart)[: PER_NODE * len(logs)]]
+
+
+GENERATORS = [uniform, hubs, blocks, space, barabasi_albert, holme_kim, friends, in_turn, thinned]
 
 
 def planted(generator, seed, *, homophily=0.0, sociality=0.0, minority=0.5, numeric=False, n=N):
@@ -96,6 +121,14 @@ def planted(generator, seed, *, homophily=0.0, sociality=0.0, minority=0.5, nume
     x = x / x.std() if numeric else x
     alike = -np.abs(x[:, None] - x) if numeric else x[:, None] == x
     edges = generator(homophily * alike + sociality * (x[:, None] + x), rng)
+    return es.Network(n_nodes=n, edges=edges, attributes={"x": x})
+
+
+def in_classes(generator, seed, factor, count=6, n=N):
+    """A network whose nodes prefer their own of several classes `x`."""
+    rng = np.random.default_rng(seed)
+    x = rng.integers(count, size=n)
+    edges = generator(np.log(factor) * (x[:, None] == x), rng)
     return es.Network(n_nodes=n, edges=edges, attributes={"x": x})
 
 
@@ -121,6 +154,9 @@ def directed(generator, seed, *, answered=0.0, sending=0.0, n=N // 2):
     elif generator == "blocks":
         block = rng.integers(6, size=n)
         chances += 1 + 14 * (block[:, None] == block)
+    elif generator == "space":
+        places = rng.random((n, 2))
+        chances += np.exp(-np.linalg.norm(places[:, None] - places, axis=2) / 0.08)
     chances = (chances + (generator == "uniform")) * np.exp(sending * x)[:, None] * (1 - np.eye(n))
     for a, b in np.argwhere(rng.random((n, n)) < -np.expm1(-5 * n * chances / chances.sum())):
         arcs |= {(a, b), (b, a)} if rng.random() < answered else {(a, b)}

@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -11,18 +12,25 @@ from scipy import optimize, sparse
 from typer.testing import CliRunner
 
 import edgesat as es
-from edgesat.api.attributes import read_named
+from edgesat.answers import Answers
+from edgesat.api.attributes import net_of_attributes, read_named
 from edgesat.cli.main import app
+from edgesat.mechanisms.attribute import likenesses
 from edgesat.mechanisms.chosen import choose_attributes
 from edgesat.snapshot.attributes import regression
-from edgesat.snapshot.attributes.effects import Effects
-from edgesat.snapshot.attributes.surrogates import relinked
+from edgesat.snapshot.attributes.effects import Effects, attributes_of
+from edgesat.snapshot.attributes.surrogates import plant, relinked
+from edgesat.snapshot.snapshot import Snapshot
+from edgesat.snapshot.target import Target
+from edgesat.support.parallel import Runner
 from tests.attributed import (
     barabasi_albert,
     blocks,
     directed,
+    friends,
     holme_kim,
     hubs,
+    in_classes,
     placed,
     planted,
     space,
@@ -46,18 +54,58 @@ def having(network, **columns):
     return replace(network, attributes=dict(network.attributes) | columns)
 
 
-def test_the_regression_reaches_the_peak_of_the_literal_posterior():
+@pytest.mark.parametrize("frailty", [0, 3])
+def test_the_regression_reaches_the_peak_of_the_literal_posterior(frailty):
     network = planted(uniform, 1, homophily=1, n=30)
     pairs = regression.Pairs(network)
     x = network.attributes["x"][pairs.ends]
     design = np.column_stack([x[:, 0] == x[:, 1], np.ones(len(x))])
 
     def cost(values):
-        chances = 1 - np.exp(-np.exp(design @ values))
+        rates = (
+            np.exp(design @ values) * network.degrees[pairs.ends].prod(1) / (2 * network.n_edges)
+        )
+        chances = 1 - ((1 + frailty * rates) ** (-1 / frailty) if frailty else np.exp(-rates))
         return values @ values / 18 - np.log(np.where(pairs.linked, chances, 1 - chances)).sum()
 
-    found = regression.Regression(pairs, sparse.csr_array(design), np.zeros(len(x)), saturates=True)
+    found = regression.Regression(pairs, sparse.csr_array(design), np.arange(len(x)), 1, frailty)
     assert found.values == pytest.approx(optimize.minimize(cost, [0, -1]).x, abs=0.02)
+
+
+@pytest.mark.parametrize("has_births", [False, True])
+def test_earlier_partners_follow_a_literal_random_order(has_births):
+    rng, shared = np.random.default_rng(1), np.array([0, 1, 2, 9])
+    found = np.zeros((4, 5))
+    rows, levels, shares = regression.earlier_partners(shared, has_births=has_births)
+    found[rows, levels] = shares
+    for row, count in zip(found, shared, strict=True):
+        made = rng.random((20_000, count, 1 if has_births else 2)).max(axis=2)
+        earlier = np.sum(made < rng.random((20_000, 1)), axis=1)
+        literal = np.bincount(np.ceil(np.log2(1 + earlier)).astype(int), minlength=5) / 20_000
+        assert row == pytest.approx(literal, abs=0.01)
+
+
+def test_with_births_only_those_already_there_are_shared_partners():
+    pairs = regression.Pairs(es.Network(n_nodes=4, edges=[(0, 1), (1, 2), (0, 3), (2, 3)]))
+    assert pairs.shared_partners().tolist() == [0, 2, 0, 0, 2, 0]
+    assert pairs.shared_partners(np.arange(4.0)).tolist() == [0, 1, 0, 0, 2, 0]
+
+
+def test_homophily_leaves_out_what_friends_of_friends_add():
+    networks = [in_classes(friends, seed, 6) for seed in range(4)]
+
+    def mean(*without):
+        found = [Effects(x, attributes_of(x, "x", None, None), without) for x in networks]
+        return np.mean([each.with_closure.values[0] for each in found])
+
+    assert mean() == pytest.approx(math.log(6), abs=0.15)
+    assert mean("closure") > math.log(6) + 0.2
+
+
+def test_a_hidden_space_neither_hides_a_preference_nor_mimics_one():
+    assert holds(answers(planted(space, 1, homophily=TWOFOLD))["x"], TWOFOLD)
+    assert answers(planted(space, 1, sociality=1.1, minority=0.2))["x"].needed != "yes"
+    assert Effects(directed("space", 1), []).reciprocity().needed != "yes"
 
 
 @pytest.mark.parametrize("generator", [hubs, blocks, holme_kim])
@@ -183,7 +231,7 @@ def test_degrees_alone_are_refused_and_unused_attributes_are_mentioned():
     with pytest.raises(es.InputError, match="need a network's edges"):
         es.fit(network.degrees, attributes="x", **QUICK)
     result = es.fit(network, **QUICK)
-    assert (result.attributes, "The nodes have x" in result.summary()) == ({}, True)
+    assert (result.attributes, "have attributes ('x')" in result.summary()) == ({}, True)
 
 
 @pytest.mark.parametrize(
@@ -194,7 +242,7 @@ def test_surrogates_keep_the_nodes_and_the_totals_and_forget_the_links(network):
 
     def totals(each):
         triangles = sum(nx.triangles(nx.Graph(each.edges.tolist())).values())
-        return chosen[0].likeness(each.links).sum(), triangles, each.n_edges
+        return likenesses(chosen[0].notes, each.links).sum(), triangles, each.n_edges
 
     made = relinked(network, chosen, True, 1, 0)
     es.Network(n_nodes=made.n_nodes, edges=made.edges)  # It checks for loops and repeats.
@@ -217,7 +265,21 @@ def test_hidden_locality_is_what_the_attributes_leave():
     network = es.Network(
         n_nodes=400, edges=edges, attributes=dict(zip("xy", places.T, strict=True))
     )
-    assert "make groups too" in locality(network, position="x,y").reason
+    assert "named attributes make" in locality(network, position="x,y").reason
+
+
+def test_closure_needs_more_triangles_than_homophily_makes():
+    def closure(network):
+        target = Target.of(network, None, 1, Runner(workers=1))
+        sure = es.MechanismAnswer(needed="yes", reason="", effect=None, probability=1.0)
+        said = Answers(mechanisms={"closure": sure}, either=(), explanations=(("closure",),))
+        snapshot = Snapshot(fits={"composed": SimpleNamespace(rejected=False)}, answers=said)
+        effects = Effects(network, attributes_of(network, "x", None, None))
+        said = net_of_attributes(snapshot, effects, target).answers
+        return said.mechanisms["closure"].needed, said.explanations
+
+    assert closure(in_classes(uniform, 1, 150, count=12)) == ("unknown", ())
+    assert closure(in_classes(friends, 1, 6)) == ("yes", (("closure",),))
 
 
 def test_a_history_gives_the_answers_and_the_forecast_uses_them():
@@ -236,9 +298,10 @@ def test_births_make_a_history_of_citations_and_a_number_of_anything_else():
     edges = np.array(nx.barabasi_albert_graph(120, 3, seed=1).edges, np.int32)
     arcs = np.random.default_rng(1).permutation(np.sort(edges)[:, ::-1])
     plain = es.Network(n_nodes=120, edges=arcs, attributes={"year": np.arange(120) // 2})
-    dated, chosen = read_named(replace(plain, arcs=arcs), {"born": ["year"]})
-    assert (chosen, dated.times.tolist()) == ([], sorted(arcs[:, 0] // 2))
-    result = es.fit(plain, born="year", **QUICK)
+    for cited in (plain, replace(plain, edges=arcs[:, ::-1], arcs=arcs[:, ::-1])):
+        dated, chosen = read_named(cited, {"born": ["year"]})
+        assert (chosen, dated.times.tolist()) == ([], sorted(arcs[:, 0] // 2))
+    result = es.fit(replace(plain, edges=np.sort(arcs)), born="year", **QUICK)
     assert result.findings.history is None
     assert result.attributes["year"].sociality.effect.high < 0
     assert "citations" in result.summary()
@@ -289,6 +352,13 @@ def test_grow_plants_a_factor_that_a_fit_recovers(tmp_path, monkeypatch):
     found = answers(es.read("g.graphml"), "sex")["sex"]
     assert (holds(found, math.log(3)), holds(found, TWOFOLD)) == (True, False)
     assert "positive factors" in str(CliRunner().invoke(app, f"{grow} --homophily sex").exception)
+    assert "sex:M" in str(CliRunner().invoke(app, f"{grow} --sociality sex=2").exception)
+
+
+def test_a_planted_sociality_is_the_ratio_of_links():
+    network = plant(planted(uniform, 1, n=600), sociality={"x:1": 2}, rng=1)
+    x = network.attributes["x"]
+    assert network.degrees[x == 1].mean() / network.degrees[x == 0].mean() == pytest.approx(2, 0.1)
 
 
 def test_groups_are_compared_in_their_homophily():

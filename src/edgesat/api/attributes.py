@@ -5,22 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.special import pdtrc
 
-from edgesat.answers import SURE
+from edgesat.answers import SURE, MechanismAnswer
 from edgesat.errors import InputError
 from edgesat.findings import Findings
 from edgesat.history.result import HistoryFit
 from edgesat.mechanisms.attribute import Attribute
 from edgesat.mechanisms.catalogue import catalogue
-from edgesat.mechanisms.chosen import Names, as_names, choose_attributes, numbers_of
+from edgesat.mechanisms.chosen import Names, as_names, numbers_of
 from edgesat.mechanisms.homophily import homophily
-from edgesat.mechanisms.locality import LOCALITY
 from edgesat.mechanisms.mechanism import Mechanism
-from edgesat.mechanisms.reciprocity import RECIPROCITY
-from edgesat.mechanisms.sociality import contrasts, sociality
+from edgesat.mechanisms.sociality import socialities
 from edgesat.network import Network, SomeData
-from edgesat.snapshot.attributes.effects import MOST_EDGES, Effects, clearest, doubted
-from edgesat.snapshot.attributes.result import Sociality
+from edgesat.snapshot.attributes.effects import STRONG, Effects, attributes_of, clearest
+from edgesat.snapshot.attributes.result import OPTIONS, AttributeAnswers, Sociality
 from edgesat.snapshot.mechanisms import FEWEST_FOR_ANSWERS, weigh
 from edgesat.snapshot.snapshot import Snapshot
 from edgesat.snapshot.target import Target
@@ -29,70 +28,78 @@ from edgesat.support.keywords import spell
 from edgesat.support.text import counted
 
 Named = Mapping[str, Any]
-"""The names given as `attributes`, `position` and `born`, as a fit's provenance holds them."""
+"""The names given for each of `OPTIONS`, as a fit's provenance holds them."""
 
-_BACKWARDS = 0.95
-"""Links are citations if this share of those between different births points to the earlier."""
-_BY_ATTRIBUTES = "The named attributes make groups too, and no others show clearly beyond them."
+MOST_EDGES = 1_000_000
+_ONE_WAY = 0.95
+"""Links are citations if this share of those between different births runs one way in time."""
+_BY_ATTRIBUTES = "It does not show clearly beyond the groups that the named attributes make."
+_AS_CITATIONS = "Links run from later nodes to earlier ones, so they are dated as citations."
+_AS_NUMBER = "Births do not date the links. If these are citations, give {}."
 
 
 def name_attributes(attributes: Names, position: Names, born: str | None) -> Named:
-    asked = {"attributes": attributes, "position": position, "born": born and [born]}
-    return {key: list(as_names(names)) for key, names in asked.items() if as_names(names)}
+    asked = zip(OPTIONS, map(as_names, (attributes, position, born and [born])), strict=True)
+    return {key: list(names) for key, names in asked if names}
 
 
 def read_named(data: SomeData, named: Named) -> tuple[SomeData | Network, list[Attribute]]:
-    """Births make a history of citations, and are one more number in any other network."""
-    names, dated = named.get("attributes", []), None
-    if not named.keys() & {"attributes", "position", "born"}:
+    """Births make a history of citations, and are an attribute of any other network."""
+    names, position, born = map(named.get, OPTIONS)
+    if not (names or position or born):
         return data, []
     if not (isinstance(data, Network) and 0 < data.n_edges <= MOST_EDGES):
         raise InputError(f"attributes need a network's edges: from 1 to {MOST_EDGES:,} of them")
     if data.two_mode:
         raise InputError(f"attributes are for one kind of node: choose it with {spell('project')}")
-    for name in named.get("born", ()):
-        dated = _as_history(data, name)
-        names = names if dated or name in names else [*names, f"{name}:number"]
-    return dated or data, choose_attributes(data, names, named.get("position"))
+    dated = _as_history(data, born[0]) if born and data.times is None else None
+    return dated or data, attributes_of(data, names, position, None if dated else born)
 
 
 def _as_history(network: Network, name: str) -> Network | None:
-    """Date each link by its later end. Without direction, the order of two ends says nothing."""
+    """Date each citation by its later end. A list that is merely sorted has the earlier first."""
     born = numbers_of(network, name)
     gaps = np.subtract(*born[network.links.T])
     later, earlier = np.sum(gaps > 0), np.sum(gaps < 0)
-    is_one_way = max(later, earlier) > _BACKWARDS * (later + earlier)
-    if network.times is not None or network.arcs is None or not is_one_way:
+    if max(later, earlier * network.directed) <= _ONE_WAY * (later + earlier):
         return None
     if blanks := int(np.isnan(born[network.degrees > 0]).sum()):
         raise InputError(f"{name!r} is blank for {counted(blanks, 'linked node')}: date them too")
-    edges, arcs = (
+    edges, links = (
         each[np.argsort(born[each].max(axis=1), kind="stable")]
-        for each in (network.edges, network.arcs)
+        for each in (network.edges, network.links)
     )
-    times = born[edges].max(axis=1)
+    arcs, times = links if network.directed else None, born[edges].max(axis=1)
     return replace(network, edges=edges, arcs=arcs, times=times, weights=None, ordered=True)
 
 
 def net_of_attributes(snapshot: Snapshot, effects: Effects, target: Target) -> Snapshot:
-    """Hidden locality must still show once the links that likeness adds are thinned out."""
-    answers, name = snapshot.answers, LOCALITY.name
-    if answers is None or snapshot.fits["composed"].rejected or name in effects.without:
-        return snapshot
+    """Withdraw the mechanisms that homophily alone could have mimicked.
+
+    Closure and teams need triangles beyond those that it makes. Locality and copying must still
+    show once the links that it adds are thinned out.
+    """
+    answers = snapshot.answers
     is_alike = any(each.needed == "yes" for each in effects.answers.values())
-    if answers.mechanisms[name].needed == "no" or not is_alike:
+    if answers is None or not is_alike or snapshot.fits["composed"].rejected:
         return snapshot
-    rest = effects.neutral()
+    mimicked, rest = {"locality", "copying", "closure", "teams"}, effects.neutral()
+    observed, expected = effects.triangles
+    if pdtrc(observed, expected) < STRONG:
+        mimicked -= {"closure", "teams"}
     if target.has_structure and np.count_nonzero(rest.degrees) >= FEWEST_FOR_ANSWERS:
-        inputs = Target.of(rest, None, target.seed, target.runner).inputs
-        if weigh(Reading.of(inputs)).chance(name) >= SURE:
-            return snapshot
-    unknown = replace(doubted(answers.mechanisms[name], _BY_ATTRIBUTES), probability=None)
+        left = weigh(Reading.of(Target.of(rest, None, target.seed, target.runner).inputs))
+        mimicked = {name for name in mimicked if left.chance(name) < SURE}
+    withdrawn = {
+        name: MechanismAnswer(needed="unknown", reason=_BY_ATTRIBUTES, effect=None)
+        for name, each in answers.mechanisms.items()
+        if name in mimicked and (each.probability or 0) > 1 - SURE
+    }
     answers = replace(
         answers,
-        mechanisms=answers.mechanisms | {name: unknown},
-        either=tuple(group for group in answers.either if name not in group),
-        explanations=tuple(group for group in answers.explanations if name not in group),
+        mechanisms=answers.mechanisms | withdrawn,
+        either=tuple(filter(withdrawn.keys().isdisjoint, answers.either)),
+        explanations=tuple(filter(withdrawn.keys().isdisjoint, answers.explanations)),
     )
     return replace(snapshot, answers=answers)
 
@@ -100,41 +107,38 @@ def net_of_attributes(snapshot: Snapshot, effects: Effects, target: Target) -> S
 def with_effects(findings: Findings, effects: Effects) -> Findings:
     """Add reciprocity, and the attributes' answers: a history's, if it gives the others."""
     found, history, network = dict(effects.answers), findings.history, effects.network
-    if not (history and findings.by_time):
-        is_asked = network.directed and findings.models and RECIPROCITY.name not in effects.without
-        if is_asked and network.n_edges <= MOST_EDGES:
-            answers = findings.mechanisms | {RECIPROCITY.name: effects.reciprocity()}
-            findings = replace(findings, mechanisms=answers)
-    elif history.order != "listed":
-        for each in effects.attributes:
-            sociable = [
-                Sociality(
-                    **vars(history.attributes[mechanism.name]), category=category, from_history=True
-                )
-                for category, mechanism in _socialities(each).items()
-            ]
-            # In a fixed population the history takes part of a fixed rate for preference.
-            grows = sociable and history.order == "growth"
-            found[each.name] = replace(
-                found[each.name],
-                homophily=history.attributes[homophily(each).name],
-                sociality=clearest(sociable) if grows else found[each.name].sociality,
-                beyond_closure=None,
-                from_history=True,
-            )
-    if "born" in findings.provenance.options and not (history or network.directed):
-        advice = f"If the links are citations, give {spell('directed', True)} to fit their history."
-        findings = replace(findings, cautions=(*findings.cautions, advice))
-    return replace(findings, attributes=found)
+    is_asked = network.directed and findings.models and "reciprocity" not in effects.without
+    if is_asked and not findings.by_time and network.n_edges <= MOST_EDGES:
+        answers = findings.mechanisms | {"reciprocity": effects.reciprocity()}
+        findings = replace(findings, mechanisms=answers)
+    if history and findings.by_time and history.order != "listed":
+        found = {x.name: _by_history(found[x.name], x, history) for x in effects.attributes}
+    cautions = findings.cautions
+    if "born" in findings.provenance.options and not network.directed:
+        is_number = any(each.is_birth for each in effects.attributes)
+        cautions += (_AS_NUMBER.format(spell("directed", True)) if is_number else _AS_CITATIONS,)
+    return replace(findings, attributes=found, cautions=cautions)
 
 
-def _socialities(attribute: Attribute) -> dict[str | None, Mechanism]:
-    return {key: sociality(attribute, key, scores) for key, scores in contrasts(attribute).items()}
+def _by_history(found: AttributeAnswers, each: Attribute, history: HistoryFit) -> AttributeAnswers:
+    alike, size = history.attributes[homophily(each).name], found.effect
+    # Where the order changes nothing, a flaw in the history's rule does not bear on the answer.
+    agrees = size and alike.effect and size.low <= alike.effect.estimate <= size.high
+    if alike.needed != "unknown" or not agrees:
+        found = replace(found, **vars(alike), homophily=alike, from_history=True)
+    sociable = [
+        Sociality(**vars(history.attributes[x.name]), category=key, from_history=True)
+        for key, x in socialities(each).items()
+    ]
+    # In a fixed population the history takes part of a fixed rate for preference.
+    if sociable and history.order == "growth":
+        return replace(found, sociality=clearest(sociable), sending=None, receiving=None)
+    return found
 
 
 def mechanisms_with(attributes: Sequence[Attribute]) -> list[Mechanism]:
     """All that a history weighs."""
-    own = [x for each in attributes for x in (homophily(each), *_socialities(each).values())]
+    own = [x for each in attributes for x in (homophily(each), *socialities(each).values())]
     return [*catalogue().values(), *own]
 
 

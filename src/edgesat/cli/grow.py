@@ -1,13 +1,10 @@
 """`edgesat grow`: make one network and save it."""
 
-from __future__ import annotations
-
-import inspect
-import math
 import sys
-from functools import cache, partial
+from copy import copy
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
@@ -18,48 +15,25 @@ from edgesat.support.keywords import spelled_by
 from edgesat.support.progress import note, show_progress
 from edgesat.support.text import counted, listed
 
-if TYPE_CHECKING:
-    from edgesat.engine.model import Model
-    from edgesat.network import Network
-
 
 class _WithParameters(TyperCommand):
     """Adds an option for each parameter of any model. The models load only if it is used."""
 
     def get_params(self, ctx: Any) -> list[Any]:
+        from edgesat.models.catalogue import FAMILIES
+
         *own, help_option = super().get_params(ctx)
-        return [*own, *_parameter_options(), help_option]
+        plain: Any = next(each for each in own if each.name == "start")
+        for name, text in {k: x for f in FAMILIES.values() for k, x in f.meanings.items()}.items():
+            own.append(added := copy(plain))
+            added.name, added.opts, added.metavar = name, [as_flag(name, None)], "X"
+            added.help = f"{', '.join(_takers(name))}: {text}."
+        return [*own, help_option]
 
     def invoke(self, ctx: Any) -> Any:
-        given = {each.name: ctx.params.pop(each.name) for each in _parameter_options()}
+        given = {name: ctx.params.pop(name) for name in [*ctx.params] if _takers(name)}
         ctx.obj = {name: _as_number(text) for name, text in given.items() if text is not None}
         return super().invoke(ctx)
-
-
-@cache
-def _parameter_options() -> list[Any]:
-    from edgesat.models.catalogue import FAMILIES
-
-    meanings = {name: text for each in FAMILIES.values() for name, text in each.meanings.items()}
-    parameters = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[
-                str | None, option(as_flag(name, None), "X", f"{', '.join(_takers(name))}: {text}.")
-            ],
-        )
-        for name, text in meanings.items()
-    ]
-
-    def holder() -> None: ...
-
-    vars(holder)["__signature__"] = inspect.Signature(parameters)
-    holder.__annotations__ = {each.name: each.annotation for each in parameters}
-    app = typer.Typer(add_completion=False)
-    app.command()(holder)
-    return list(typer.main.get_command(app).params)
 
 
 def _takers(name: str) -> list[str]:
@@ -97,6 +71,9 @@ def grow(
     homophily: Annotated[
         str | None, option("--homophily", "A=2,B=1.5", "Relink, with these factors for like nodes.")
     ] = None,
+    sociality: Annotated[
+        str | None, option("--sociality", "A:X=2,B=1.5", "Factors on the nodes' numbers of links.")
+    ] = None,
     output: Annotated[
         Path | None, option("--output -o", "FILE", "Where to save it. Else CSV goes to stdout.")
     ] = None,
@@ -118,13 +95,13 @@ def grow(
     from edgesat.io.convert import as_network
     from edgesat.io.reader import read
     from edgesat.io.writer import NETWORK, output_format, write
+    from edgesat.snapshot.attributes.surrogates import plant
     from edgesat.support.seeds import resolve_seed
 
     rule = _build_model(model, context.obj)
     if start is None and (start_format or start_columns):
         raise ParameterError("--start-format and --start-columns need --start FILE")
-    if output == Path("-"):
-        output = None
+    output = None if output == Path("-") else output
     check_outputs([(output, NETWORK)], [*filter(None, [start, node_table])], force)
     format = output_format(output or "stdout.csv", format)
     seed = resolve_seed(seed)
@@ -134,7 +111,8 @@ def grow(
     with show_progress() as progress:
         network = grow_network(nodes, model=rule, start=first, rng=seed, progress=progress)
     network = as_network(network, node_table=node_table) if node_table else network
-    network = _with_homophily(network, homophily, seed) if homophily else network
+    if homophily or sociality:
+        network = plant(network, _factors(homophily), _factors(sociality), rng=seed)
     write(network, output or sys.stdout.buffer, format, drop_isolated=drop_isolated, force=force)
     note(f"Grew {counted(nodes, 'node')} and {counted(network.n_edges, 'edge')} with seed {seed}.")
 
@@ -142,20 +120,12 @@ def grow(
 vars(grow)["cls"] = _WithParameters
 
 
-def _with_homophily(network: Network, factors: str, seed: int) -> Network:
-    from edgesat.mechanisms.chosen import choose_attributes
-    from edgesat.snapshot.attributes.surrogates import relinked
-
-    logs = {}
-    for name, _, text in (each.rpartition("=") for each in factors.split(",")):
-        if isinstance(factor := _as_number(text), str) or not 0 < factor < math.inf:
-            raise ParameterError(f"--homophily takes positive factors, as in sex=2, got {factors}")
-        logs[name.strip()] = math.log(factor)
-    chosen = choose_attributes(network, logs, None)
-    return relinked(network, chosen, True, seed, 0, [*logs.values()])
+def _factors(text: str | None) -> dict[str, Any]:
+    parts = [each.partition("=") for each in text.split(",")] if text else []
+    return {name.strip(): _as_number(factor) for name, _, factor in parts}
 
 
-def _build_model(name: str, given: dict[str, Any]) -> Model:
+def _build_model(name: str, given: dict[str, Any]) -> Any:
     from edgesat.models.catalogue import FAMILIES
 
     family = FAMILIES.get(name.lower().replace("-", "_"))

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from edgesat.network import FloatArray, IntArray
-from edgesat.support.jit import Array, lean_kernel, part
+from edgesat.support.jit import Array, kernel, part
 
 Reading = Literal["categories", "number", "position"]
 AXES = 3
@@ -32,22 +32,22 @@ class Attribute:
     labels: tuple[str, ...] = ()
     unit: float = 1.0
     is_ordered: bool = False
+    is_birth: bool = False
 
     @cached_property
     def is_known(self) -> Array:
         return ~np.isnan(self.values).any(axis=1)
 
-    @cached_property
-    def numbers(self) -> FloatArray | None:
-        """The value of each node that has one, if those are numbers."""
-        known: FloatArray = self.values[self.is_known, 0]
-        if self.is_ordered and len(self.labels) > 2:
-            return np.take(np.array(self.labels, float), known.astype(int))
-        return known if self.reading == "number" else None
+    @property
+    def numbers(self) -> FloatArray:
+        """Each node's number, or its ordered category's. That of a blank means nothing."""
+        values = np.nan_to_num(self.values[:, 0])
+        return np.array(self.labels, float)[values.astype(int)] if self.is_ordered else values
 
     @property
     def deviation(self) -> float | None:
-        return None if self.numbers is None else float(self.numbers.std())
+        has_trend = self.reading == "number" or (self.is_ordered and len(self.labels) > 2)
+        return float(self.numbers[self.is_known].std()) if has_trend else None
 
     @cached_property
     def notes(self) -> FloatArray:
@@ -57,11 +57,8 @@ class Attribute:
         notes[:, _READING] = ("categories", "number", "position").index(self.reading)
         notes[:, _UNIT] = self.unit
         pairs = np.random.default_rng(0).choice(known, (_PAIRS_AVERAGED, 2))
-        notes[:, _USUAL] = _likeness_of(notes, pairs[pairs[:, 0] != pairs[:, 1]]).mean()
+        notes[:, _USUAL] = likenesses(notes, pairs[pairs[:, 0] != pairs[:, 1]]).mean()
         return notes
-
-    def likeness(self, pairs: IntArray) -> FloatArray:
-        return _likeness_of(self.notes, pairs)
 
 
 @part
@@ -81,12 +78,6 @@ def likeness(notes: Array, one: int, other: int) -> float:
     return float(-apart if reading == _NUMBER else -math.log(max(apart, 1.0)))
 
 
-def _likeness_of(notes: FloatArray, pairs: IntArray) -> FloatArray:
-    _fill(notes, np.ascontiguousarray(pairs, np.int64), out := np.empty(len(pairs)))
-    return out
-
-
-@lean_kernel
-def _fill(notes: Array, pairs: Array, out: Array) -> None:
-    for row in range(len(pairs)):
-        out[row] = likeness(notes, pairs[row, 0], pairs[row, 1])
+@kernel
+def likenesses(notes: FloatArray, pairs: IntArray) -> FloatArray:
+    return np.array([likeness(notes, one, other) for one, other in pairs])

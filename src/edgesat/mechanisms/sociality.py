@@ -20,20 +20,17 @@ def contrasts(attribute: Attribute) -> dict[str | None, FloatArray]:
 
     Scores have a mean of 0, which is also the score of a blank.
     """
-    labels, found = attribute.labels, dict[str | None, FloatArray]()
-    if attribute.numbers is not None:
-        found[None] = attribute.numbers / attribute.numbers.std()
+    labels, codes, known = attribute.labels, attribute.values[:, 0], attribute.is_known
+    found: dict[str | None, FloatArray] = {}
+    if attribute.deviation:
+        found[None] = attribute.numbers / attribute.deviation
     if attribute.reading == "categories":
-        sizes = np.bincount(codes := attribute.values[attribute.is_known, 0].astype(int))
-        for code in (
-            np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES] if len(labels) > 2 else [1]
-        ):
-            if FEWEST_NODES <= sizes[code] <= len(codes) - FEWEST_NODES:
-                found[labels[code]] = 1.0 * (codes == code)
-    scores = np.zeros((len(found), len(attribute.values)))
-    for row, known in zip(scores, found.values(), strict=True):
-        row[attribute.is_known] = known - known.mean()
-    return dict(zip(found, scores, strict=True))
+        sizes = np.bincount(codes[known].astype(int))
+        largest = np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES]
+        for code in largest if len(labels) > 2 else [1]:
+            if FEWEST_NODES <= sizes[code] <= known.sum() - FEWEST_NODES:
+                found[labels[code]] = codes == code
+    return {key: np.where(known, x - x[known].mean(), 0) for key, x in found.items()}
 
 
 @lean_kernel
@@ -42,15 +39,17 @@ def _measure(past: Past, scores: Array, chooser: int, nodes: Array, out: Array) 
         out[row, 0] = scores[nodes[row], 0]
 
 
-def sociality(attribute: Attribute, category: str | None, scores: FloatArray) -> Mechanism:
-    """Some kinds of node make more links than others."""
-    phrase = f"sociality by {attribute.name}"
-    name = f"{phrase} ({category or ''})"
-    return Mechanism(
-        name=name,
-        rank=21,
-        phrase=phrase,
-        meaning="some kinds of node have more links than others",
-        effect=BY_NUMBER if category is None else BY_CATEGORY,
-        law=Law(terms=(Term(name),), measure=_measure, notes=1, given=scores[:, None]),
-    )
+def socialities(attribute: Attribute) -> dict[str | None, Mechanism]:
+    """Some kinds of node make more links than others: a mechanism for each of `contrasts`."""
+    phrase, found = f"sociality by {attribute.name}", {}
+    for category, scores in contrasts(attribute).items():
+        name = f"{phrase} ({category or ''})"
+        found[category] = Mechanism(
+            name=name,
+            rank=21,
+            phrase=phrase,
+            meaning="some kinds of node have more links than others",
+            effect=BY_NUMBER if category is None else BY_CATEGORY,
+            law=Law(terms=(Term(name),), measure=_measure, notes=1, given=scores[:, None]),
+        )
+    return found

@@ -1,8 +1,6 @@
 """The network coloured by an attribute, and its mixing against the predicted range."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from matplotlib.axes import Axes
 
 from edgesat.findings import Findings
 from edgesat.measure.sketch import Sketch
@@ -10,9 +8,6 @@ from edgesat.report.html import embed_plot
 from edgesat.report.network_plots import draw_sketch
 from edgesat.report.style import BAND, DATA, MUTED, SERIES, add_legend, literal
 from edgesat.snapshot.attributes.result import AttributeAnswers
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _LONGEST_LABEL = 24
 

@@ -3,9 +3,8 @@
 import math
 
 from edgesat.findings import Findings
-from edgesat.mechanisms.reciprocity import RECIPROCITY
 from edgesat.report.wording import ANSWERS
-from edgesat.snapshot.attributes.result import AttributeAnswers, Sociality
+from edgesat.snapshot.attributes.result import OPTIONS, AttributeAnswers, Sociality
 from edgesat.support.estimate import Estimate
 from edgesat.support.keywords import spell
 from edgesat.support.text import counted, listed, number
@@ -13,11 +12,30 @@ from edgesat.support.text import counted, listed, number
 _LABELS_LISTED = 6
 
 
-def sentences(name: str, found: AttributeAnswers, *, details: bool = False) -> list[str]:
-    """Each answer with its effect, and the reason why it is open."""
+def paragraph(findings: Findings) -> str:
+    """All the attributes' answers, as a paper would give them."""
+    every = [row for name, found in findings.attributes.items() for row in rows(name, found)]
+    ruled_out, undecided = ([x[0] for x in every if x[1] == said] for said in ("no", "unknown"))
+    beside = ["each node's popularity", *["the other attributes"] * (len(findings.attributes) > 1)]
+    if "closure" not in str(findings.provenance.options.get("without")):
+        beside.insert(1, "friends of friends")
+    parts = [
+        *(effect for _, needed, effect, _ in every if needed == "yes"),
+        ruled_out and f"there is no sizeable {listed(ruled_out, 'or')}",
+        undecided and f"the data leave {listed(undecided)} open",
+        every and f"likeness is weighed beyond {listed(beside)}; brackets hold 95% intervals",
+    ]
+    said = [f"{part[0].upper()}{part[1:]}." for part in parts if part]
+    if (answer := findings.mechanisms.get("reciprocity")) and not findings.by_time:
+        said.append(f"Are links answered? {ANSWERS[answer.needed].capitalize()}. {answer.reason}")
+    return " ".join(said)
+
+
+def sentences(name: str, found: AttributeAnswers, *, details: bool = True) -> list[str]:
+    """Each answer with its effect and reason. In brief, only the effects that `paragraph` omits."""
     return [
-        f"{question}? {ANSWERS[needed].capitalize()}{f': {effect}' if effect else ''}."
-        + f" {reason}" * (details or needed == "unknown")
+        f"{question[0].upper()}{question[1:]}? {ANSWERS[needed].capitalize()}"
+        f"{f': {effect}' if effect else ''}.{f' {reason}' * (details or not effect)}"
         for question, needed, effect, reason in rows(name, found)
     ]
 
@@ -35,56 +53,42 @@ def reading(found: AttributeAnswers) -> str:
 def rows(name: str, found: AttributeAnswers) -> list[tuple[str, str, str, str]]:
     """Each question with its answer, its effect in words, and its reason."""
     alike, step = found.homophily, f"{number(found.deviation or 0, 2)} (one standard deviation)"
-    partner, scale = {
-        "categories": (f"of the same {name}", 1.0),
-        "number": (f"whose {name} is nearer by {step}", 1.0),
-        "position": ("at half the distance", math.log(2)),
+    question, partner, scale = {
+        "categories": (f"homophily by {name}", f"of the same {name}", 1.0),
+        "number": (f"homophily by {name}", f"whose {name} is nearer by {step}", 1.0),
+        "position": ("effect of distance", "at half the distance", math.log(2)),
     }[found.reading]
-    words = (
-        f"a partner {partner} is {_times(alike.effect, 'as likely', scale)}" if alike.effect else ""
-    )
-    if found.beyond_closure and alike.needed == "yes":
-        beyond = _times(found.beyond_closure, "", scale)
-        words += f", or {beyond} among those with as many shared partners"
-    question = "Does distance matter" if found.reading == "position" else "Homophily"
-    listing = [(question, str(alike.needed), words, alike.reason)]
-    by_time = found.sociality and found.sociality.from_history
-    roles = [("Sociality", None if by_time else "have", found.sociality)]
-    if found.sending and not by_time:
-        roles = [
-            ("Sociality in sending", "send", found.sending),
-            ("Sociality in receiving", "receive", found.receiving),
-        ]
-    for question, verb, each in roles:
-        if each is not None:
-            listing.append((question, each.needed, _sociable(name, each, verb, step), each.reason))
+    words = alike.effect and f"a partner {partner} is {_times(alike.effect, 'as likely', scale)}"
+    listing = [(question, str(alike.needed), words or "", alike.reason)]
+    roles = [(" in sending", "send", found.sending), (" in receiving", "receive", found.receiving)]
+    for role, verb, each in roles if found.sending else [("", "have", found.sociality)]:
+        if each:
+            words = each.effect and _sociable(name, each, each.effect, verb, step)
+            listing.append((f"sociality by {name}{role}", each.needed, words or "", each.reason))
     return listing
 
 
-def _sociable(name: str, found: Sociality, verb: str | None, step: str) -> str:
-    if found.effect is None:
-        return ""
-    whose = f"is higher by {step}" if found.category is None else f"is {found.category}"
-    others = "" if found.category is None else " as the rest"
-    what = "as many links" if verb else "as likely to link"
-    return f"nodes whose {name} {whose} {verb or 'are'} {_times(found.effect, what + others)}"
+def _sociable(name: str, found: Sociality, effect: Estimate, verb: str, step: str) -> str:
+    verb, what = ("are", "as likely to link") if found.from_history else (verb, "as many links")
+    factor = _times(effect, what if found.category is None else f"{what} as the rest")
+    return f"nodes whose {name} is {found.category or f'higher by {step}'} {verb} {factor}"
 
 
 def _times(log: Estimate, what: str, scale: float = 1) -> str:
     value, low, high = (number(math.exp(scale * x), 2) for x in (log.estimate, log.low, log.high))
-    return " ".join(filter(None, [value, "times", what, f"({low} to {high})"]))
+    return f"{value} times {what} ({low} to {high})"
 
 
 def unused(findings: Findings) -> str:
     """Mention the attributes that the nodes have, if the fit was given none."""
-    names = list(findings.data.attributes)
-    if not names or findings.provenance.options.keys() & {"attributes", "position", "born"}:
+    names = listed(map(repr, findings.data.attributes), most=_LABELS_LISTED)
+    if not names or findings.provenance.options.keys() & OPTIONS:
         return ""
-    return f"The nodes have {listed(names, most=_LABELS_LISTED)}: see {spell('attributes')}."
+    return f"The nodes have attributes ({names}). To weigh any, name it with {spell('attributes')}."
 
 
 def reciprocity_in_brief(findings: Findings) -> str:
-    answer = findings.mechanisms.get(RECIPROCITY.name)
+    answer = findings.mechanisms.get("reciprocity")
     if answer is None or findings.by_time:
         return ""
     return f"Reciprocity? {ANSWERS[answer.needed].capitalize()}. {answer.reason}"

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from edgesat.measure.sketch import MOST_NODES
 from edgesat.mechanisms.attribute import Attribute
-from edgesat.network import FloatArray, IntArray, Network
+from edgesat.network import FloatArray, IntArray
 from edgesat.snapshot.attributes.regression import Pairs
 from edgesat.snapshot.attributes.result import Mixing
 from edgesat.support.estimate import Estimate
@@ -13,15 +12,15 @@ from edgesat.support.text import number
 MOST_CLASSES = 6
 
 
-def _classes(attribute: Attribute) -> tuple[IntArray, list[str]]:
+def classes_of(attribute: Attribute) -> tuple[IntArray, list[str]]:
     """The largest categories, or the quarters of a number. Other nodes get -1."""
-    known, classes = attribute.is_known, np.full(len(attribute.values), -1)
-    values = attribute.values[known, 0]
+    known, values = attribute.is_known, attribute.values[:, 0]
     if attribute.reading != "categories":
-        classes[known], labels = _bands(values, values, 4)
-        return classes, labels
-    largest = np.sort(np.argsort(-np.bincount(values.astype(int)), kind="stable")[:MOST_CLASSES])
-    classes[known] = np.where(np.isin(values, largest), np.searchsorted(largest, values), -1)
+        bands, labels = _bands(values, values[known], 4)
+        return np.where(known, bands, -1), labels
+    sizes = np.bincount(values[known].astype(int))
+    largest = np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES])
+    classes = np.where(np.isin(values, largest), np.searchsorted(largest, values), -1)
     return classes, [attribute.labels[code] for code in largest]
 
 
@@ -29,13 +28,6 @@ def _bands(values: FloatArray, among: FloatArray, count: int) -> tuple[IntArray,
     cuts = np.unique(np.quantile(among, np.arange(count) / count, method="lower"))
     labels = [f"from {number(cut, 4 if cut > 999 else 3)}" for cut in cuts]
     return np.searchsorted(cuts[1:], values, side="right"), labels
-
-
-def classes_of(attribute: Attribute, network: Network) -> tuple[int, ...]:
-    linked = network.degrees > 0
-    if attribute.reading == "position" or linked.sum() > MOST_NODES:
-        return ()
-    return tuple(_classes(attribute)[0][linked].tolist())
 
 
 def mixing_of(attribute: Attribute, pairs: Pairs, chances: FloatArray) -> tuple[Mixing, ...]:
@@ -48,7 +40,7 @@ def mixing_of(attribute: Attribute, pairs: Pairs, chances: FloatArray) -> tuple[
         apart = np.linalg.norm(np.subtract(*attribute.values[ends.T]), axis=1)
         rows, labels = _bands(apart, apart[linked > 0], MOST_CLASSES)
     else:
-        classes, labels = _classes(attribute)
+        classes, labels = classes_of(attribute)
         one, other = classes[ends.T]
         rows = np.where((one == other) & (one >= 0), one, len(labels))
         labels = [*labels, "all other links"]

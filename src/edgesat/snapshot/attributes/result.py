@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from edgesat.answers import Answer, MechanismAnswer
+from edgesat.answers import MechanismAnswer
 from edgesat.mechanisms.attribute import Reading
 from edgesat.support.estimate import Estimate
+
+OPTIONS = ("attributes", "position", "born")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,13 +28,12 @@ class Mixing:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AttributeAnswers:
+class AttributeAnswers(MechanismAnswer):
     """Each effect is a log factor: positive where like links to like, or larger values link more.
 
     `labels` are the categories or coordinates, and `deviation` is the standard deviation of
     numbers. `needed`, `reason` and `effect` repeat those of homophily: for a position, a link's
-    chance goes as distance ** -effect. `beyond_closure` is homophily among pairs with as many
-    shared partners. `classes` has each linked node's row in `mixing`, or -1, for drawing.
+    chance goes as distance ** -effect. `classes` has each linked node's row in `mixing`, or -1.
     """
 
     reading: Reading
@@ -40,17 +41,9 @@ class AttributeAnswers:
     deviation: float | None
     blanks: int
     homophily: MechanismAnswer
-    beyond_closure: Estimate | None = None
     sociality: Sociality | None = None
     sending: Sociality | None = None
     receiving: Sociality | None = None
-    needed: Answer = "unknown"
-    reason: str = ""
-    effect: Estimate | None = None
     from_history: bool = False
     mixing: tuple[Mixing, ...] = ()
     classes: tuple[int, ...] = field(default=(), repr=False)
-
-    def __post_init__(self) -> None:
-        own = self.homophily
-        vars(self).update(needed=own.needed, reason=own.reason, effect=own.effect)

@@ -4,16 +4,20 @@ Each node keeps its degree, and so sociality is kept exactly. The totals are eac
 likeness over all links, the triangles, and the links that are answered.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from edgesat.mechanisms.attribute import Attribute, likeness
-from edgesat.network import Network, Origin, first_rows, pair_keys
+from edgesat.errors import ParameterError
+from edgesat.mechanisms.attribute import likeness
+from edgesat.mechanisms.chosen import choose_attributes
+from edgesat.mechanisms.sociality import contrasts
+from edgesat.network import Network, Origin, arc_keys, first_rows, pair_keys
 from edgesat.support.jit import Array, lean_kernel, part
 from edgesat.support.parallel import stop_if_abandoned
-from edgesat.support.seeds import derive_seed
+from edgesat.support.seeds import RNGLike, derive_seed, resolve_seed
 
+Factors = Mapping[str, float] | None
 _ROUNDS, _TRIALS_PER_LINK, _TRIALS_PER_CALL = 100, 4, 1 << 16
 _OWNER, _OTHER, _MATE, _SENDS = range(4)
 _TRIANGLES, _ANSWERED = -2, -1
@@ -21,14 +25,9 @@ _GAIN = 0.3
 
 
 def relinked(
-    network: Network,
-    attributes: Sequence[Attribute],
-    with_closure: bool,
-    seed: int,
-    index: int,
-    homophily: Sequence[float] = (),
+    network: Network, attributes: Array, closes: bool, seed: int, index: int, homophily: Array = ()
 ) -> Network:
-    """One of the numbered surrogates. Its triangles are held only `with_closure`.
+    """One of the numbered surrogates. Its triangles are held only if it `closes` them.
 
     Where each attribute's `homophily` is given, that weighs the links, and its total is free.
     """
@@ -44,7 +43,7 @@ def relinked(
     marks, totals = np.zeros(network.n_nodes + 1, np.int64), np.zeros((4, len(notes) + 2))
     drift, pull, stiffness, _ = totals
     stiffness[:] = 1 / np.sqrt(len(links))
-    stiffness[_TRIANGLES] *= with_closure / max(len(links) / network.n_nodes / 3, 1)
+    stiffness[_TRIANGLES] *= closes / max(len(links) / network.n_nodes / 3, 1)
     pull[: len(homophily)], stiffness[: len(homophily)] = homophily, 0
     for _ in range(_ROUNDS):
         for left in range(_TRIALS_PER_LINK * len(links), 0, -_TRIALS_PER_CALL):
@@ -53,11 +52,41 @@ def relinked(
             luck = generator.exponential(size=len(trials))
             _swap((slots, first, notes, marks), totals, trials, luck)
         pull -= _GAIN * stiffness * drift  # The method of multipliers.
-    arcs = slots[slots[:, _SENDS] > 0, :_MATE].astype(np.int32)
-    return Network.trusted(
+    return _with_links(network, slots[slots[:, _SENDS] > 0, :_MATE], seed)
+
+
+def plant(
+    network: Network, homophily: Factors = None, sociality: Factors = None, *, rng: RNGLike = None
+) -> Network:
+    """Relink a network's nodes, so that their attributes have effects of your choice.
+
+    `sociality`, as in ``{"sex:M": 2, "age": 1.5}``, has factors on the number of links. Moving
+    links breaks some triangles. `homophily`, as in ``{"sex": 3}``, keeps degrees and triangles.
+    """
+    homophily, sociality, seed = homophily or {}, sociality or {}, resolve_seed(rng)
+    ends, weights = network.links.flatten(), np.ones(network.n_nodes)
+    for name, factor in [*homophily.items(), *sociality.items()]:
+        if isinstance(factor, str) or not 0 < factor < np.inf:
+            raise ParameterError(f"effects are positive factors, but that of {name} is {factor!r}")
+    for key, factor in sociality.items():
+        attribute = choose_attributes(network, [name := key.partition(":")[0]], None)[0]
+        scores = {f"{name}:{k}" if k else name: x for k, x in contrasts(attribute).items()}
+        if key not in scores:
+            raise ParameterError(f"the sociality of {name} takes {[*scores]}, got {key!r}")
+        weights *= factor ** scores[key]
+    surplus, generator = weights[ends] / weights[ends].mean() - 1, np.random.default_rng(seed)
+    if (moves := generator.random(len(ends)) < -surplus).any():
+        ends[moves] = generator.choice(ends, moves.sum(), p=surplus.clip(0) / surplus.clip(0).sum())
+    network = _with_links(network, ends.reshape(-1, 2)[ends[::2] != ends[1::2]], seed)
+    chosen, logs = choose_attributes(network, homophily, None), np.log([*homophily.values()])
+    return relinked(network, chosen, True, seed, 0, logs) if chosen else network
+
+
+def _with_links(network: Network, links: Array, seed: int) -> Network:
+    return Network(
         n_nodes=network.n_nodes,
-        edges=arcs[first_rows(pair_keys(arcs))],
-        arcs=arcs if network.directed else None,
+        edges=links[first_rows(pair_keys(links))],
+        arcs=links[first_rows(arc_keys(links))].astype(np.int32) if network.directed else None,
         names=network.names,
         attributes=network.attributes,
         origin=Origin(source="a surrogate with attributes", seed=seed),
