@@ -19,7 +19,7 @@ def fitted(name, edges=None, **options):
     result = es.fit(edges, node_table=FOLDER / f"{name}_nodes.csv", **options, rng=1, workers=1)
     print(f"\n{name}, {time.process_time() - began:.1f} s\n{result}")
     for key, each in result.attributes.items():
-        print(key, each.effect, each.beyond_closure, each.sociality and each.sociality.effect)
+        print(key, each.effect, each.sociality and each.sociality.effect)
     return result
 
 
