@@ -102,6 +102,7 @@ def main() -> NoReturn:
         code = INTERRUPTED
     if code == INTERRUPTED:
         _exit_on(signalled.result() if wait([signalled], 0.1).done else signal.SIGINT)
+    gc.freeze()  # Python would otherwise spend half a second on a last collection.
     sys.exit(code)
 
 
