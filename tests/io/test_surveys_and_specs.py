@@ -176,7 +176,7 @@ def test_saved_arrays(tmp_path):
     assert spelled(as_data(tmp_path / "edges.npy")) == "1-2 2-3"
     with pytest.raises(InputError, match="Object arrays cannot be loaded"):
         as_data(tmp_path / "objects.npy")
-    with pytest.raises(InputError, match=r"A, B; .*two\.mat#"):
+    with pytest.raises(InputError, match=r"A, B\); .*two\.mat#"):
         as_data(tmp_path / "two.mat")
     assert [as_data(f"{tmp_path}/two.mat#{name}").n_edges for name in "AB"] == [6, 3]
 

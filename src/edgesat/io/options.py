@@ -1,10 +1,10 @@
 """What a caller can say about how data are to be read."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from encodings import search_function
 from typing import Any, TypedDict, Unpack, cast
 
 from edgesat.errors import InputError, ParameterError
@@ -15,10 +15,13 @@ Columns = str | int | Sequence[Column] | None
 
 LAYOUTS = ("edges", "matrix", "adjlist", "sequence", "degrees", "histogram", "values")
 GRAPH_FORMATS = ("gml", "graphml", "gexf", "json", "pajek", "mtx", "sif", "metis", "dl", "lgl")
+SUFFIXES = {f".{name}": name for name in (*GRAPH_FORMATS, "adjlist") if name != "json"}
+SUFFIXES |= {".net": "pajek", ".paj": "pajek", ".graph": "metis"}
 SEPARATORS = {"csv": ",", "tsv": "\t", "whitespace": " "}
 FORMATS = (*LAYOUTS, "characters", "text", *GRAPH_FORMATS, *SEPARATORS, "xlsx", "parquet")
 # As the value of `split` or `missing`, it says that every cell is to be taken as it stands.
 NOTHING = "nothing"
+NUMBER = r"[-+]?[0-9]*\.?[0-9]+(?:[eE][-+]?[0-9]+)?"
 _ALIASES = {"net": "pajek", "paj": "pajek", "matrixmarket": "mtx", "edgelist": "edges"}
 _ALIASES |= {"ucinet": "dl", "ncol": "edges"}
 
@@ -60,6 +63,11 @@ class Request:
         """Whether the caller says that there are two kinds of node."""
         return self.two_mode or self.project is not None
 
+    @property
+    def codes(self) -> list[float]:
+        """The numbers among what the caller has said to stand for no answer."""
+        return [float(x) for x in self.missing if re.fullmatch(NUMBER, x)]
+
     def refuse(self, what: str, *names: str) -> None:
         """Stop if any of these options was given, since it would be ignored."""
         for name in names:
@@ -70,28 +78,23 @@ class Request:
 def parse_options(**options: Unpack[ReadOptions]) -> Request:
     """Check the keywords of `read`, or raise ParameterError."""
     given = Request(**cast(Any, options))
-    name = None if given.format is None else re.sub(r"[\W_]", "", str(given.format).lower())
-    if name is not None and (name := _ALIASES.get(name, name)) not in FORMATS:
-        raise _wrong(given, "format", f"one of {', '.join(FORMATS)}")
-    try:
-        least = None if given.min_weight is None else float(given.min_weight)
-    except (TypeError, ValueError):
-        least = math.nan
-    if least is not None and not math.isfinite(least):
-        raise _wrong(given, "min_weight", "a number")
-    try:
-        "".encode(given.encoding or "utf-8")
-    except (LookupError, UnicodeError):
-        raise _wrong(given, "encoding", "a name such as utf-8, cp1252 or shift_jis") from None
-    if given.split is not None and not (isinstance(given.split, str) and given.split):
-        raise _wrong(given, "split", "the text between the names in a cell, such as ;")
+    format = re.sub(r"[\W_]", "", str(given.format).lower())
+    format = _ALIASES.get(format, format)
+    for name, sound, wanted in (
+        ("format", format in FORMATS, f"one of {', '.join(FORMATS)}"),
+        ("min_weight", re.fullmatch(NUMBER, str(given.min_weight)), "a number"),
+        ("encoding", search_function(str(given.encoding).lower()), "a name such as cp1252"),
+        ("split", given.split and isinstance(given.split, str), "what stands between names"),
+    ):
+        if getattr(given, name) is not None and not sound:
+            raise ParameterError(f"{spell(name)} takes {wanted}, got {getattr(given, name)}")
     return replace(
         given,
-        format=name,
+        format=given.format and format,
         columns=_as_tuple(given.columns),
         directed=bool(given.directed),
-        min_weight=least,
         two_mode=bool(given.two_mode),
+        min_weight=None if given.min_weight is None else float(given.min_weight),
         missing=tuple(str(code).strip() for code in _as_tuple(given.missing)),
     )
 
@@ -121,7 +124,3 @@ def _as_tuple(items: Any) -> tuple[Any, ...]:
     if isinstance(items, str | int | float):
         return tuple(str(items).split(","))
     return () if items is None else tuple(items)
-
-
-def _wrong(given: Request, name: str, wanted: str) -> ParameterError:
-    return ParameterError(f"{spell(name)} takes {wanted}, got {getattr(given, name)}")

@@ -11,9 +11,8 @@ import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from edgesat._version import __version__
 from edgesat.errors import OutputError
@@ -28,12 +27,10 @@ PathLike = str | os.PathLike[str]
 # Apostrophes are part of the pattern so that adding one can always be undone.
 _FORMULA = r"^'*[=+\-@\t\r]"
 _PLAIN_NUMBER = r"^-\d+(\.\d+)?$"
-_GLANCE = 1 << 16
 _drafts: set[Path] = set()
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(NamedTuple):
     """A kind of result: its name in messages, and a test of whether a file is one."""
 
     noun: str
@@ -67,10 +64,10 @@ def table_kind(noun: str, *headings: str) -> Kind:
     return Kind(noun, matches)
 
 
-def glance(file: Path) -> bytes:
+def glance(file: Path, size: int = 1 << 16) -> bytes:
     """The start of a file, unpacked if its name ends in ``.gz``."""
     with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
-        return stream.read(_GLANCE)
+        return stream.read(size)
 
 
 _MAKER = re.compile(rb"(Software\0|/Creator \(|<dc:title>)edgesat \d")
@@ -138,9 +135,7 @@ def check_output(
     `force` allows a file of another kind to be replaced, but never one of the `inputs`.
     """
     target = Path(os.path.realpath(Path(path).expanduser()))
-    with _as_output_error(path):
-        if target.is_dir():
-            raise IsADirectoryError("it is a folder")
+    with _as_output_error(f"write {path}"):
         if not target.parent.is_dir():
             raise FileNotFoundError(f"there is no folder {Path(path).parent}")
         if not os.access(target.parent, os.W_OK | os.X_OK):
@@ -151,22 +146,21 @@ def check_output(
         if any(source.exists() and target.samefile(source) for source in sources):
             raise FileExistsError("it is an input; choose another name")
         if not target.is_file():
-            raise OSError("it is not a regular file")
+            raise OSError("it is a folder" if target.is_dir() else "it is not a regular file")
         if not os.access(target, os.W_OK):
             raise PermissionError("it is read-only")
-        if kind and not force and target.stat().st_size and not _is_of_kind(target, kind):
-            what = f", and is not a {kind.noun} that edgesat wrote" if kind.noun else ""
-            raise FileExistsError(
-                f"it exists{what}; choose another name, or replace it with {spell('force', True)}"
-            )
+        with suppress(OSError, ValueError, EOFError, RecursionError, zlib.error):
+            if not kind or force or not target.stat().st_size or kind.matches(target):
+                return
+        what = f", and is not a {kind.noun} that edgesat wrote" if kind and kind.noun else ""
+        advice = f"choose another name, or replace it with {spell('force', True)}"
+        raise FileExistsError(f"it exists{what}; {advice}")
 
 
 def make_folder(folder: PathLike) -> Path:
     """Make a folder for results, if it is missing."""
-    try:
+    with _as_output_error(f"make the folder {folder}"):
         (made := Path(folder).expanduser()).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
     return made
 
 
@@ -178,7 +172,7 @@ def whole_file(path: PathLike) -> Iterator[Path]:
     draft = target.with_name(f".edgesat-{secrets.token_hex(6)}{Path(path).suffix}")
     _drafts.add(draft)
     try:
-        with _as_output_error(path):
+        with _as_output_error(f"write {path}"):
             draft.touch(exist_ok=False)
             if target.exists():
                 shutil.copymode(target, draft)
@@ -207,19 +201,16 @@ def split_part(source: PathLike) -> tuple[PathLike, str | None]:
 
 def shield_formulas(text: pl.Series) -> pl.Series:
     """Put an apostrophe before each entry that a spreadsheet would run as a formula."""
-    return ("'" + text).zip_with(_is_formula(text), text).alias(text.name)
+    formula = text.str.contains(_FORMULA) & ~text.str.contains(_PLAIN_NUMBER)
+    return ("'" + text).zip_with(formula.fill_null(False), text).alias(text.name)
 
 
 def unshield_formulas(text: pl.Series) -> pl.Series:
     """Undo `shield_formulas`. Text that it cannot have produced is left alone."""
     if not text.str.starts_with("'").any():
         return text
-    bare = text.str.slice(1).zip_with(_is_formula(text), text)
+    bare = text.str.replace(f"^'({_FORMULA[1:]})", "$1")
     return bare if shield_formulas(bare).equals(text) else text
-
-
-def _is_formula(text: pl.Series) -> pl.Series:
-    return (text.str.contains(_FORMULA) & ~text.str.contains(_PLAIN_NUMBER)).fill_null(False)
 
 
 def _table_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
@@ -236,18 +227,11 @@ def _table_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
     return table.encode("ascii" if table.isascii() else "utf-8-sig")
 
 
-def _is_of_kind(file: Path, kind: Kind) -> bool:
-    try:
-        return bool(kind.matches(file))
-    except (OSError, ValueError, EOFError, RecursionError, zlib.error):
-        return False
-
-
 @contextmanager
-def _as_output_error(path: PathLike) -> Iterator[None]:
+def _as_output_error(act: str) -> Iterator[None]:
     try:
         yield
     except OutputError:
         raise
     except OSError as error:
-        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+        raise OutputError(f"cannot {act}: {error.strerror or error}") from error

@@ -6,52 +6,30 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path, PurePath
-from typing import IO, Any, Unpack, cast
+from typing import IO, Any, Unpack
 
 from edgesat.errors import InputError
-from edgesat.io.formats import libraries, lists
-from edgesat.io.formats.objects import as_table, from_object
-from edgesat.io.formats.pajek import read_pajek
-from edgesat.io.formats.ucinet import read_dl
-from edgesat.io.formats.xml_graphs import read_xml_graph
-from edgesat.io.options import (
-    SEPARATORS,
-    Column,
-    ReadOptions,
-    Request,
-    about,
-    parse_options,
-    parsing,
-)
+from edgesat.io.formats import libraries, lists, objects, pajek, ucinet, xml_graphs
+from edgesat.io.options import SEPARATORS, SUFFIXES, ReadOptions, Request, about, parse_options
 from edgesat.io.output import PathLike, split_part
 from edgesat.io.records import Records
-from edgesat.io.tables import binary, sequences
-from edgesat.io.tables.meaning import Units, interpret
-from edgesat.io.tables.nodes import with_nodes
-from edgesat.io.tables.rows import Rows, split_rows
-from edgesat.io.tables.table import Table
-from edgesat.io.unpack import check_size, decode, read_bounded, unpack
+from edgesat.io.tables import binary, meaning, nodes, rows, sequences
+from edgesat.io.unpack import check_size, decode, unpack
 from edgesat.network import Data, Network, with_origin
 from edgesat.support.memory import require_memory
 
-Source = PathLike | IO[Any]
-Found = Records | Rows | Table
-
-_SUFFIXES = {f".{name}": name for name in ("gml", "graphml", "gexf", "mtx", "sif", "lgl", "dl")}
-_SUFFIXES |= {".net": "pajek", ".paj": "pajek", ".adjlist": "adjlist"}
-_SUFFIXES |= {".graph": "metis", ".metis": "metis"}
+_BLOCK = 1 << 24
 _READERS: dict[str, Callable[[str, Request], Records]] = {
     "gml": libraries.read_gml,
     "lgl": lists.read_lgl,
     "json": libraries.read_node_link,
     "mtx": libraries.read_matrix_market,
-    **dict.fromkeys(("graphml", "gexf"), read_xml_graph),
-    "pajek": read_pajek,
-    "dl": read_dl,
+    **dict.fromkeys(("graphml", "gexf"), xml_graphs.read_xml_graph),
+    "pajek": pajek.read_pajek,
+    "dl": ucinet.read_dl,
     "metis": lists.read_metis,
     "sif": lists.read_sif,
     "characters": sequences.read_characters,
@@ -71,7 +49,7 @@ _SIGNATURES = {
 }
 
 
-def read(source: Source, **options: Unpack[ReadOptions]) -> Data:
+def read(source: PathLike | IO[Any], **options: Unpack[ReadOptions]) -> Data:
     """Read a network, a list of degrees or a sample of values from a file.
 
     Networks are reduced to simple undirected graphs. The result's ``origin`` says how the
@@ -125,24 +103,40 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Data:
     return load(source, parse_options(**options))[()]
 
 
-def load(source: Any, request: Request, by: Sequence[Column] = ()) -> Units:
+def load(source: Any, request: Request, by: Sequence[str | int] = ()) -> meaning.Units:
     """Read a data set for each combination of values in the columns `by`: without any, one."""
-    units: Units
     with about(name := _name(source)):
-        found, mark, packed_nodes = _open(source, request) if name else (source, None, None)
-        if isinstance(found, Data) and not by:
-            units = {(): _as_it_is(found, request)}
+        if isinstance(source, Data) and not by:
+            units: dict[Any, Any] = {(): _as_it_is(source, request)}
+        elif name:
+            found, marks, request = _open(source, request)
+            units = meaning.interpret(found, request, by)
+            units = {key: with_origin(data, **marks) for key, data in units.items()}
         else:
-            units = interpret(found if name else from_object(source, request), request, by)
+            units = meaning.interpret(objects.from_object(source, request), request, by)
         if not all(isinstance(data, Network) for data in units.values()):
             request.refuse("degrees or values", "node_table")
-    if (nodes := packed_nodes if request.node_table is None else request.node_table) is not None:
-        with about(_name(nodes) or "the node table"):
-            plain = Request(format="nodes", encoding=request.encoding)
-            table: Any = _open(nodes, plain)[0] if _name(nodes) else as_table(nodes, indexed=True)
-            join = partial(with_nodes, table, request, whole=not by and request.project is None)
-            units = {key: join(cast(Network, data)) for key, data in units.items()}
-    return {key: mark(data) if mark else data for key, data in units.items()}
+    if (table := request.node_table) is None:
+        return units
+    with about(_name(table) or "the node table"):
+        plain = Request(format="nodes", encoding=request.encoding)
+        found = _open(table, plain)[0] if _name(table) else objects.as_table(table, indexed=True)
+        whole = not by and request.project is None
+        return {key: nodes.with_nodes(found, request, data, whole) for key, data in units.items()}
+
+
+def _open(source: Any, request: Request) -> tuple[Any, dict[str, str], Request]:
+    """What a file holds, its origin, and the request with any table of nodes packed in it."""
+    name, is_path = _name(source), isinstance(source, str | os.PathLike)
+    source, part = split_part(source) if is_path else (source, None)
+    content, inner_name, sheet = unpack(raw := _read_bytes(source, request), name, part)
+    if part is None and request.node_table is None and PurePath(inner_name).name == "edges.csv":
+        with suppress(InputError):  # Netzschleuder packs a table of nodes, and others may not.
+            request = replace(request, node_table=io.BytesIO(unpack(raw, name, "nodes.csv")[0]))
+    found, notes = _parse(content, inner_name, sheet, request)
+    notes += [f"Unpacked {inner_name}."] * (not name.startswith(inner_name))
+    marks = {"source": name, "checksum": hashlib.sha256(raw).hexdigest()}
+    return replace(found, notes=(*notes, *found.notes)), marks, request
 
 
 def _as_it_is(data: Data, request: Request) -> Data:
@@ -153,26 +147,6 @@ def _as_it_is(data: Data, request: Request) -> Data:
     if isinstance(data, Network) and not data.n_nodes:
         raise InputError("the graph has no nodes")
     return data
-
-
-def _open(source: Any, request: Request) -> tuple[Found, Callable[[Data], Data], Any]:
-    """What a file holds, a way to mark data as from it, and any table of nodes packed with it."""
-    name, nodes = _name(source), None
-    source, part = split_part(source) if isinstance(source, str | os.PathLike) else (source, None)
-    raw = _load(source, request)
-    content, inner_name, sheet = unpack(raw, name, part, _SUFFIXES)
-    found, notes = _parse(content, inner_name, sheet, request)
-    if part is None and PurePath(inner_name).name == "edges.csv" != name:
-        with suppress(InputError):  # The archive need not hold one.
-            nodes = io.BytesIO(unpack(raw, name, "nodes.csv", ())[0])
-            nodes.name = "nodes.csv"
-    checksum = hashlib.sha256(raw).hexdigest()
-
-    def mark(data: Data) -> Data:
-        reading = data.origin.reading + f" (unpacked: {inner_name})" * (content is not raw)
-        return with_origin(data, source=name, reading=reading, checksum=checksum)
-
-    return replace(found, notes=(*notes, *found.notes)), mark, nodes
 
 
 def _name(source: Any) -> str:
@@ -187,59 +161,54 @@ def _name(source: Any) -> str:
     return "standard input" if str(path) in ("-", "<stdin>") else name
 
 
-def _load(source: Source, request: Request) -> bytes:
+def _read_bytes(source: Any, request: Request) -> bytes:
     try:
         if not isinstance(source, str | os.PathLike):
-            content = source.read()
-            text = isinstance(content, str)
-            return content.encode(request.encoding or "utf-8") if text else bytes(content)
-        if str(source) == "-":
-            return read_bounded(sys.stdin.buffer)
-        path = Path(source).expanduser()
-        check_size(path.stat().st_size)
-        with path.open("rb") as stream:
-            return stream.read() if path.is_file() else read_bounded(stream)
+            text = isinstance(content := source.read(), str)
+            return bytes(content, request.encoding or "utf-8") if text else bytes(content)
+        path, blocks = Path(source).expanduser(), list[bytes]()
+        check_size(0 if str(source) == "-" else path.stat().st_size)
+        with nullcontext(sys.stdin.buffer) if str(source) == "-" else path.open("rb") as stream:
+            while block := stream.read(_BLOCK):  # A pipe does not say how long it is.
+                check_size(_BLOCK * len(blocks))
+                blocks.append(block)
+        return b"".join(blocks)
     except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"cannot read {source}: {cause}") from error
+        raise InputError(f"cannot read {source}: {getattr(error, 'strerror', error)}") from error
 
 
-def _parse(content: bytes, name: str, sheet: str | None, request: Request) -> tuple[Found, Any]:
+def _parse(content: bytes, name: str, sheet: str | None, request: Request) -> tuple[Any, Any]:
     if content.startswith(b"PK\x03\x04") and b"xl/workbook" in content:
         return binary.read_sheet(content, name, sheet, request), []
     if content.startswith((b"\x93NUMPY", b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT", b"PK\x03\x04")):
         array, notes = binary.read_array(content, name, sheet)
-        return from_object(array, request), notes
+        return objects.from_object(array, request), notes
     if content.startswith(b"PAR1\x15") or (content[:4] == content[-4:] == b"PAR1"):
         return binary.read_parquet(content), []
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("it is an old or locked Excel file; save it as .xlsx or CSV")
-    require_memory(8 * len(content), "its text", InputError)
-    declared = re.match(rb"\s*<\?xml[^>]*encoding=.(?!(?i:utf))([\w-]+)", content)
-    with parsing("XML"):
-        text, notes = decode(content, request.encoding or (declared and declared[1].decode()))
-    if not text or text.isspace():
-        raise InputError("the file is empty")
-    if (format := request.format or _recognise(text, name, request)) in ("xlsx", "parquet"):
+    text, notes = decode(content, request.encoding)
+    if (format := request.format or _recognise(text, name, request) or "") in ("xlsx", "parquet"):
         raise InputError(f"it is text, not {format}")
-    if format and format in _READERS:
+    if format in _READERS:
+        require_memory((8 if format == "mtx" else 30) * len(text), "its content", InputError)
         timed = format in ("gml", "json", "graphml", "gexf")
         request.refuse(f"{format} input", "columns", "split", *["time"] * (not timed))
         return _READERS[format](text, request), notes
-    rows = split_rows(text, SEPARATORS.get(format or ""), request)
-    return replace(rows, layout=format if format == "adjlist" else None), notes
+    found = rows.split_rows(text, SEPARATORS.get(format), request)
+    return replace(found, layout=format if format == "adjlist" else None), notes
 
 
 def _recognise(text: str, name: str, request: Request) -> str | None:
     head = text[:100_000]
     for format, signature in _SIGNATURES.items():
         if re.search(signature, head, re.IGNORECASE | re.MULTILINE):
-            if format.isupper():
+            if format not in _READERS:
                 raise InputError(f"it is {format}, which is not read; save it as GraphML or CSV")
             return format
     if not request.columns and request.time is None and lists.is_metis(text):
         return "metis"
-    by_name = _SUFFIXES.get(PurePath(name.lower().removesuffix(".gz")).suffix)
+    by_name = SUFFIXES.get(PurePath(name.lower().removesuffix(".gz")).suffix)
     # Plain edge lists are often named .net or .graph too.
     plain = {"pajek": "*" not in head, "metis": not re.search(r"(?m)^\d+\s+\d+[ \t]+\d", head)}
     return None if plain.get(by_name or "") else by_name

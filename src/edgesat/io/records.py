@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,7 +20,7 @@ _NEARLY_ALL = 0.9
 # Fewer nodes than this are often all linked, whatever their weights mean.
 _FEW_NODES = 6
 # What surveys write for an answer that is missing. In SIENA, 10 is a tie that cannot exist.
-_CODES = (9, 10, 88, 98, 99, 999, 9999, -1, -9, -99, -999, -9999)
+_CODES = (9, 10, 77, 88, 97, 98, 99, 999, 9999, 1e38, -9, -77, -88, -98, -99, -999, -9999, -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +42,13 @@ class Records:
     directed: bool | NDArray[np.bool_] | None = None  # As declared, of all records or of each.
     first_mode: NDArray[np.bool_] | None = None  # Of two kinds of node, those of the first.
     modes: tuple[tuple[str, ...], ...] = (("rows", "1"), ("columns", "2"))  # Words for each kind.
-    layout: Literal["list", "dense", "sparse"] = "list"
+    sparse: bool | None = None  # Of a matrix, whether it was stored without its zeros.
     notes: tuple[str, ...] = ()
 
     def take(self, rows: NDArray[Any], *notes: str) -> "Records":
         """Only these records, among the same nodes."""
+        if rows.dtype == bool and rows.all():
+            return replace(self, notes=(*self.notes, *notes))
         values = {name: getattr(self, name) for name in ("weights", "times", "directed")}
         values = {name: x[rows] for name, x in values.items() if isinstance(x, np.ndarray)}
         # For pairs, these are several times faster than indexing.
@@ -90,30 +92,22 @@ def check_node_count(n_nodes: int) -> None:
     require_memory(24 * n_nodes, f"its {n_nodes:,} nodes", InputError)
 
 
-def matrix_records(
-    matrix: Any, reading: str, request: Request, sparse: bool = False, **fields: Any
-) -> Records:
-    """The entries of a dense or sparse matrix. One that is not square has two modes."""
-    import scipy.sparse
-
+def matrix_records(matrix: Any, reading: str, request: Request, **fields: Any) -> Records:
+    """The entries of a dense or COO matrix. One that is not square has two modes."""
     request.refuse("a matrix", "columns", "time", "split")
-    height, width = matrix.shape
+    (height, width), sparse = matrix.shape, hasattr(matrix, "coords")
     check_node_count(max(height, width))
-    stored = scipy.sparse.coo_array(matrix, dtype=np.result_type(matrix.dtype, float))
-    ends = np.column_stack(stored.coords).astype(np.int64)
-    weights = np.abs(stored.data) if stored.dtype.kind == "c" else stored.data
-    fields["layout"] = "sparse" if sparse else "dense"
-    found = Records(n_nodes=height, ends=ends, weights=weights, reading=reading, **fields)
+    places = matrix.coords if sparse else np.nonzero(matrix := np.asarray(matrix))
+    ends, weights = np.column_stack(places).astype(int), matrix.data if sparse else matrix[places]
+    weights = np.abs(weights) if weights.dtype.kind == "c" else weights.astype(float)
+    found = Records(height, ends, reading, weights=weights, sparse=sparse, **fields)
     if request.has_modes or height != width:
-        first_mode = np.arange(height + width) < height
         ends[:, 1] += height
-        return replace(found, n_nodes=height + width, first_mode=first_mode)
-    if request.directed:
-        return found
+        return replace(found, n_nodes=height + width, first_mode=np.arange(height + width) < height)
     # A cheap digest of each entry: its place, mixed with its value to seven digits.
     values = weights.astype(np.float32).view(np.uint32) * np.int64(0x1E3779B97F4A7C15)
-    forward, backward = (np.sort((ends[:, i] << 32 | ends[:, 1 - i]) ^ values) for i in (0, 1))
-    if np.array_equal(forward, backward):
+    forward, backward = (np.sort(arc_keys(arcs) ^ values) for arcs in (ends, ends[:, ::-1]))
+    if np.array_equal(forward, backward) and not request.directed:
         return found.take(ends[:, 0] >= ends[:, 1])
     sides = np.sign(ends[:, 0] - ends[:, 1])[np.nan_to_num(weights) != 0]
     return replace(found, directed=(1 in sides and -1 in sides) or None)
@@ -168,23 +162,19 @@ def _settle_modes(records: Records, request: Request) -> Records:
     return replace(records, first_mode=first if sound else None)
 
 
-def is_code(weights: Any, request: Request) -> NDArray[np.bool_]:
-    """Which numbers the caller has said to stand for no answer."""
-    return np.isin(weights, pl.Series(request.missing, dtype=pl.String).cast(float, strict=False))
-
-
 def _weigh(records: Records, request: Request) -> Records:
     if (weights := records.weights) is None:
         request.refuse("data that have no weights", "min_weight")
         return records
-    present = (records.zero_is_edge | (np.nan_to_num(weights) != 0)) & ~is_code(weights, request)
+    weights = np.where(np.isin(weights, request.codes), np.nan, weights)
+    present = ~np.isnan(weights) & (weights != 0) | records.zero_is_edge
     least, notes = request.min_weight, []
     if absent := int((~present).sum()):
         notes.append(f"A zero or missing weight was taken as no edge {counted(absent, 'time')}.")
     if least is None:
-        stated = records.take(present) if absent else records
-        if not request.missing:
-            _require_no_codes(stated, weights[present], records.layout != "list" or absent > 0)
+        stated = records.take(present)
+        if not request.missing and not records.zero_is_edge:
+            _require_no_codes(stated, weights[present], records.sparse is not None or absent > 0)
         _require_no_threshold(stated, weights[present])
     else:
         light, present = present & ~(weights >= least), present & (weights >= least)
@@ -198,21 +188,20 @@ def _weigh(records: Records, request: Request) -> Records:
 
 def _require_no_codes(records: Records, weights: FloatArray, has_zeros: bool) -> None:
     """Stop where a survey's code for a missing answer would pass for a weight."""
-    if not (coded := np.isin(weights, _CODES)).any():
-        return
+    if not (coded := np.isin(weights, _CODES)).any() and has_zeros:
+        coded = weights == weights.max(initial=3)  # Any other code shows only as a whole row.
     codes, others = np.unique(weights[coded]), weights[~coded & (weights != 11)]  # A fixed tie.
-    small = len(others) > 0 and set(pl.Series(others).unique()) <= set(range(1, 8))
-    whole_row = np.bincount(records.ends[coded].ravel()).max() >= records.n_nodes - 1 > 3
-    stands_out = (others == 1).all() or abs(codes).max() > 10
-    if ((weights < 0) == (weights < -9)).all() and codes[0] < -9 and coded[weights < 0].all():
-        codes = codes[codes < 0]
-    elif not (has_zeros and small and (whole_row or (stands_out and -1 not in codes))):
+    if not len(codes):
         return
-    given = ",".join(f"{code:g}" for code in codes)
-    raise InputError(
-        f"the entries {given} may be codes for what is missing; give {spell('missing', given)} "
-        f"if they are no edges, or {spell('missing', NOTHING)} if they are weights"
-    )
+    small = has_zeros and len(others) > 0 and np.isin(others, range(1, 8)).all()
+    whole_row = np.bincount(records.ends[coded].ravel()).max() >= records.n_nodes - 1 > 3
+    stands_out = codes[0] in _CODES[:-1] and ((others == 1).all() or abs(codes).max() > 10)
+    if weights.min() < -9 and (coded & (weights < -9))[weights < 0].all():
+        codes = codes[codes < 0]
+    elif not (small and (whole_row or stands_out)):
+        return
+    yes, no = spell("missing", ",".join(f"{x:g}" for x in codes)), spell("missing", NOTHING)
+    raise InputError(f"{codes[0]:g} may be a code for no answer; give {yes} if so, or {no} if not")
 
 
 def _require_no_threshold(records: Records, weights: FloatArray) -> None:
@@ -222,19 +211,17 @@ def _require_no_threshold(records: Records, weights: FloatArray) -> None:
     between = weights[~loops]
     negative = between[between < 0]
     # Beyond ±1, signs mean nothing in a sparse matrix, or where all are the same.
-    idle = records.layout == "sparse" or len(negative) == len(between)
+    idle = records.sparse or len(negative) == len(between)
     graded = len(between) >= _NEARLY_ALL * pairs > 1 and records.times is None and np.ptp(between)
     full = graded and (n >= _FEW_NODES or (loops.sum() == n and (between % 1).any()))
     if full and pl.Series(pair_keys(records.ends[~loops])).n_unique() >= _NEARLY_ALL * pairs:
         doubt = "nearly every pair of nodes has a weight"
-    elif (negative % 1).any() and not (idle and abs(between).max() > 1):
+    elif (negative % 1).any() and not (records.zero_is_edge or (idle and abs(between).max() > 1)):
         doubt = "some weights are negative, and may or may not be edges"
     else:
         return
-    raise InputError(
-        f"{doubt} (weights run from {between.min():g} to {between.max():g}); "
-        f"give a threshold with {spell('min_weight')}, the least weight that is an edge"
-    )
+    advice = f"give a threshold with {spell('min_weight')}, the least weight that is an edge"
+    raise InputError(f"{doubt} (they run from {between.min():g} to {between.max():g}); {advice}")
 
 
 def _project(records: Records, wanted: str) -> Records:
@@ -266,20 +253,16 @@ def _project(records: Records, wanted: str) -> Records:
 
 def _simplify(records: Records, directed: bool) -> Network:
     """Drop loops and keep the first of each repeated link, whatever its direction."""
-    loops = np.equal(*records.ends.T)
-    links = records.take(~loops) if loops.any() else records
+    links = records.take(~(loops := np.equal(*records.ends.T)))
     ends, keys = np.ascontiguousarray(links.ends), pair_keys(links.ends)
     # Sorting finds the few repeats far faster than hashing every key.
-    rising = np.sort(keys)
-    suspects = rising[1:][rising[1:] == rising[:-1]]
-    if len(suspects):
-        suspects = np.flatnonzero(pl.Series(keys).is_in(pl.Series(suspects).implode()))
+    repeats = (rising := np.sort(keys))[1:][np.diff(rising) == 0]
+    suspects = np.flatnonzero(pl.Series(keys).is_in(pl.Series(repeats).implode()))
     _, earliest, pair = np.unique(keys[suspects], return_index=True, return_inverse=True)
     owners = np.arange(len(ends))
     owners[suspects] = firsts = suspects[earliest][pair]
     keep = owners == np.arange(len(ends))
-    if (weights := links.weights) is not None:
-        weights = np.bincount(owners, weights, len(ends))[keep].astype(float)
+    sums = None if links.weights is None else 1.0 * np.bincount(owners, links.weights, len(ends))
 
     notes, names = list(records.notes), records.names
     arcs = ends[first_rows(arc_keys(ends))] if directed else None
@@ -298,11 +281,13 @@ def _simplify(records: Records, directed: bool) -> Network:
             kinds = ["left", "right"] if kinds[0] == kinds[1] else kinds
             names = [f"{kinds[not side]} {name}" for side, name in zip(first, names, strict=True)]
     ordered = links.times is not None or links.sequences is not None
+    origin = Origin(source=records.source, reading=records.reading, notes=tuple(notes))
+    kept = int(keep.sum()) if arcs is None else len(arcs)
     return Network.trusted(
         n_nodes=records.n_nodes,
         edges=np.compress(keep, ends, axis=0),
         names=names,
-        weights=weights,
+        weights=None if sums is None else sums[keep],
         ordered=ordered,
         times=None if links.times is None else links.times[keep],
         contacts=ends if ordered else None,
@@ -312,11 +297,5 @@ def _simplify(records: Records, directed: bool) -> Network:
         arcs=arcs,
         attributes=records.attributes,
         time_zero=records.time_zero,
-        origin=Origin(
-            source=records.source,
-            reading=records.reading,
-            loops_dropped=int(loops.sum()),
-            repeats_merged=int((~keep).sum()) if arcs is None else len(ends) - len(arcs),
-            notes=tuple(notes),
-        ),
+        origin=replace(origin, loops_dropped=int(loops.sum()), repeats_merged=len(ends) - kept),
     )

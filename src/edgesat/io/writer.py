@@ -6,10 +6,11 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
-from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 import polars as pl
@@ -27,8 +28,7 @@ _BLOCK = 1 << 20
 
 # What a name must not hold, in each format that cannot keep every name.
 _UNFIT = dict.fromkeys(("csv", "tsv"), r"^\s|\s$|[\x00\r\n\ufeff]")
-_UNFIT["gml"] = r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffe\uffff]"
-_UNFIT["graphml"] = _CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+_UNFIT["gml"] = _UNFIT["graphml"] = _CONTROLS = r"[\x00-\x08\v\f\x0e-\x1f\x7f-\x9f\ufffe\uffff]"
 _HEADER = re.compile(rb"source[,\t]target([,\t]time)?\n(?=\d+[,\t]\d+)")
 _OPENING = re.compile(
     rb'<\?xml [^\n]*\n<graphml xmlns="[^"]*">\n(<key id="name" for="node" attr.name="name" '
@@ -42,24 +42,20 @@ _OPENING = re.compile(
 def _is_marked(file: Path) -> bool:
     """Whether a file bears the signs of `write`, as no CSV or TSV file can."""
     if (start := glance(file)).startswith(b"PAR1"):
-        packed = file.suffix.lower() == ".gz"
-        with suppress(pl.exceptions.PolarsError):
-            source = io.BytesIO(gzip.decompress(file.read_bytes())) if packed else file
-            return ISOLATED_KEY in pl.read_parquet_metadata(source)
+        return ISOLATED_KEY.encode() in glance(file, -1)
     return bool(_OPENING.match(start))
 
 
 def _is_grown(file: Path) -> bool:
     """Whether a table lists edges as only growth does: nodes by arrival, from the edge 1,0."""
-    if not (header := _HEADER.match(start := glance(file))):
+    header, lines = _HEADER.match(start := glance(file)), start.split(b"\n")[1:-1]
+    row = rb"\d+[,\t]\d+" + (rb"[,\t]\d+\.0" if header and header[1] else b"")
+    if not (header and lines and all(re.fullmatch(row, line) for line in lines)):
         return False
-    rows = np.array([re.split(rb"[,\t]", row) for row in start.split(b"\n")[1:-1]], dtype=float)
-    if rows.shape[1:] != (3 if header[1] else 2,):
-        return False
+    rows = np.array([re.split(rb"[,\t]", line) for line in lines], dtype=float)
     if header[1]:  # A given start is at time 0, and each further edge is one step later.
         steps = rows[rows[:, 2] != 0, 2]
-        counted = len(steps) > 0 and np.array_equal(steps, np.arange(len(steps)) + 1)
-        return counted and not rows[0, 2] and b".0\n" in start
+        return not rows[0, 2] and len(steps) > 0 and bool((np.diff(steps, prepend=0) == 1).all())
     arrivals = np.diff(np.maximum.accumulate(rows.max(axis=1)))
     simple = len(np.unique(np.sort(rows), axis=0)) == len(rows) and np.diff(rows).all()
     return rows[:1].tolist() == [[1, 0]] and bool(simple and (arrivals <= 1).all())
@@ -112,31 +108,24 @@ def write(
     if not isinstance(network, Network):
         raise ParameterError(f"only a Network can be saved, got {type(network).__name__}")
     if format in ("csv", "tsv") and not drop_isolated and not network.degrees.all():
-        raise OutputError(
-            f"cannot write {name}: {format.upper()} would lose the isolated nodes "
-            f"({np.sum(network.degrees == 0):,}); use .parquet, .graphml, .gml or .mtx"
-        )
-    names = None if network.names is None else pl.Series(network.names, dtype=pl.String)
-    if names is not None and format in _UNFIT:
-        for lost in names.filter(names.str.contains(f"^$|{_UNFIT[format]}"))[:1]:
-            raise OutputError(f"cannot write {name}: {format} cannot keep {lost!r}; use .mtx")
+        lost = f"{format.upper()} would lose the isolated nodes ({np.sum(network.degrees == 0):,})"
+        raise OutputError(f"cannot write {name}: {lost}; use .parquet, .graphml, .gml or .mtx")
+    names = pl.Series(network.names or np.arange(network.n_nodes, dtype=np.int32))
+    if network.names and format in _UNFIT:
+        for unfit in names.filter(names.str.contains(f"^$|{_UNFIT[format]}"))[:1]:
+            raise OutputError(f"cannot write {name}: {format} cannot keep {unfit!r}; use .mtx")
 
     def emit(file: IO[bytes]) -> None:
         packed = str(name).lower().endswith(".gz")
-        opened: Any = gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file)
-        with opened as stream:
-            if format == "parquet":
-                _write_parquet(network, names, stream)
-            else:
-                lines = {"graphml": _graphml, "gml": _gml, "mtx": _matrix_market}.get(format)
-                pieces = lines(network) if lines else _delimited(network, names, SEPARATORS[format])
-                stream.writelines(map(str.encode, pieces))
+        writer: Any = {"parquet": _parquet, "graphml": _graphml, "gml": _gml, "mtx": _mtx}
+        pieces = writer.get(format, partial(_delimited, format))(network, names)
+        with gzip.GzipFile("", "wb", 6, file, mtime=0) if packed else nullcontext(file) as stream:
+            stream.writelines(x if isinstance(x, bytes) else x.encode() for x in pieces)
         file.flush()
 
     def is_ours(file: Path) -> bool:
-        with suppress(ValueError):
-            if _is_marked(file) or _is_grown(file):
-                return True
+        if _is_marked(file) or _is_grown(file):
+            return True
         # Any other table may be the user's own, so it gives way only to the same bytes.
         emit(copy := io.BytesIO())
         return copy.getvalue() == file.read_bytes()
@@ -147,58 +136,37 @@ def write(
         emit(path)
 
 
-def _stamps(network: Network) -> Any:
-    """The links' times, as the stamps that were read."""
-    times = network.link_times
-    if times is None or not network.time_zero:
-        return times
-    whole, part = np.divmod(times, 1)
-    stamps = pl.Series(whole.astype(np.int64) + network.time_zero)
-    return stamps.cast(str) + pl.Series([f"{x:.9f}"[1:] for x in part]) if part.any() else stamps
-
-
-def _edge_blocks(network: Network, names: pl.Series | None) -> Iterator[pl.DataFrame]:
-    links, times = network.links, _stamps(network)
+def _edge_blocks(network: Network, names: pl.Series) -> Iterator[pl.DataFrame]:
+    links, times = network.links, network.link_times
+    if times is not None and network.time_zero:  # Floats cannot hold the stamps that were read.
+        stamps: Any = pl.Series(times.astype(np.int64) + network.time_zero)
+        parts = pl.Series([f"{x:.9f}"[1:] for x in times % 1])
+        times = stamps.cast(str) + parts if (times % 1).any() else stamps
     for first in range(0, max(len(links), 1), _BLOCK):
-        ends = [pl.Series(links[first : first + _BLOCK, end]) for end in (0, 1)]
-        source, target = ends if names is None else map(names.gather, ends)
+        source, target = (names.gather(ends) for ends in links[first : first + _BLOCK].T)
         frame = pl.DataFrame({"source": source, "target": target})
         yield frame if times is None else frame.with_columns(time=times[first : first + _BLOCK])
 
 
-def _delimited(network: Network, names: pl.Series | None, separator: str) -> Iterator[str]:
-    shielded = None if names is None else shield_formulas(names)
-    # Quotes keep a name from being taken for a comment or split at another separator.
-    awkward = names is not None and names.str.contains(r"^[#%/(\[\\]|[,;|\t{]|\s#").any()
-    # Without a byte-order mark, Excel takes UTF-8 for a legacy code page.
-    foreign = names is not None and bool(names.str.contains(r"[^\x00-\x7f]").any())
-    style: Any = {"separator": separator, "quote_style": "non_numeric" if awkward else "necessary"}
-    for i, block in enumerate(_edge_blocks(network, shielded)):
-        yield block.write_csv(include_header=not i, include_bom=foreign and not i, **style)
+def _delimited(format: str, network: Network, names: pl.Series) -> Iterator[str]:
+    text = names.cast(str) if network.names else pl.Series(dtype=pl.String)
+    # Quotes keep a name from being taken for a comment or a blank, or split at another separator.
+    awkward = text.str.contains(r'^[#%/(\[\\]|[,;|\t{"]|\s#').any()
+    style: Any = "non_numeric" if awkward else "necessary"
+    yield "" if "".join(text).isascii() else "\ufeff"  # Without this mark, Excel garbles UTF-8.
+    for i, block in enumerate(_edge_blocks(network, shield_formulas(text) if len(text) else names)):
+        yield block.write_csv(include_header=not i, separator=SEPARATORS[format], quote_style=style)
 
 
-def _write_parquet(network: Network, names: pl.Series | None, stream: IO[bytes]) -> None:
-    alone = np.flatnonzero(network.degrees == 0)
-    isolated = pl.Series(alone).cast(pl.String) if names is None else names.gather(alone)
-    import pyarrow.parquet
-
-    # PyArrow writes block by block, and lets a full disk be the OSError that it is.
-    schema = next(_edge_blocks(network, names)).to_arrow().schema
-    with pyarrow.parquet.ParquetWriter(
-        stream, schema, compression="zstd", use_dictionary=names is not None, store_schema=False
-    ) as file:
-        file.add_key_value_metadata({ISOLATED_KEY: json.dumps(isolated.to_list())})
-        for block in _edge_blocks(network, names):
-            file.write_table(block.to_arrow())
+def _parquet(network: Network, names: pl.Series) -> Iterator[bytes]:
+    alone = {ISOLATED_KEY: json.dumps(names.filter(network.degrees == 0).cast(str).to_list())}
+    pl.concat(_edge_blocks(network, names)).write_parquet(buffer := io.BytesIO(), metadata=alone)
+    yield buffer.getvalue()  # By way of memory, since Polars reports a full disk in its own way.
 
 
-def _lines(template: str, network: Network, names: pl.Series | None = None) -> Iterator[str]:
+def _lines(template: str, network: Network, names: pl.Series) -> Iterator[str]:
     for block in _edge_blocks(network, names):
         yield block.select(pl.format(template, "source", "target").str.join("")).item()
-
-
-def _labels(network: Network) -> Iterator[str]:
-    return map(str, range(network.n_nodes) if network.names is None else network.names)
 
 
 def _attributes(network: Network, unfit: str) -> dict[str, dict[int, float | str]]:
@@ -212,53 +180,51 @@ def _attributes(network: Network, unfit: str) -> dict[str, dict[int, float | str
     return found
 
 
-def _xml(value: object) -> str:
-    return escape(re.sub(_CONTROLS, " ", str(value)), {"\r": "&#13;"})
+def _escaped(value: object, quote: str = "") -> str:
+    """A number without an exponent, or text in ASCII with references, as both XML and GML take."""
+    if isinstance(value, float):
+        return np.format_float_positional(value, trim="0")
+    text = re.sub(_CONTROLS, " ", str(value))
+    return quote + re.sub(r'[^ -~]|[&"<>]', lambda match: f"&#{ord(match[0])};", text) + quote
 
 
-def _graphml(network: Network) -> Iterator[str]:
-    ids = pl.Series(map(quoteattr, labels := list(_labels(network))), dtype=pl.String)
+def _graphml(network: Network, names: pl.Series) -> Iterator[str]:
+    ids = pl.Series(map(_escaped, names), dtype=pl.String)
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     # igraph takes names from this key, and NetworkX and Gephi from the ids.
     yield '<key id="name" for="node" attr.name="name" attr.type="string"/>\n'
-    columns: dict[str, Any] = {} if network.names is None else {"name": dict(enumerate(labels))}
+    columns: dict[str, Any] = {} if network.names is None else {"name": dict(enumerate(names))}
     for i, (name, values) in enumerate(_attributes(network, _CONTROLS).items()):
         kind = "double" if all(isinstance(x, float) for x in values.values()) else "string"
-        yield f'<key id="a{i}" for="node" attr.name={quoteattr(name)} attr.type="{kind}"/>\n'
+        yield f'<key id="a{i}" for="node" attr.name="{_escaped(name)}" attr.type="{kind}"/>\n'
         columns[f"a{i}"] = values
     yield f'<graph edgedefault="{"directed" if network.directed else "undirected"}">\n'
     for i, node in enumerate(ids):
-        data = "".join(f'<data key="{k}">{_xml(x[i])}</data>' for k, x in columns.items() if i in x)
-        yield f"<node id={node}>{data}</node>\n" if data else f"<node id={node}/>\n"
-    yield from _lines("<edge source={} target={}/>\n", network, ids)
+        data = [f'<data key="{k}">{_escaped(x[i])}</data>' for k, x in columns.items() if i in x]
+        yield f'<node id="{node}">{"".join(data)}</node>\n' if data else f'<node id="{node}"/>\n'
+    yield from _lines('<edge source="{}" target="{}"/>\n', network, ids)
     yield "</graph>\n</graphml>\n"
 
 
-def _gml(network: Network) -> Iterator[str]:
-    def spelled(value: float | str) -> str:
-        if isinstance(value, float):
-            return np.format_float_positional(value, trim="0")
-        return '"' + re.sub(r'[^ -~]|[&"]', lambda match: f"&#{ord(match[0])};", str(value)) + '"'
-
-    found = _attributes(network, r"[^A-Za-z0-9]")
+def _gml(network: Network, names: pl.Series) -> Iterator[str]:
+    found = {"label": dict(enumerate(names.cast(str)))} | _attributes(network, r"[^A-Za-z0-9]")
     columns = {re.sub(r"^(?=[_\d])", "X", key): values for key, values in found.items()}
+    spelled = partial(_escaped, quote='"')
     yield f"graph [\n  directed {network.directed:d}\n"
-    for i, name in enumerate(_labels(network)):
+    for i in range(network.n_nodes):
         data = "".join(f" {key} {spelled(x[i])}" for key, x in columns.items() if i in x)
-        yield f"  node [ id {i} label {spelled(name)}{data} ]\n"
-    yield from _lines("  edge [ source {} target {} ]\n", network)
+        yield f"  node [ id {i}{data} ]\n"
+    yield from _lines(
+        "  edge [ source {} target {} ]\n", network, pl.Series(range(network.n_nodes))
+    )
     yield "]\n"
 
 
-def _matrix_market(network: Network) -> Iterator[str]:
+def _mtx(network: Network, _: pl.Series) -> Iterator[str]:
     symmetry = "general" if network.directed else "symmetric"
     yield f"%%MatrixMarket matrix coordinate pattern {symmetry}\n% edgesat\n"
-    names = () if network.names is None else network.names
-    yield from (f"% node {node} {json.dumps(name)}\n" for node, name in enumerate(names, 1))
+    yield from (f"% node {i} {json.dumps(x)}\n" for i, x in enumerate(network.names or (), 1))
     yield f"{network.n_nodes} {network.n_nodes} {len(network.links)}\n"
-    for block in _edge_blocks(network, None):
-        ends = pl.col("source", "target") + 1
-        lower = pl.max_horizontal(ends).alias("row"), pl.min_horizontal(ends)
-        entries = block.select(ends if network.directed else lower)
-        yield entries.write_csv(separator=" ", include_header=False)
+    lower = replace(network, edges=np.sort(network.edges)[:, ::-1])  # Arcs stay as they are.
+    yield from _lines("{} {}\n", lower, pl.Series(range(1, network.n_nodes + 1)))

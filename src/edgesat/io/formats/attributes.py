@@ -1,12 +1,11 @@
 """What the attributes of a graph's nodes and edges mean, whichever format carried them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request
@@ -26,7 +25,7 @@ def as_columns(items: Sequence[Mapping[Any, Any]]) -> dict[str, list[Any]]:
     return {str(key): [item.get(key) for item in items] for key in keys}
 
 
-def number_ends(ids: Sequence[Any], ends: Iterable[Any]) -> np.ndarray:
+def _number_ends(ids: Sequence[Any], ends: Sequence[Any]) -> np.ndarray:
     """The place of each end among the nodes."""
     numbers = {node: i for i, node in enumerate(ids)}
     if None in numbers or len(numbers) < len(ids):
@@ -39,23 +38,18 @@ def number_ends(ids: Sequence[Any], ends: Iterable[Any]) -> np.ndarray:
 
 
 def graph_records(
-    reading: str,
-    nodes: Attributes,
-    ends: Any,
-    edges: Attributes,
-    request: Request,
-    labels: Sequence[str] = (),
-    **fields: Any,
+    reading: str, nodes: Attributes, edges: Attributes, request: Request, **fields: Any
 ) -> Records:
     """Find names, weights, times and two modes among attributes, which are None where absent.
 
-    The nodes' ids stand under the key "". Their names are under the first of `labels` that
-    tells them apart: by default the ids, unless those only count, as igraph's do. An
-    edge that states no weight has a weight of 1.
+    The nodes' ids stand under the key "", and so do those of all first and then all second ends.
+    An edge that states no weight has a weight of 1.
     """
     request.refuse("a graph", "columns", "split")
-    counting = not labels and all(re.fullmatch(r"n?\d+", node) for node in nodes[""])
-    labels = labels or ["label", "name"] * counting + [""]
+    ids, ends = nodes[""], _number_ends(nodes[""], edges[""])
+    # Where ids only count, as igraph's do, or the format has labels, a label is the name.
+    counting = reading in ("GML", "GEXF") or all(re.fullmatch(r"n?\d+", str(x)) for x in ids)
+    labels = fields.pop("labels", ["label", "name"] * counting + [""])
     named = ((key, distinct_names(nodes[key])) for key in labels if key in nodes)
     label, names = next((each for each in named if each[1]), ("", None))
     others = {k: x for k, x in nodes.items() if k not in ("", label) and x != names}
@@ -63,19 +57,20 @@ def graph_records(
     attributes, notes = cells.read_attributes(plain, request.missing)
     for key in [list(edges)[i] for i in headings.weight_columns(list(edges))[:1]]:
         column = as_series([1 if cell is None else cell for cell in edges[key]])
-        table = frame_table(column.to_frame(key), reading, "edge")
         if key != request.time and cells.is_weighty(column):
+            table = frame_table(column.to_frame(), reading, "edge")
             fields["weights"] = cells.read_weights(table, 0, request)
-            fields["zero_is_edge"] = not headings.WEIGHT.fullmatch(headings.plain(key))
+            fields["zero_is_edge"] = headings.plain(key) not in ("weight", "weights")
     if (time := request.time) is not None:
         if str(time) not in edges:
-            raise InputError(f"its edges have no {time!r}, only: {', '.join(edges) or 'ends'}")
-        stamps = pl.DataFrame({str(time): as_series(edges[str(time)])})
-        fields["times"], fields["time_zero"] = cells.read_times(frame_table(stamps, "", "edge"), 0)
+            raise InputError(f"its edges have no {time!r}, only: {', '.join(filter(None, edges))}")
+        table = frame_table(as_series(edges[str(time)]).to_frame(), reading, "edge")
+        table.refuse(table.columns[0].is_null(), f"has no {time}, so its place in time is unknown")
+        fields["times"], fields["time_zero"] = cells.read_times(table, 0)
         reading += f", ordered by {time}"
     # NetworkX marks two modes with "bipartite", and igraph with "type".
     marks = nodes.get("bipartite") or nodes.get("type") or ()
     sides = [_SIDES.get(str(mark).strip().lower()) for mark in marks]
     fields["first_mode"] = np.array(sides) if set(sides) == {True, False} else None
     fields |= {"names": names, "attributes": attributes, "notes": tuple(notes)}
-    return Records(len(nodes[""]), ends, reading, **fields)
+    return Records(len(ids), ends.reshape(2, -1).T, reading, **fields)

@@ -11,10 +11,9 @@ from typing import Any
 import polars as pl
 
 from edgesat.errors import InputError
-from edgesat.io.formats.attributes import as_columns, graph_records, number_ends
+from edgesat.io.formats.attributes import as_columns, graph_records
 from edgesat.io.options import Request, parsing
 from edgesat.io.records import Records, distinct_names, matrix_records
-from edgesat.support.memory import require_memory
 
 MAX_NESTING = 100
 _GML_TOKEN = r'"[^"]*"?|#.*|[\[\]\n]|[^\s\[\]"]+'
@@ -26,23 +25,25 @@ def read_node_link(text: str, request: Request) -> Records:
         graph = json.loads(text)
         graph = {"links": graph} if isinstance(graph, list) else graph.get("elements", graph)
         parts = graph.get("nodes", ()), graph.get("links", graph.get("edges", [{}]))
-        nodes, links = ([x.get("data") or x.pop("attributes", {}) | x for x in xs] for xs in parts)
-        if not all("source" in link and "target" in link for link in links):
-            raise InputError("it is JSON, but lacks links that each have a source and a target")
-        ends = [link.pop(end) for link in links for end in ("source", "target")]
-    columns = as_columns(nodes)
-    ids = columns.pop(next((key for key in ("id", "key", "name") if key in columns), ""), None)
-    if ids and {*map(type, ends)} == {int} and int not in map(type, ids):  # D3 may give places.
-        ends = [ids[end] if 0 <= end < len(ids) else end for end in ends]
-    columns[""] = list(map(str, ids or range(len(nodes)) or dict.fromkeys(map(str, ends))))
-    pairs, directed = number_ends(columns[""], map(str, ends)), graph.get("directed")
-    edges = as_columns(links)
-    return graph_records("node-link JSON", columns, pairs, edges, request, directed=directed)
+        nodes, links = (as_columns([*map(_flat, part)]) for part in parts)
+    ends = [end for key in ("source", "target") for end in links.pop(key, [None][: len(parts[1])])]
+    if {*map(type, ends)} - {int, str}:
+        raise InputError("it is JSON, but not every link has one source and one target")
+    key = next((key for key in ("id", "key", "name") if key in nodes), "")
+    ids, links[""] = [*map(str, nodes.pop(key, range(len(parts[0]))))], [*map(str, ends)]
+    if {*map(type, ends)} == {int} and (key == "name" or {*ids}.isdisjoint(links[""])):
+        links[""] = [ids[end] if 0 <= end < len(ids) else str(end) for end in ends]  # D3's places.
+    nodes[""] = ids or list(dict.fromkeys(links[""]))
+    return graph_records("node-link JSON", nodes, links, request, directed=graph.get("directed"))
+
+
+def _flat(item: dict[str, Any]) -> dict[str, Any]:
+    inner = item.get("data", item.get("attributes"))
+    return inner | item if isinstance(inner, dict) else item
 
 
 def read_gml(text: str, request: Request) -> Records:
     """Read GML. NetworkX refuses repeated edges; igraph refuses text ids, and rounds long ones."""
-    require_memory(30 * len(text), "its keys and values", InputError)
     text = re.sub(r'Creator [^"\n\[\]]*\n', "\n", text, count=1)  # Gephi omits its quotes.
     tokens = pl.Series([text]).str.extract_all(_GML_TOKEN).explode().fill_null("")
     lines = (tokens == "\n").cum_sum() + 1
@@ -62,10 +63,9 @@ def read_gml(text: str, request: Request) -> Records:
     values = values.str.strip_chars('"')
     rows = pl.DataFrame({"key": keys, "value": values, "depth": depths, "owner": owners})
     nodes, edges = _gml_columns(rows, "node", "id"), _gml_columns(rows, "edge", "source", "target")
-    nodes[""], labels = nodes.pop("id"), ["label", "name", ""]
-    ends = number_ends(nodes[""], edges.pop("source") + edges.pop("target")).reshape(2, -1).T
+    nodes[""], edges[""] = nodes.pop("id"), edges.pop("source") + edges.pop("target")
     directed = "1" in values.filter((keys == "directed") & (depths == 1))
-    return graph_records("GML", nodes, ends, edges, request, labels, directed=directed)
+    return graph_records("GML", nodes, edges, request, directed=directed)
 
 
 def _gml_columns(rows: pl.DataFrame, kind: str, *needed: str) -> dict[str, list[Any]]:
@@ -85,14 +85,12 @@ def read_matrix_market(text: str, request: Request) -> Records:
 
     content = re.sub(r"(?i)^\s*%*MatrixMarket", "%%MatrixMarket", text, count=1).encode() + b"\n"
     with parsing("Matrix Market data"):
-        height, width, entries, layout, _, symmetry = scipy.io.mminfo(io.BytesIO(content))
+        height, width, entries, _, _, symmetry = scipy.io.mminfo(io.BytesIO(content))
         if entries > 4 * len(content):
             raise ValueError(f"it declares {entries:,} entries but holds fewer")
         matrix = scipy.io.mmread(io.BytesIO(content), spmatrix=False)
-    reading = f"Matrix Market, {height}×{width}, {symmetry}"
-    found = matrix_records(matrix, reading, request, sparse=layout != "array")
+    found = matrix_records(matrix, f"Matrix Market, {height}×{width}, {symmetry}", request)
     with suppress(ValueError):  # `write` leaves names in comments.
         names = [json.loads(name) for name in re.findall(r'(?m)^% node \d+ (".*")$', text)]
-        if len(names) == found.n_nodes:
-            return replace(found, names=distinct_names(names))
+        found = replace(found, names=distinct_names(names) if len(names) == found.n_nodes else None)
     return found

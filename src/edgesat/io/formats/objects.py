@@ -3,15 +3,16 @@
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
-from edgesat.io.formats.attributes import as_columns, graph_records, number_ends
+from edgesat.io.formats.attributes import as_columns, graph_records
 from edgesat.io.options import Request
-from edgesat.io.records import Records, distinct_names, matrix_records
+from edgesat.io.records import Records, matrix_records
 from edgesat.io.tables.cells import as_series
 from edgesat.io.tables.table import Table, frame_table
 
@@ -25,22 +26,20 @@ def _is_instance(data: object, module: str, *classes: str) -> bool:
 def from_object(data: Any, request: Request) -> Records | Table:
     """The links of a graph or of what is surely a matrix, and anything else as a table."""
     if _is_instance(data, "networkx", "Graph"):
-        nodes, edges = as_columns(list(data.nodes.values())), list(data.edges(data=True))
-        nodes[""] = distinct_names(list(data)) or list(map(repr, data))
-        ends = number_ends(list(data), (end for edge in edges for end in edge[:2]))
+        nodes, links = as_columns(list(data.nodes.values())), list(data.edges(data=True))
+        edges = as_columns([link[2] for link in links])
+        nodes[""], edges[""] = list(data), [link[end] for end in (0, 1) for link in links]
         fields = {"directed": data.is_directed(), "source": str(data.name) or "a NetworkX graph"}
-        values = as_columns([edge[2] for edge in edges])
-        return graph_records("NetworkX graph", nodes, ends, values, request, [""], **fields)
+        found = graph_records("NetworkX graph", nodes, edges, request, labels=[""], **fields)
+        return replace(found, names=found.names or list(map(repr, data)))
     if _is_instance(data, "igraph", "Graph"):
-        nodes, values = ({key: x[key] for key in x.attributes()} for x in (data.vs, data.es))
-        nodes[""], ends = [None] * data.vcount(), data.get_edgelist()
+        nodes, edges = ({key: x[key] for key in x.attributes()} for x in (data.vs, data.es))
+        nodes[""], edges[""] = data.vs.indices, np.ravel(data.get_edgelist(), "F").tolist()
         fields = {"directed": data.is_directed(), "source": "an igraph graph"}
-        return graph_records("igraph graph", nodes, ends, values, request, ["name"], **fields)
-    if _is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
-        if data.ndim != 2:
-            raise InputError(f"a sparse matrix needs two dimensions, got shape {data.shape}")
+        return graph_records("igraph graph", nodes, edges, request, labels=["name"], **fields)
+    if _is_instance(data, "scipy.sparse", "sparray", "spmatrix") and data.ndim == 2:
         (data := data.tocoo(copy=True)).sum_duplicates()
-        return matrix_records(data, "adjacency matrix", request, True, source="a sparse matrix")
+        return matrix_records(data, "adjacency matrix", request, source="a sparse matrix")
     if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf":
         plain = request.format is None and not request.columns and request.time is None
         if request.format == "matrix" or (plain and data.shape[0] == data.shape[1] > 5):
@@ -59,10 +58,9 @@ def as_table(data: Any, *, indexed: bool = False) -> Table:
         return frame_table(data.lazy().collect(), "data frame")
     if _is_instance(data, "pandas", "DataFrame"):
         return _pandas_table(data, indexed)
-    if isinstance(data, dict):
-        raise InputError("a dict could hold several things; pass a graph, a data frame or a list")
-    if isinstance(data, bytes) or not isinstance(data, Iterable):
-        raise InputError(f"cannot make a network of {type(data).__name__}")
+    if isinstance(data, bytes | dict) or not isinstance(data, Iterable):
+        advice = "pass a path, a graph, a data frame or a list"
+        raise InputError(f"cannot make a network of {type(data).__name__}; {advice}")
     array = np.asarray(data) if hasattr(data, "__array__") else _object_array(list(data))
     if array.ndim not in (1, 2) or not array.size:
         raise InputError(f"expected a list, a table or a matrix, got shape {array.shape}")
@@ -82,13 +80,11 @@ def _table(columns: list[Any], header: list[str] | None, kind: str) -> Table:
 
 def _object_array(rows: list[Any]) -> np.ndarray:
     """An array of the rows, whose cells may themselves be tuples, as NetworkX's nodes can."""
-    lengths = [len(row) if isinstance(row, tuple | list | np.ndarray) else None for row in rows]
-    if odd := [row for row, length in enumerate(lengths, 1) if length != lengths[0]]:
-        raise InputError(f"row {odd[0]} differs in length from row 1")
-    if not rows or lengths[0] is None:
-        return np.fromiter(rows, dtype=object)
-    cells = np.fromiter((cell for row in rows for cell in row), dtype=object)
-    return cells.reshape(len(rows), lengths[0])
+    rows = [row if isinstance(row, tuple | list | np.ndarray) else (row,) for row in rows]
+    for place in (i for i, row in enumerate(rows, 1) if len(row) != len(rows[0])):
+        raise InputError(f"row {place} differs in length from row 1")
+    cells = np.fromiter(chain.from_iterable(rows), dtype=object)
+    return cells.reshape(len(rows), -1) if cells.size else cells
 
 
 def _pandas_table(frame: Any, indexed: bool) -> Table:

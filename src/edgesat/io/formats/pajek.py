@@ -1,92 +1,72 @@
 """Read Pajek networks and projects, which igraph and NetworkX can both misread in silence."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from edgesat.errors import InputError
-from edgesat.io.formats.lists import node_number, number, whole_number
+from edgesat.io.formats.lists import node_number, number, read_links
 from edgesat.io.options import Request
 from edgesat.io.records import Records, check_node_count, distinct_names
-from edgesat.support.memory import require_memory
 
 _NO_NETS = ("partition", "vector", "permutation", "cluster", "hierarchy")
 _VERTEX = re.compile(r'(\S+)\s*(?:"([^"]*)"|(\S*))')
-
-
-class _Section(NamedTuple):
-    keyword: str
-    arguments: list[str]
-    line: int
-    rows: list[tuple[int, str]]
+# Before a link may stand its relation, "2:", and after it its style, "c Blue", or its times.
+_DECORATION = re.compile(r"(?i)^\d+:\s*|\s+(?!nan?\b)[a-z\[].*")
+_Section = tuple[int, list[str], list[tuple[int, str]]]  # Its line, its heading and its rows.
 
 
 def read_pajek(text: str, _: Request) -> Records:
     """Read the one network in a .net or .paj file, with all its relations together."""
-    require_memory(400 * text.count("\n") + 20 * len(text), "its lines", InputError)
-    sections = _network_sections(text)
-    if not sections or sections[0].keyword != "vertices":
-        raise InputError("it has no *Vertices line above its links")
-    vertices, *relations = sections
-    sizes = [whole_number(word, vertices.line) for word in vertices.arguments[:2] or [""]]
-    n_nodes, first_mode = sizes[0], sizes[1] if len(sizes) > 1 else 0
-    check_node_count(n_nodes)
-    labels = {}
-    for line, row in vertices.rows:
+    (start, heading, vertices), *relations = _sections(text) or [(1, [], [])]
+    if not (sizes := re.match(r"vertices ([0-9]{1,18})\b ?([0-9]{0,18})", " ".join(heading))):
+        raise InputError("it has no *Vertices line, with their number, above its links")
+    check_node_count(n_nodes := int(sizes[1]))
+    first_mode, labels = int(sizes[2] or 0), {}
+    for line, row in vertices:
         node, quoted, bare = _VERTEX.findall(row)[0]
         labels[node_number(node, line, n_nodes)] = quoted or bare
     if not relations:
-        line = vertices.rows[-1][0] if vertices.rows else vertices.line
-        raise InputError(f"it ends at line {line} with no *Edges or *Arcs; it may be cut short")
-    parts = [np.fromiter(_links(each, n_nodes, first_mode), (float, 3)) for each in relations]
-    links, complete = np.concatenate(parts), len(labels) == n_nodes
-    arcs = np.repeat([not x.keyword.startswith("edges") for x in relations], [*map(len, parts)])
-    names = distinct_names([labels[i] for i in range(n_nodes)]) if complete else None
-    found = Records(n_nodes, links[:, :2], "Pajek", weights=links[:, 2], names=names)
-    if first_mode:
-        return replace(found, first_mode=np.arange(n_nodes) < first_mode)
-    return replace(found, directed=arcs)
+        last = max([start, *(line for line, _ in vertices)])
+        raise InputError(f"it ends at line {last} with no *Edges or *Arcs; it may be cut short")
+    parts = [_links(each, n_nodes, first_mode) for each in relations]
+    arcs = np.repeat([not x[1][0].startswith("edges") for x in relations], [*map(len, parts)])
+    names = distinct_names([*map(labels.get, range(n_nodes))]) if labels else None
+    links = np.concatenate(parts)
+    found = Records(n_nodes, links[:, :2], "Pajek", weights=links[:, 2], names=names, directed=arcs)
+    modes = np.arange(n_nodes) < first_mode
+    return replace(found, first_mode=modes, directed=None) if first_mode else found
 
 
-def _network_sections(text: str) -> list[_Section]:
-    sections: list[_Section] = []
+def _sections(text: str) -> list[_Section]:
+    sections: list[_Section] = [(0, ["network"], [])]
     for line, row in enumerate(map(str.strip, text.split("\n")), 1):
         if row.startswith("*"):
-            keyword, *arguments = row[1:].partition("%")[0].split() or [""]
+            heading = row[1:].partition("%")[0].lower().split() or [""]
             # The vertices of a partition or a vector belong to it.
-            owned = keyword.lower() == "vertices" and sections[-1:] and sections[-1][0] in _NO_NETS
-            sections.append(_Section("network" if owned else keyword.lower(), arguments, line, []))
-        elif sections and row and row[0] not in "%#":
-            sections[-1].rows.append((line, row))
-    return [each for each in sections if each.keyword not in ("network", "description", *_NO_NETS)]
+            owned = heading[0] == "vertices" and sections[-1][1][0] in _NO_NETS
+            sections.append((line, ["network"] if owned else heading, []))
+        elif row and row[0] not in "%#":
+            sections[-1][2].append((line, row))
+    return [each for each in sections if each[1][0] not in ("network", "description", *_NO_NETS)]
 
 
-def _links(section: _Section, n_nodes: int, first_mode: int) -> Iterator[tuple[int, int, float]]:
-    if section.keyword == "matrix":
+def _links(section: _Section, n_nodes: int, first_mode: int) -> np.ndarray:
+    start, (kind, *_), rows = section
+    if kind == "matrix":
         height, width = first_mode or n_nodes, n_nodes - first_mode
-        entries = [number(word, line) for line, row in section.rows for word in row.split()]
+        entries = np.array([number(word, line) for line, row in rows for word in row.split()])
         if len(entries) != height * width:
-            shape = f"{height}×{width} matrix at line {section.line}"
+            shape = f"{height}×{width} matrix at line {start}"
             raise InputError(f"the {shape} has {len(entries):,} entries")
-        yield from ((i // width, first_mode + i % width, x) for i, x in enumerate(entries) if x)
-        return
-    if section.keyword == "vertices":
-        raise InputError(f"line {section.line} begins a second network; save each on its own")
-    if section.keyword not in ("edges", "arcs", "edgeslist", "arcslist"):
-        raise InputError(f"line {section.line} begins an unknown section, *{section.keyword}")
-    for line, row in section.rows:
-        words = re.sub(r"^\d+:\s*", "", row).split() or [""]  # "2:" names a relation.
-        source = node_number(words[0], line, n_nodes)
-        if section.keyword.endswith("list"):
-            yield from ((source, node_number(w.lstrip("-"), line, n_nodes), 1) for w in words[1:])
-        elif len(words) < 2:
-            raise InputError(f"line {line} has only one end of a link")
-        else:
-            # A word in the place of the weight begins the link's style, as in "c Blue".
-            third = words[2] if len(words) > 2 else "1"
-            styled = third.isalpha() and third.lower() not in ("na", "nan")
-            weight = 1 if styled else number(third, line)
-            yield source, node_number(words[1], line, n_nodes), weight
+        i, j = np.divmod(filled := np.flatnonzero(entries), width)
+        return np.column_stack([i, first_mode + j, entries[filled]])
+    if kind not in ("edges", "arcs", "edgeslist", "arcslist"):
+        what = "a second network" if kind == "vertices" else f"an unknown section, *{kind}"
+        raise InputError(f"line {start} begins {what}; remove it")
+    sign = "-" * kind.endswith("list")  # In a list, a negative number is a dotted link.
+    words = [(i, _DECORATION.sub("", x).replace(sign, "").split()) for i, x in rows]
+    for line in (line for line, row in words if len(row) < (1 if sign else 2)):
+        raise InputError(f"line {line} has only one end of a link")
+    return read_links(words, lambda word, line, _: node_number(word, line, n_nodes), bool(sign))

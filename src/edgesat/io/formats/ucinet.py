@@ -6,22 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from edgesat.errors import InputError
-from edgesat.io.formats.lists import node_number, number
+from edgesat.io.formats.lists import Row, node_number, number, read_links
 from edgesat.io.options import Request
 from edgesat.io.records import Records, check_node_count, distinct_names, matrix_records
-from edgesat.support.memory import require_memory
 
 _WORD = re.compile(r'"([^"\n]*)"|([^\s,]+)')
 _SECTION = re.compile(r"(?i)\b(?:(row|col(?:umn)?|matrix|level) +)?labels *(embedded *:?|:)")
 _FORMAT = re.compile(r"(?i)format[\s=]+(\w+)")
-_Row = tuple[int, list[str]]
 # For rows and columns: how many there are, their labels, and whether those stand among the data.
 _Axes = tuple[tuple[int, int], list[list[str]], list[bool]]
 
 
 def read_dl(text: str, request: Request) -> Records:
     """Read a full or half matrix, an edge list or a node list. Several relations are merged."""
-    require_memory(60 * len(text), "its lines", InputError)
     head, *body = re.split(r"(?i)\bdata *:", text, maxsplit=1)
     counts = re.findall(r"(?i)\b(n[rcm]?)[\s=]+(\d{1,18})", head)
     sizes = {key.lower(): int(count) for key, count in reversed(counts)}
@@ -45,11 +42,9 @@ def read_dl(text: str, request: Request) -> Records:
     if re.fullmatch(r"(edgelist|nodelist|el|nl)[12]?", format):
         found = _from_lists(rows, format[0] == "e", two_mode, (shape, labels, embedded))
     elif re.fullmatch(r"fullmatrix|fm|(upper|lower)half|uh|lh", format):
-        keep = np.ones((1, 1), dtype=bool)
-        if shape[0] * shape[1] <= 4 * len(text):
-            offset = int(bool(re.search(r"(?i)diagonal[\s=]+absent", head)))
-            i, j = np.indices(shape, sparse=True)
-            keep = {"u": j - i, "l": i - j}.get(format[0], abs(i - j)) >= offset
+        offset = bool(re.search(r"(?i)diagonal[\s=]+absent", head))
+        i, j = np.indices(shape if shape[0] * shape[1] <= 4 * len(text) else (1, 1), sparse=True)
+        keep = {"u": j - i, "l": i - j}.get(format[0], abs(i - j)) >= offset
         matrix = _from_matrix(rows, keep, sizes.get("nm", 1), (shape, labels, embedded))
         found = matrix_records(matrix, "", replace(request, two_mode=two_mode))
         found = found if format[0] == "f" else replace(found, directed=False)
@@ -64,7 +59,7 @@ def _words(text: str) -> list[str]:
     return [quoted or bare for quoted, bare in _WORD.findall(text)]
 
 
-def _from_matrix(rows: list[_Row], keep: np.ndarray, layers: int, axes: _Axes) -> np.ndarray:
+def _from_matrix(rows: list[Row], keep: np.ndarray, layers: int, axes: _Axes) -> np.ndarray:
     """Sum the layers' sizes of entry. Labels among the entries are put in `labels`."""
     shape, labels, embedded = axes
     words = [(word, line) for line, row in rows for word in row]
@@ -84,10 +79,9 @@ def _from_matrix(rows: list[_Row], keep: np.ndarray, layers: int, axes: _Axes) -
     return np.asarray(matrix[0] if layers == 1 else np.nansum(np.abs(matrix), axis=0))
 
 
-def _from_lists(rows: list[_Row], weighted: bool, two_mode: bool, axes: _Axes) -> Records:
+def _from_lists(rows: list[Row], weighted: bool, two_mode: bool, axes: _Axes) -> Records:
     shape, labels, embedded = axes[0], axes[1], any(axes[2])
     known = [{name.casefold(): i for i, name in enumerate(each)} for each in labels]
-    links = []
 
     def node(word: str, line: int, axis: int) -> int:
         axis *= two_mode
@@ -97,12 +91,8 @@ def _from_lists(rows: list[_Row], weighted: bool, two_mode: bool, axes: _Axes) -
         word = str(known[axis][word.casefold()] + 1) if embedded else word
         return axis * shape[0] + node_number(word, line, shape[axis])
 
-    for line, (first, *rest) in rows:
-        weight = number(rest[1], line) if weighted and len(rest) > 1 else 1
-        source = node(first, line, 0)
-        links += [(source, node(word, line, 1), weight) for word in rest[: 1 if weighted else None]]
+    links, n_nodes = read_links(rows, node, not weighted), shape[0] + two_mode * shape[1]
     for axis in range(1 + two_mode if embedded else 0):
         labels[axis] += [f"node {i + 1}" for i in range(len(labels[axis]), shape[axis])]
-    table, n_nodes = np.reshape(links, (-1, 3)), shape[0] + two_mode * shape[1]
     first_mode = np.arange(n_nodes) < shape[0] if two_mode else None
-    return Records(n_nodes, table[:, :2], "", weights=table[:, 2], first_mode=first_mode)
+    return Records(n_nodes, links[:, :2], "", weights=links[:, 2], first_mode=first_mode)

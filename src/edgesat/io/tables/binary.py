@@ -9,16 +9,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import fastexcel
 import numpy as np
 import polars as pl
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request, parsing
 from edgesat.io.tables import headings
-from edgesat.io.tables.rows import Rows, without_empty_rows
+from edgesat.io.tables.rows import Rows, filled_rows
 from edgesat.io.tables.table import ABSENT, Table, frame_table, require_cells
-from edgesat.io.unpack import check_size
+from edgesat.io.unpack import check_size, name_a_part
 from edgesat.io.writer import ISOLATED_KEY
 
 # A sheet may span this many cells however few are filled, and beyond it 100 for each filled one.
@@ -27,36 +26,34 @@ _ANY_EXTENT = 2_000_000
 
 def read_sheet(content: bytes, file: str, sheet: str | None, request: Request) -> Rows:
     """Read the named sheet, or else the only one that can hold the data."""
+    import fastexcel
+
     with parsing("workbook"), zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_size(sum(each.file_size for each in archive.infolist()), len(content))
         faulty = [_inspect(archive.read(n)) for n in archive.namelist() if "worksheets/" in n]
         book = fastexcel.read_excel(content)
         if sheet is not None and sheet not in book.sheet_names:
-            raise InputError(f"it has no sheet {sheet!r}, only {', '.join(book.sheet_names)}")
+            raise name_a_part("sheet", book.sheet_names, file)
         load = partial(book.load_sheet, header_row=None, skip_rows=0)
         loaded = [load(name, dtypes="string") for name in ([sheet] if sheet else book.sheet_names)]
         sheets = {x.name: x.to_polars() for x in loaded if sheet or x.visible == "visible"}
         filled = [name for name, cells in sheets.items() if not cells.is_empty()]
-        if not filled:
-            raise InputError("the workbook is empty")
         tops = {x: sheets[x].head(10).fill_null("").rows() for x in filled if sheets[x].width > 1}
         chosen = [x for x in tops if any(map(headings.endpoint_pairs, tops[x]))] or list(tops)
         if not chosen or request.format not in (None, "xlsx", "edges"):
             chosen = filled
         if len(chosen) != 1:
-            advice = f'name one after the file, as in "{file}#{chosen[0]}"'
-            raise InputError(f"it has several sheets ({', '.join(filled)}); {advice}")
+            raise name_a_part("sheet", chosen, file)
         exact = load(chosen[0], dtypes="float").to_polars()
     # As text, a number is rounded to nine decimals.
     text, number = (frame.unpivot()["value"] for frame in (sheets[chosen[0]], exact))
     rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
     cells = number.cast(pl.String).zip_with(rounded, text).fill_null("").str.normalize("NFC")
-    cells = cells.replace("(blank)", ABSENT)  # A pivot table's label for what has none.
-    rows = cells.to_frame("cells").group_by(line=pl.row_index() % len(exact) + 1).all()
+    cells = cells.str.strip_chars().replace("(blank)", ABSENT)  # As a pivot table labels a gap.
+    rows = cells.to_frame().group_by(line=pl.row_index() % len(exact) + 1).all().sort("line")
     notes = [f"Ignored the other sheets: {', '.join(n for n in filled if n not in chosen)}."]
     notes = notes[: len(filled) - 1] + ["Cells with a formula error count as empty."] * any(faulty)
-    frame, kind = without_empty_rows(rows.sort("line")), f"Excel (sheet {chosen[0]})"
-    return Rows(frame=frame, kind=kind, unit="row", notes=tuple(notes))
+    return filled_rows(*rows, kind=f"Excel (sheet {chosen[0]})", unit="row", notes=tuple(notes))
 
 
 def read_parquet(content: bytes) -> Table:
@@ -83,7 +80,6 @@ def read_parquet(content: bytes) -> Table:
 def read_array(content: bytes, file: str, variable: str | None) -> tuple[Any, list[str]]:
     """The array in a file, with any note. Of MATLAB's, the named one or the only square one."""
     import scipy.io
-    import scipy.sparse
 
     if content.startswith(b"MATLAB 7.3"):
         raise InputError("it is in MATLAB's format 7.3; save it with -v7")
@@ -96,8 +92,7 @@ def read_array(content: bytes, file: str, variable: str | None) -> tuple[Any, li
     square = [name for name, x in arrays.items() if x.shape == x.shape[:1] * 2 != (1, 1)]
     chosen = [variable] if variable else square or list(arrays)
     if len(chosen) != 1 or chosen[0] not in arrays:
-        advice = f'; name one after the file, as in "{file}#{max(square or arrays, default="A")}"'
-        raise InputError(f"its arrays of numbers are: {', '.join(arrays) or 'none'}{advice}")
+        raise name_a_part("array", square or list(arrays), file)
     array = arrays[chosen[0]]
     flat = isinstance(array, np.ndarray) and 1 in array.shape  # As near as MATLAB has.
     return array.ravel() if flat else array, [f"Took the variable {chosen[0]}."]
@@ -110,9 +105,7 @@ def _inspect(xml: bytes) -> bool:
     width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(letters)))
     height = max(map(int, {row for _, row in places}), default=0)
     if height * width > max(_ANY_EXTENT, 100 * len(places)):
-        raise InputError(
-            f"a sheet reaches out to {letters.decode()}{height} but fills only {len(places):,} "
-            "cells; delete the stray cell, or save the table as CSV"
-        )
+        extent = f"{letters.decode()}{height} but fills only {len(places):,} cells"
+        raise InputError(f"a sheet reaches out to {extent}; delete the stray cell, or save as CSV")
     require_cells(height * width)
     return b' t="e"' in xml

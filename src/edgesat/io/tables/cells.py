@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request
-from edgesat.io.tables.table import MISSING, Table, as_text, frame_table, is_numeric, is_plain
+from edgesat.io.tables.table import MISSING, NUMERIC, Table, as_text, frame_table, is_plain
 from edgesat.network import FloatArray
 from edgesat.support.keywords import spell
-from edgesat.support.text import counted
 
 MARKS = dict.fromkeys(["true", "t", "yes", "y", "x", "×", "+", "*", "•", "✓", "✔"], "1")
 MARKS |= dict.fromkeys(["false", "f", "no", "n"], "0")
@@ -30,10 +29,12 @@ TWO_MARKS = "may have a decimal mark or thousands; write it like 1.234 or 1234"
 _Y, _M, _D = r"(?P<a>(?:19|20)\d\d)", r"(?P<b>0?[1-9]|1[0-2])", r"(?P<c>[0-2]?\d|3[01])"
 _LIKE_DATES = [rf"{_M}\.?{_Y}", rf"{_Y}\.{_M}", _D + _M + _Y, _M + _D + _Y]
 _LIKE_DATES += [rf"{_D}\.(?P<b>0[1-9]|1[0-2])", r"(?P<b>0[1-9]|1[0-2])\.(?P<a>\d\d)"]
-_YEAR = 365.25 * 86400
+_DATE = r"^\d{4}[-/]\d\d?[-/]\d|^\d\d?\W\w+\W\d{4}\b"
+_BLANK = rf"^(?i:{'|'.join(map(pl.escape_regex, MISSING))})$|^#[A-Z/0]+[!?]$|^\\N$"
+_NO_OPTIONS = Request()
 
 
-def as_series(cells: Sequence[Any] | NDArray[Any] | pl.Series) -> pl.Series:
+def as_series(cells: Any) -> pl.Series:
     """Python's values as whole numbers, numbers or else text. None and NaN are missing."""
     if isinstance(cells, pl.Series) or getattr(cells, "dtype", np.dtype("O")).kind in "biuf":
         return pl.Series(cells)
@@ -46,13 +47,11 @@ def as_series(cells: Sequence[Any] | NDArray[Any] | pl.Series) -> pl.Series:
     return pl.Series([None if cell is None else str(cell) for cell in present], dtype=pl.String)
 
 
-def read_numbers(table: Table, column: int, *, whole: bool = False) -> FloatArray:
+def read_numbers(table: Table, cells: pl.Series, *, whole: bool = False) -> FloatArray:
     """Read a column of finite numbers, with either decimal mark and any thousands separator."""
-    cells = table.columns[column]
-    if not (cells.dtype.is_numeric() or cells.dtype == pl.String):
-        raise InputError(f"column {table.title(column)} holds {cells.dtype}, not numbers")
+    cells = cells if cells.dtype.is_numeric() else as_text(cells)
     numbers = _agreed(table, cells, _number_readings(cells, whole), "a number", TWO_MARKS)
-    _require(table, cells, (numbers % 1 == 0) | (not whole), "is not a whole number")
+    table.refuse(whole and numbers % 1, "is not a whole number", cells)
     return numbers
 
 
@@ -62,22 +61,17 @@ def read_attributes(columns: Mapping[str, pl.Series], missing: Sequence[str]) ->
     for name, cells in columns.items():
         text = as_text(cells).str.strip_chars()
         text = text.str.to_titlecase() if cells.dtype == pl.Boolean else text
-        lower, coded = text.str.to_lowercase(), text.str.strip_suffix(".0").is_in(missing)
-        blank = coded | lower.is_in(MISSING) | text.str.contains(r"^#[A-Z/0]+[!?]$|^\\N$")
+        blank = text.str.contains(_BLANK) | text.str.strip_suffix(".0").is_in(missing)
         if (filled := text.filter(~blank)).is_empty() or not is_plain(cells):
             continue
-        notes += [f"In {name}, {counted(int(coded.sum()), 'code')} became blank."] * coded.any()
         # Among words, "none" is an answer like any other.
-        found[name] = text.set(coded | (blank & (lower != "none")), None).to_numpy()
-        table, numbers = frame_table(filled.to_frame(), ""), np.full(len(text), np.nan)
-        dated = filled.str.contains(r"^\d{4}[-/]\d\d?[-/]\d|^\d\d?\W\w+\W\d{4}\b").all()
-        numeric = 2 * sum(map(is_numeric, top := filled[:999])) > len(top)
+        found[name] = text.set(blank & ~text.str.contains("(?i)^none$"), None).to_numpy()
+        figures = 2 * (top := filled[:999]).str.contains(f"^{NUMERIC}$|{_DATE}").sum() > len(top)
         try:
-            if (dated or numeric) and cells.dtype not in (pl.Categorical, pl.Enum):
-                numbers[~blank.to_numpy()] = _years(table) if dated else read_numbers(table, 0)
-                found[name] = numbers
-                notes += [f"The dates of {name} became years, with fractions."] * dated
-            elif lower.filter(~blank).n_unique() < filled.n_unique():
+            if figures and cells.dtype not in (pl.Categorical, pl.Enum):
+                numbers = _measurements(frame_table(filled.to_frame(), ""), filled, missing)
+                found[name] = np.where(blank, np.nan, numbers[np.cumsum(~blank) - 1])
+            elif filled.str.to_lowercase().n_unique() < filled.n_unique():
                 notes.append(f"Some categories of {name} differ only in letter case.")
         except InputError as error:
             cause = f"{name} is a category, since {str(error).partition(': ')[2]}"
@@ -85,49 +79,67 @@ def read_attributes(columns: Mapping[str, pl.Series], missing: Sequence[str]) ->
     return found, notes
 
 
-def _years(table: Table) -> Any:
-    years = (times := read_times(table, 0)[0].astype("datetime64[s]")).astype("datetime64[Y]")
-    return 1970 + years.astype(int) + (times - years) / np.timedelta64(366, "D")
+def _measurements(table: Table, cells: pl.Series, missing: Sequence[str]) -> Any:
+    """Numbers, or full dates as years with fractions."""
+    if cells.str.contains(_DATE).all():
+        years = (times := read_times(table, 0)[0].astype("datetime64[s]")).astype("datetime64[Y]")
+        return 1970 + years.astype(int) + (times - years) / np.timedelta64(366, "D")
+    numbers = read_numbers(table, cells.str.strip_suffix("%"))
+    coded = np.isin(numbers, (-9999, -999, -99, -9, 999, 9999)) & (not missing)
+    usual = (
+        len(rest := numbers[~coded]) > 0 and rest.min() >= 0 and (rest.max() < 200 or numbers < 0)
+    )
+    table.refuse(coded & usual, "may be a code for no answer", cells)
+    return numbers
 
 
-def as_weights(*columns: pl.Series) -> tuple[FloatArray, NDArray[np.bool_], NDArray[np.bool_]]:
-    """Numbers or marks as weights, NaN if missing; where they are neither; where ambiguous."""
+def as_weights(*columns: pl.Series, told: Request = _NO_OPTIONS) -> tuple[FloatArray, NDArray[Any]]:
+    """Numbers or marks as weights, NaN if missing; and where cells are none of those.
+
+    Without a threshold, it does not matter which number 1,234 is.
+    """
     typed = all(each.dtype.is_numeric() or each.dtype == pl.Boolean for each in columns)
     cells = pl.concat(each.cast(pl.Float64) if typed else as_text(each) for each in columns)
     weights = cells.cast(pl.Float64, strict=False).to_numpy().copy()
-    unreadable, doubtful = np.zeros((2, len(cells)), dtype=bool)
-    odd = np.flatnonzero(np.isnan(weights))
-    if cells.dtype == pl.String and len(odd := odd[(cells.gather(odd) != "").to_numpy() == 1]):
-        text = cells.gather(odd).str.strip_chars().str.to_lowercase()
-        # Among numbers, an x could as well mean "not observed".
-        marked = text if np.nan_to_num(weights).any() else text.replace(MARKS)
-        readings = _number_readings(marked.str.strip_suffix("%"), False)
+    unreadable, odd = np.zeros(len(cells), dtype=bool), np.flatnonzero(np.isnan(weights))
+    if not typed and len(odd := odd[(cells.gather(odd) != "").to_numpy() == 1]):
+        text = cells.gather(odd).str.strip_chars().replace(told.missing, "").str.to_lowercase()
+        # Among numbers, an x could as well mean "not observed"; and beside an x, an o means no.
+        marks = {} if np.nan_to_num(weights).any() else MARKS | {"o": "o" if "x" in text else "1"}
+        readings = _number_readings(text.replace(marks).str.strip_suffix("%"), False)
         best, other = sorted([readings[0], readings[-1]], key=lambda each: np.isnan(each).sum())
         weights[odd] = np.where(np.isnan(best), other, best)
         unreadable[odd] = np.isnan(weights[odd]) & ~text.is_in(MISSING).to_numpy()
-        doubtful[odd] = (abs(best - other) > 0) & np.array_equal(np.isnan(best), np.isnan(other))
-    return weights, unreadable, doubtful
+        if told.min_weight is not None and np.array_equal(np.isnan(best), np.isnan(other)):
+            unreadable[odd] |= abs(best - other) > 0
+    return np.where(np.isin(weights, told.codes), np.nan, weights), unreadable
+
+
+def as_presence(cells: pl.Series) -> NDArray[np.bool_]:
+    """Which cells hold a positive weight, or a word that is not "none" or "no"."""
+    weights, words = as_weights(cells)
+    return np.asarray((weights > 0) | words)
 
 
 def is_weighty(cells: pl.Series) -> bool:
     """Whether most of the cells that hold anything hold a number, or say yes or no."""
-    weights, unreadable, _ = as_weights(cells.gather_every(len(cells) // 1000 + 1))
+    weights, unreadable = as_weights(cells.gather_every(len(cells) // 1000 + 1))
     return bool((~np.isnan(weights)).sum() > unreadable.sum())
 
 
 def holds_numbers(cells: pl.Series) -> bool:
     """As `is_weighty`, but initials such as F and M, or x and y, are no answers."""
-    top = as_text(cells.head(200)).str.to_lowercase()
-    answers = any(is_numeric(x) or x in ("true", "false", "yes", "no") for x in top)
-    return answers and is_weighty(cells)
+    answers = as_text(cells.head(200)).str.contains(f"^({NUMERIC}|(?i:true|false|yes|no))$")
+    return answers.any() and is_weighty(cells)
 
 
 def read_weights(table: Table, column: int, request: Request) -> FloatArray:
-    """Read a column of weights. Without a threshold, 1,234 may mean either number."""
-    cells = table.without(request.missing).columns[column]
-    weights, unreadable, doubtful = as_weights(cells)
-    _require(table, cells, ~unreadable, "is not a weight")
-    _require(table, cells, ~(doubtful & (request.min_weight is not None)), TWO_MARKS)
+    """Read a column of weights, or of a few kinds of tie, each of which weighs 1."""
+    weights, unreadable = as_weights(cells := table.columns[column], told=request)
+    if unreadable.any() and not holds_numbers(cells) and cells.n_unique() ** 2 <= len(cells):
+        return np.where(unreadable, 1, weights)
+    table.refuse(unreadable & np.isnan(weights), "is not a weight", cells)
+    table.refuse(unreadable, TWO_MARKS, cells)
     return weights
 
 
@@ -146,13 +158,13 @@ def read_times(table: Table, column: int) -> tuple[FloatArray, int]:
     dated = r":|\w[-/ ]\w+[-/ ,]|\..+\.|^\d{4}[-/]|^\d\d?[-/]\d{4}|\dT\d|[^\W\d]{3}"
     if cells.dtype == pl.String and re.search(dated, cells[0] or ""):
         return _read_dates(table, cells)
-    times = read_numbers(table.with_column(column, cells), column)
+    times = read_numbers(table, cells)
     for pattern in (each for each in _LIKE_DATES if re.fullmatch(each, str(cells[0]))):
         fields = as_text(cells).str.extract_groups(f"^{pattern}$").struct.unnest()
         if not fields.to_series().has_nulls():
             ranks = fields.select(sorted(fields.columns)).cast(pl.Int32).to_struct().rank("dense")
             doubt = "may be a date or a number, and the order depends on it; write like 2024-12-31"
-            _require(table, cells, (ranks == pl.Series(times).rank("dense")).to_numpy(), doubt)
+            table.refuse(ranks != pl.Series(times).rank("dense"), doubt, cells)
     # Floats hold 15 digits, and stamps in nanoseconds have 19.
     if cells.dtype.is_float() or np.abs(times).max(initial=0) < 1e9 or len(str(cells[0])) < 16:
         return times, 0
@@ -180,17 +192,17 @@ def _read_dates(table: Table, cells: pl.Series) -> tuple[FloatArray, int]:
     halved = half.is_not_null().to_numpy()
     seconds -= 12 * 3600 * ((a == 12) & halved)
     if (undated := cells.str.contains(f"^{_CLOCK}(?i: ?[ap]m)?$").to_numpy())[0]:
-        _require(table, cells, undated, "is not a time")
+        table.refuse(~undated, "is not a time", cells)
         seconds += 12 * 3600 * half.eq_missing("p").to_numpy()
         short = clock["c"].is_null().to_numpy() & ~halved
         minutes = np.where(short, 60 * a + b, seconds) + part
         return _clock_times(table, cells, short, seconds + part, minutes), 0
     # The clock is taken out, so that the slow parser sees each day only once or twice.
-    days = cells.str.replace(_CLOCK, "01:00").str.replace("−", "-")
+    days = cells.str.replace(_CLOCK, "01:00").str.replace("−", "-").str.replace(r"\[.*\]$", "")
     # It would read UTC+5 as POSIX does, with the sign reversed.
     days = days.str.replace(r"(?i)\(?(?:GMT|UTC?) ?([-+][\d:]+)\)?( \(.*\))?", "$1")
     seconds -= 3600 * clock["a"].is_not_null().to_numpy()
-    _require(table, cells, a <= 24, "is not a time of day")
+    table.refuse(a > 24, "is not a time of day", cells)
     distinct = days.unique(maintain_order=True)
     numeric = distinct.str.contains(r"^\d\d?[-/. ]+\d").any()
     short_year = distinct.str.contains(r"^\d\d\W+\pL+\W+\d\d\b").any()
@@ -203,28 +215,20 @@ def _read_dates(table: Table, cells: pl.Series) -> tuple[FloatArray, int]:
         readings.pop()
     doubt = "may have the day, the month or the year first; write dates like 2024-12-31"
     times = _agreed(table, cells, readings, "a date like 2024-12-31 or 2024-12-31 23:59", doubt)
-    if np.ptp(times) > 50 * _YEAR:
+    if np.ptp(times) > 50 * 365 * 86400:
         full = cells.str.contains(r"(^|[^-+\d])\d{4}|\d[-/]\d\d?[-/]\d{4}").to_numpy()
-        _require(table, cells, full, "may be in either century; write years in full")
+        table.refuse(~full, "may be in either century; write years in full", cells)
     return _kept_apart(times.astype(np.int64), part) if part.any() else (times, 0)
 
 
-def _require(table: Table, cells: pl.Series, sound: NDArray[np.bool_], problem: str) -> None:
-    if not sound.all():
-        cell = cells[row := int(sound.argmin())]
-        shown = "an empty cell" if cell in ("", None) else repr(str(cell)[:40])
-        raise InputError(f"{table.place(row)}: {shown} {problem}")
-
-
 def _agreed(
-    table: Table, cells: pl.Series, readings: list[FloatArray], kind: str, doubt: str
+    table: Table, cells: pl.Series, readings: list[Any], kind: str, doubt: str
 ) -> FloatArray:
     """The values, if some reading covers every cell and all such readings agree."""
-    best = max(readings, key=lambda values: int(np.isfinite(values).sum()))
-    _require(table, cells, np.isfinite(best), f"is not {kind}")
+    best: FloatArray = max(readings, key=lambda values: int(np.isfinite(values).sum()))
+    table.refuse(~np.isfinite(best), f"is not {kind}", cells)
     for other in readings:
-        if np.isfinite(other).all():
-            _require(table, cells, best == other, doubt)
+        table.refuse(np.isfinite(other).all() and best != other, doubt, cells)
     return best
 
 
@@ -246,17 +250,14 @@ def _number_readings(cells: pl.Series, whole: bool) -> list[FloatArray]:
     return [each for each in readings if whole and (each == np.round(each)).all()] or readings
 
 
-def _clock_times(
-    table: Table, cells: pl.Series, short: NDArray[np.bool_], hours: FloatArray, minutes: FloatArray
-) -> FloatArray:
+def _clock_times(table: Table, cells: pl.Series, short: Any, hours: Any, minutes: Any) -> Any:
     """Choose between 12:10 as hours and minutes, and as minutes and seconds."""
     if (hours[short] > 86400).any() or (minutes[short] % 1).any():
         return minutes
     if not np.array_equal(np.argsort(hours, kind="stable"), np.argsort(minutes, kind="stable")):
-        _require(table, cells, ~short, "may be h:mm or mm:ss; write every time as h:mm:ss")
-    steps = np.diff(hours, prepend=0)
-    if (steps < 0).sum() == 1 and hours[-1] < hours[0]:
-        _require(table, cells, steps > -16 * 3600, "may be after midnight; add the date")
+        table.refuse(short, "may be h:mm or mm:ss; write every time as h:mm:ss", cells)
+    if ((steps := np.diff(hours, prepend=0)) < 0).sum() == 1 and hours[-1] < hours[0]:
+        table.refuse(steps <= -16 * 3600, "may be after midnight; add the date", cells)
     return hours
 
 

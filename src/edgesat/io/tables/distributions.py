@@ -8,7 +8,6 @@ import polars as pl
 from edgesat.errors import InputError
 from edgesat.io.options import Request
 from edgesat.io.records import MAX_NODES, check_node_count
-from edgesat.io.tables import headings
 from edgesat.io.tables.cells import holds_numbers, read_numbers
 from edgesat.io.tables.table import Table
 from edgesat.network import Degrees, IntArray, Origin, Values
@@ -68,7 +67,7 @@ def read_histogram(table: Table, request: Request) -> Degrees:
 def read_values(table: Table, request: Request) -> Values:
     """Read positive values. Zeros are left out, and counted."""
     column, place = _one_column(table, table.find_all(request.columns))
-    values = read_numbers(table, column)
+    values = read_numbers(table, table.columns[column])
     table.refuse(values < 0, "has a negative value")
     if (zeros := int((values == 0).sum())) == len(values):
         raise InputError("every value is zero")
@@ -78,7 +77,7 @@ def read_values(table: Table, request: Request) -> Values:
 
 
 def _headed(table: Table, words: str) -> list[int]:
-    return [i for i in table.free if re.fullmatch(words, headings.plain(table.title(i)))]
+    return [i for i in table.free if table.header and re.fullmatch(words, table.words[i])]
 
 
 def _data_columns(table: Table) -> list[int]:
@@ -93,15 +92,13 @@ def _one_column(table: Table, chosen: list[int]) -> tuple[int, str]:
     if not chosen and len(chosen := _data_columns(table)) > 1:
         chosen = [i for i in chosen if holds_numbers(table.columns[i])]
     if len(chosen) != 1:
-        raise InputError(
-            f"a list has one column ({table.menu()}); choose one with {spell('columns')}, give "
-            f"{spell('format', 'histogram')} for counts, or write any decimal commas as points"
-        )
+        advice = f"{spell('columns')}, or {spell('format', 'histogram')}, or write decimal commas"
+        raise InputError(f"a list has one column ({table.menu()}); give {advice} as points")
     return chosen[0], f" in column {table.title(chosen[0])}" * (len(table.columns) > 1)
 
 
 def _read_counts(table: Table, column: int, what: str) -> IntArray:
-    numbers = read_numbers(table, column, whole=True)
+    numbers = read_numbers(table, table.columns[column], whole=True)
     table.refuse(numbers < 0, f"has a negative {what}")
     table.refuse(numbers > MAX_NODES, f"has a {what} above the limit of {MAX_NODES:,} nodes")
     return numbers.astype(np.int64)

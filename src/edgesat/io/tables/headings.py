@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import product
 
 _pairs = re.compile(r"(\w+)/(\w+)").findall
 # Best first: a table with both source/target and start/end means the former.
@@ -24,6 +24,7 @@ _MODES = _pairs("""
     student/course site/species gene/disease director/board director/company word/document
 """)
 _MARKS = _pairs("1/2 a/b 0/1 i/j u/v x/y one/two first/second left/right")
+_ENDS = _ROLES + _MODES + _MARKS
 _NODE_WORDS = """
     node vertex id name label protein gene interactor symbol neuron cell person individual animal
     actor user author character species behaviou?r state word airport city country partner item
@@ -45,7 +46,8 @@ _WEIGHTS = [
 _ATTRIBUTE = re.compile(
     r"(date)?time(stamp|set)?|date|year|month|week|day|step|ts?|(edge|interaction)?type|interaction"
     r"|relation(ship)?|layer|sign|duration|distance|(edge|row)(id)?|index|unnamed0|key|notes?"
-    r"|comments?|selected|degrees?|(start|end|stop)(time|date|frame)|t(ime)?(start|end|stop)|"
+    r"|comments?|selected|degrees?|(start|end|stop)(time|date|frame)|t(ime)?(start|end|stop)"
+    r"|age|sex|gender|grade|"
 )
 _TOTAL = r"(grand|row|col|column)?(totals?|sums?)(g[eé]n[eé]ral|result)?|gesamt\w*|summe|σ"
 _OTHER = re.compile(r"(in|out)?degrees?|sizes?|acts?|syllables?|events?|bouts?|.*(name|id)")
@@ -83,6 +85,11 @@ def is_total(label: str) -> bool:
     return bool(re.fullmatch(_TOTAL, plain(label)))
 
 
+def is_summary(label: str) -> bool:
+    """As `is_total`, with the words that may as well be names."""
+    return is_total(label) or label.lower() in ("all", "count", "mean", "average")
+
+
 def is_heading(cell: str) -> bool:
     """Whether this is a word that usually heads a column."""
     word = plain(cell)
@@ -97,8 +104,8 @@ def only_count(labels: Sequence[str]) -> bool:
 
 
 def series(headings: Sequence[str]) -> list[int]:
-    """The longest run of columns whose headings differ only in a number: friend1, friend2."""
-    stems = [re.sub(r"\d+(st|nd|rd|th)?", "", plain(heading)) for heading in headings[:200]]
+    """The longest run of columns whose headings differ only in a mark: friend1, friend2."""
+    stems = [plain(re.sub(r"\d+(st|nd|rd|th)?|[\W_][a-zA-Z]$", "", x)) for x in headings[:200]]
     best, count = max(Counter(filter(None, stems)).items(), key=lambda x: x[1], default=("", 0))
     return [i for i, stem in enumerate(stems) if stem == best and count > 1]
 
@@ -121,26 +128,17 @@ def endpoint_pairs(headings: Sequence[str], *, any_stem: bool = False) -> list[t
     [(2, 1)]
     """
     words = [plain(heading) for heading in headings[:100]]
-    ranked: dict[tuple[bool, int], list[tuple[int, int]]] = {}
-    together = " ".join(words)
-    for rank, (first, second) in enumerate(_ROLES + _MODES + _MARKS):
-        if first not in together or second not in together:
+    ranked: dict[tuple[bool, bool, int], list[tuple[int, int]]] = {}
+    for (rank, (first, second)), (i, word) in product(enumerate(_ENDS), enumerate(words)):
+        if first not in word:
             continue
-        holders = [i for i, word in enumerate(words) if first in word or second in word]
-        for i, j in permutations(holders, 2):
-            stem = _shared_stem(words[i], words[j], first, second)
-            if stem is None or (not stem and first in ("0", "1", "a")):
-                continue
-            if first.isdigit() and sum(word.rstrip("0123456789") == stem for word in words) > 2:
-                continue  # V1, V2, V3 only count.
-            if any_stem or stem in _PREFERRED_STEMS or _NODE.fullmatch(stem):
-                ranked.setdefault((stem not in _PREFERRED_STEMS, rank), []).append((i, j))
-    # Any role beats any mark; among either, a bare heading beats one with a stem.
-    return ranked[min(ranked, key=lambda x: (x[1] >= len(_ROLES + _MODES), x))] if ranked else []
-
-
-def _shared_stem(one: str, other: str, first: str, second: str) -> str | None:
-    head, tail = one.removesuffix(first), one.removeprefix(first)
-    if (one, other) == (first + tail, second + tail):
-        return tail
-    return head if (one, other) == (head + first, head + second) else None
+        stem = word.removesuffix(first) if word.endswith(first) else word.removeprefix(first)
+        other = stem + second if word.endswith(first) else second + stem
+        counts = first.isdigit() and sum(x.rstrip("0123456789") == stem for x in words) > 2
+        named = any_stem or stem in _PREFERRED_STEMS or _NODE.fullmatch(stem)
+        if named and stem != word and not counts and (stem or first not in ("0", "1", "a")):
+            # Any role beats any mark; among either, a bare heading beats one with a stem.
+            key = (first, second) in _MARKS, stem not in _PREFERRED_STEMS, rank
+            for j in (j for j, each in enumerate(words) if each == other):
+                ranked.setdefault(key, []).append((i, j))
+    return ranked[min(ranked)] if ranked else []

@@ -5,8 +5,8 @@ reading stops, with a message that names them.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import polars as pl
@@ -14,17 +14,16 @@ import polars as pl
 from edgesat.errors import InputError
 from edgesat.io.options import LAYOUTS, SEPARATORS, Column, Request, about
 from edgesat.io.records import Records, to_network
-from edgesat.io.tables import distributions, edge_columns, edges, matrix, sequences
+from edgesat.io.tables import distributions, edge_columns, edges, headings, matrix, sequences
 from edgesat.io.tables.cells import read_times
 from edgesat.io.tables.header import find_table, without_totals
-from edgesat.io.tables.rows import Rows, filled_cells
-from edgesat.io.tables.table import Table, column_range
+from edgesat.io.tables.rows import Rows, filled
+from edgesat.io.tables.table import Table, column_range, is_numeric
 from edgesat.network import Data
 from edgesat.support.keywords import spell
 
 Units = dict[tuple[str, ...], Data]
-
-_LAYOUTS: dict[str, tuple[str, Callable[..., Records | Data]]] = {
+_LAYOUTS: dict[str, tuple[str, Callable[[Table, Request], Records | Data]]] = {
     "edges": ("an edge list", edges.read_edges),
     "adjlist": ("an adjacency list", edges.read_edges),
     "matrix": ("a matrix", matrix.read_matrix),
@@ -51,26 +50,17 @@ def interpret(found: Records | Rows | Table, request: Request, by: Sequence[Colu
     request.refuse("a sequence", *["split"] * (request.format == "sequence"))
     if request.format == "sequence" and isinstance(found, Rows) and not named:
         return {(): to_network(sequences.read_bouts(found, request), request)}
-    if isinstance(found, Table):
-        table = found
-    elif request.format == "adjlist" and not (named or request.columns):
-        table = edges.from_neighbours(found)
-    elif request.format in ("degrees", "values") and len(found.frame) == 1 and not request.columns:
-        listed = filled_cells(found.frame).explode("cells")  # Numbers on one line are a list.
-        cells = pl.concat_list(pl.col("cells").str.strip_chars("[]"))
-        table = find_table(replace(found, frame=listed.with_columns(cells), cut_short=False))
-    else:
-        table = find_table(found, named)
+    table = found if isinstance(found, Table) else _as_table(found, request, named)
     if not len(table.lines) and not table.nodes:
         raise InputError("the table is empty")
     table = replace(table, taken=tuple(map(table.find, by)))
     noun, read = _LAYOUTS[layout := _choose(table, request)]
     if layout in ("degrees", "histogram", "values"):
         request.refuse(noun, "time", "min_weight", "two_mode", "project", "directed", "split")
-    table = table if layout in ("matrix", "sequence") else without_totals(table)
+    if layout != "matrix" and len(table.lines) and (layout != "sequence" or table.columns[1:]):
+        table = without_totals(table)
     if layout in ("edges", "adjlist"):
-        table, chosen = edge_columns.settle(table, request)
-        read = partial(read, chosen=chosen)
+        table, request = edge_columns.settle(table, request)
     if by and layout == "matrix":
         raise InputError("a matrix cannot be split by columns; give a file for each unit")
     units = {}
@@ -79,6 +69,16 @@ def interpret(found: Records | Rows | Table, request: Request, by: Sequence[Colu
             data = read(part, request)
             units[key] = to_network(data, request) if isinstance(data, Records) else data
     return units
+
+
+def _as_table(rows: Rows, request: Request, named: list[Any]) -> Table:
+    if request.format == "adjlist" and not (named or request.columns):
+        return edges.from_neighbours(rows)
+    if request.format in ("degrees", "values") and len(rows.lines) == 1 and not request.columns:
+        cells = filled(rows.cells)[0].str.strip_chars("[]")  # Numbers on one line are a list.
+        lines, cells = rows.lines.new_from_index(0, len(cells)), cells.str.split("\n")
+        rows = replace(rows, lines=lines, cells=cells)
+    return find_table(rows, named)
 
 
 def _split(table: Table, by: Sequence[Column], request: Request) -> list[tuple[Any, Table]]:
@@ -95,12 +95,17 @@ def _choose(table: Table, request: Request) -> str:
         return request.format
     if request.format not in (None, *SEPARATORS, "xlsx", "parquet"):
         raise InputError(f"this table cannot be read as {request.format}")
-    if request.columns or request.time is not None or request.split or table.named_ends:
+    told = request.columns or request.time is not None or request.split or table.konect[0]
+    if told or table.named_ends:
         return "edges"
     sure = {"matrix": matrix.evidence(table, request), **distributions.evidence(table)}
     found = [name for name in sure if sure[name]]
     if not found and (found := [name for name in sure if sure[name] is not None]):
-        found = ["edges"] * edge_columns.is_possible(table, request) + found
+        possible = all(map(is_numeric, table.row(0)[:2]))
+        with suppress(InputError):
+            possible = bool(edge_columns.find_ends(table, request))
+        lists = "matrix" in found and headings.series(table.header or ())[:1] > [0]
+        found = ["edges"] * possible + found + ["adjlist"] * (possible and lists)
     if len(found) > 1:
         readings = " or ".join(_LAYOUTS[name][0] for name in found)
         options = " or ".join(spell("format", name) for name in found)

@@ -24,17 +24,19 @@ _ID_HEADINGS = ("id", "(node|vertex)(id)?|index", ".*(id|name|label)", ".+", "")
 
 def with_nodes(found: Rows | Table, request: Request, network: Network, whole: bool) -> Network:
     """Add the table's attributes and, if the network is the `whole` of it, its further nodes."""
-    if not isinstance(found, Rows | Table) or (isinstance(found, Table) and not found.columns):
-        raise InputError("it is no table")
     known = {*(network.names or ["0", "1"])}
     table = find_table(found, nodes=known) if isinstance(found, Rows) else found
-    if len(table.lines) and not any(map(headings.is_total, known & {*table.row(-1)})):
+    if not isinstance(table, Table) or not (table.columns and len(table.lines)):
+        raise InputError("it is no table of nodes")
+    if not any(map(headings.is_total, known & {*table.row(-1)})):
         table = without_totals(table)
     column, titles = _find_ids(table, network), [*map(table.title, range(len(table.columns)))]
     ids = unshield_formulas(table.labels(column, "id").cast(pl.String))
     ids = ids if ids.is_in(list(known)).any() else ids.str.strip_suffix(".0")
     for row in (~ids.is_first_distinct()).arg_true()[:1]:
         raise InputError(f"{table.place(row)} repeats the id {ids[row]!r}; give each node one row")
+    if not ((remarks := ids.str.contains(r"[:=] |^\*")) & ids.is_in(known)).any():
+        table.refuse(remarks, "may be a footnote; remove it, or begin it with #", ids)
     if len(set(titles)) < len(titles):
         raise InputError(f"several columns are headed {max(titles, key=titles.count)!r}")
     _require_every_node(names := _names(network, ids), ids, titles[column])
@@ -47,12 +49,12 @@ def with_nodes(found: Rows | Table, request: Request, network: Network, whole: b
     # R and pandas number the rows under no heading, and graph-tool keeps its layout.
     for title in (titles[column], "_pos", *titles[: (table.header or "?")[0] == ""]):
         columns.pop(title, None)
-    attributes, remarks = read_attributes(columns, request.missing)
+    attributes, notes = read_attributes(columns, request.missing)
     for name, values in network.attributes.items():
         blanks: Any = [None if values.dtype == object else np.nan] * (len(names) - len(values))
         attributes.setdefault(name, np.append(values, blanks))
     network = replace(network, n_nodes=len(names), names=names.to_list(), attributes=attributes)
-    return with_origin(network, notes=(*network.origin.notes, said, *table.notes, *remarks))
+    return with_origin(network, notes=(*network.origin.notes, said, *table.notes, *notes))
 
 
 def _names(network: Network, ids: pl.Series) -> pl.Series:
@@ -68,7 +70,7 @@ def _loosely(ids: pl.Series) -> pl.Series:
 
 def _find_ids(table: Table, network: Network) -> int:
     """Of the columns that name most nodes, the one whose heading is most like that of ids."""
-    words = [headings.plain(x) for x in table.header or ["any"] * len(table.columns)]
+    words = table.words or ["any"] * len(table.columns)
     ranks = [[bool(re.fullmatch(x, word)) for x in _ID_HEADINGS].index(True) for word in words]
 
     def share(column: int) -> Any:
@@ -94,7 +96,5 @@ def _require_every_node(names: pl.Series, ids: pl.Series, title: str) -> None:
             match = f"the node {name!r} matches the id {other!r} only after a change of {cause}"
             raise InputError(f"{match}; spell it alike in both places")
     if len(absent):
-        raise InputError(
-            f"column {title} is missing {counted(len(absent), 'node')} of the network "
-            f"({listed(map(repr, absent), most=5)}); add a row for each, blank where unknown"
-        )
+        count, some = counted(len(absent), "node"), listed(map(repr, absent), most=5)
+        raise InputError(f"column {title} is missing {count} of the network ({some}); add rows")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from edgesat.support.memory import require_memory
 # What stands for a cell that its file marks as missing, and that cannot be a name.
 ABSENT = "<NA>"
 MISSING = ("", "na", "<na>", "nan", "n/a", "#n/a", "null", "none", "-", "–", "—", "?", ".")
-_NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,:/ '-]*([eE][-+]?\d+|%|T[\d:.+Z-]+)?")
+NUMERIC = r"[-+−]?[.,]?\d[\d.,:/ '-]*([eE][-+]?\d+|%|T[\d:.+Z-]+)?"
 _BYTES_PER_CELL = 120
 
 
@@ -47,6 +48,17 @@ class Table:
         """The columns that are not `taken`."""
         return [i for i in range(len(self.columns)) if i not in self.taken]
 
+    @cached_property
+    def words(self) -> list[str]:
+        """The headings without case or punctuation, if there are any."""
+        return [headings.plain(heading) for heading in self.header or ()]
+
+    @property
+    def konect(self) -> Sequence[str]:
+        """What a KONECT file declares: "sym", "asym" or "bip", and its kind of weights."""
+        declared = re.match(r"%\s*(sym|asym|bip)\b\s*(\w*)", "".join(self.comments[:1]))
+        return declared.groups() if declared else ("", "")
+
     @property
     def named_ends(self) -> list[tuple[int, int]]:
         """The pairs of columns headed as an edge's ends, unless those headings label rows too."""
@@ -57,10 +69,12 @@ class Table:
     def place(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"
 
-    def refuse(self, wrong: Any, problem: str) -> None:
-        """Stop at the first row that is marked as wrong."""
-        if wrong.any():
-            raise InputError(f"{self.place(int(np.asarray(wrong).argmax()))} {problem}")
+    def refuse(self, wrong: Any, problem: str, cells: pl.Series | None = None) -> None:
+        """Stop at the first row that is marked as wrong, and quote it from any `cells`."""
+        for row in np.flatnonzero(wrong)[:1].tolist():
+            cell = None if cells is None else as_text(cells)[row][:40]
+            shown = {None: "", "": ": an empty cell"}.get(cell, f": {cell!r}")
+            raise InputError(f"{self.place(row)}{shown} {problem}")
 
     def row(self, row: int) -> list[str]:
         return [str(column[row]) for column in self.columns]
@@ -72,8 +86,8 @@ class Table:
     def menu(self) -> str:
         """The columns to choose from, for a message."""
         cells = self.header or self.row(0)
-        listed = ", ".join(f"{i}={cell[:30]}" for i, cell in enumerate(cells[:12], 1))
-        return listed + (", …" if len(cells) > 12 else "")
+        shown = ", ".join(f"{i}={cell[:30]}" for i, cell in enumerate(cells[:12], 1))
+        return shown + ", …" * (len(cells) > 12)
 
     def find(self, wanted: Column) -> int:
         """The index of a column given by heading or by position from 1."""
@@ -93,8 +107,7 @@ class Table:
         found: list[int] = []
         for column in wanted:
             span = None if column in (self.header or ()) else column_range(column)
-            first = self.find(column if span is None else span.start + 1)
-            found += [first] if span is None else range(len(self.columns))[span]
+            found += (span and range(len(self.columns))[span]) or [self.find(column)]
         return found
 
     def labels(self, column: int, what: str | None) -> pl.Series:
@@ -103,8 +116,7 @@ class Table:
         if not is_plain(cells):
             raise InputError(f"column {self.title(column)} holds {cells.dtype}, not names")
         if cells.dtype.is_float():
-            cells = cells.fill_nan(None)
-            whole = cells.cast(pl.Int64, strict=False)
+            whole = (cells := cells.fill_nan(None)).cast(pl.Int64, strict=False)
             cells = whole if whole.eq_missing(cells).all() else cells
         if cells.dtype.is_integer() and not cells.null_count():
             return cells
@@ -113,18 +125,19 @@ class Table:
             self.refuse(cells == "", f"has no {what} in column {self.title(column)}")
         return cells
 
+    def frame(self, columns: Sequence[int]) -> pl.DataFrame:
+        """Some columns of names, side by side."""
+        return pl.DataFrame({str(i): self.labels(i, None) for i in columns})
+
+    def lists(self, columns: Sequence[int]) -> pl.Series:
+        """For each row, a list of the names in some columns."""
+        return self.frame(columns).select(pl.concat_list(pl.all().cast(str))).to_series()
+
     def take(self, rows: Any, *notes: str) -> "Table":
         """The table with only these rows: a slice, a mask or their indices."""
         mask = isinstance(rows, pl.Series) and rows.dtype == pl.Boolean
         lines, *columns = (c.filter(rows) if mask else c[rows] for c in [self.lines, *self.columns])
         return replace(self, columns=columns, lines=lines, notes=(*self.notes, *notes))
-
-    def without(self, codes: Sequence[str]) -> "Table":
-        """The table with these words marked as absent. Numbers may be ids too, and are left."""
-        if not (words := [code for code in codes if not is_numeric(code)]):
-            return self
-        marked = [c.replace(words, ABSENT) if c.dtype == pl.String else c for c in self.columns]
-        return replace(self, columns=marked)
 
     def with_column(self, index: int, cells: pl.Series, title: str = "") -> "Table":
         """The table with one column replaced, or added after the last."""
@@ -150,14 +163,18 @@ def is_plain(cells: pl.Series) -> bool:
 
 def as_text(cells: pl.Series) -> pl.Series:
     """The cells as text, empty where they are absent."""
-    if not is_plain(cells):
-        return pl.repeat("?!", len(cells), eager=True)
-    return cells.cast(pl.String).fill_null("") if cells.has_nulls() else cells.cast(pl.String)
+    cells = cells if is_plain(cells) else pl.repeat("?!", len(cells), eager=True)
+    return cells.cast(pl.String).fill_null("")
+
+
+def is_blank(cells: pl.Series) -> pl.Series:
+    """Which cells are empty, or say that they are."""
+    return as_text(cells).str.strip_chars().str.to_lowercase().is_in(MISSING)
 
 
 def is_numeric(cell: str) -> bool:
     """Whether a cell looks like a number, a date or a time."""
-    return bool(_NUMERIC.fullmatch(cell))
+    return bool(re.fullmatch(NUMERIC, cell))
 
 
 def require_cells(count: int) -> None:
