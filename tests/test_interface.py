@@ -16,7 +16,7 @@ import polars as pl
 import pytest
 
 import edgesat as es
-from edgesat.report.shape.tail_plots import plot_tail
+from edgesat.report.shape.plots import plot_tail
 from edgesat.report.style import new_figure
 from edgesat.support.stored import load_stored
 from tests.test_docs import run_page

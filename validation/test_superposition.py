@@ -6,6 +6,8 @@ import pytest
 from edgesat.api.shape import fit_superposition
 from edgesat.engine.grow import grow
 from edgesat.network import Degrees, Values
+from edgesat.paper.theory.continuity import distribution_gap
+from edgesat.shape.prototypes import PAPER_NODES, STORED, simulate
 from edgesat.support.parallel import Runner
 
 
@@ -49,3 +51,12 @@ def test_recovers_planted_prototypes(parts, continuous, count):
     assert sum(covered) >= 0.85 * len(covered) - 1
     assert np.mean([one.m.low <= m <= one.m.high for one, (_, m) in pairs]) >= 0.75
     assert all(abs(one.weight.estimate - 1 / len(parts)) < 0.08 for one, _ in pairs)
+
+
+def test_stored_prototypes_are_means_of_this_model(tmp_path):
+    """To renew them, copy the file that this writes to ``src/edgesat/shape``."""
+    fresh = simulate(PAPER_NODES, Runner())
+    np.savez_compressed(tmp_path / STORED.name, *fresh)
+    for old, new in zip(np.load(STORED).values(), fresh, strict=True):
+        assert old[0] == pytest.approx(new[0], rel=0.15)
+        assert distribution_gap(old[1:], new[1:]) < 0.015

@@ -70,9 +70,9 @@ from .report.history.plots import plot_history as plot_history
 from .report.history.plots import plot_kernel as plot_kernel
 from .report.mechanism_plots import plot_mechanisms as plot_mechanisms
 from .report.network_plots import plot_networks as plot_networks
-from .report.shape.hump_plots import plot_hump as plot_hump
-from .report.shape.hump_plots import plot_superposition as plot_superposition
-from .report.shape.tail_plots import plot_tail as plot_tail
+from .report.shape.plots import plot_hump as plot_hump
+from .report.shape.plots import plot_superposition as plot_superposition
+from .report.shape.plots import plot_tail as plot_tail
 from .report.snapshot.statistic_plots import plot_statistics as plot_statistics
 from .shape.hump import HumpTest as HumpTest
 from .shape.superposition import Superposition as Superposition

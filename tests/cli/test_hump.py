@@ -37,7 +37,8 @@ def test_the_command_gives_the_planted_answer_and_its_json_is_a_fits(capsys):
     assert p.estimate == pytest.approx(1 / 24, rel=0.25)
     assert m.estimate == 2
     assert "ends in a hump" in found.verdict
-    assert "consistent with them and with the network's structure" in found.verdict
+    assert "is consistent with them (p-value 0." in found.verdict
+    assert found.verdict.endswith("m = 2) and with the network's structure.")
     assert "ends in a hump" in Path("r.html").read_text(encoding="utf-8")
     assert Path("p.pdf").read_bytes().startswith(b"%PDF")
     assert pl.read_csv("t.csv").select("hump", "p", "p_and_m").row(0) == (
@@ -59,7 +60,7 @@ def test_a_fit_with_the_same_seed_says_the_same():
 
 def test_a_rejected_model_only_describes_and_its_p_value_is_a_bound():
     result = es.hump("ring.txt", replicates=99, rng=1)
-    assert "does not fit them (closest at p = " in result.verdict
+    assert "does not fit them (p-value ≤0.01; closest parameters p = " in result.verdict
     assert "a description only" in result.summary()
     assert "Rejected (p-value ≤0.01)" in result.summary()
     assert legends(result.figure()).count("a description only") == 2
@@ -91,8 +92,22 @@ def test_data_that_cannot_be_judged_get_a_reason_and_a_figure(data, reason):
 def test_values_get_prototypes():
     values = es.Values(values=np.random.default_rng(1).poisson(28, 1000) + 0.0)
     result = es.hump(values, rng=1)
-    assert "closest at" in result.verdict
+    assert "closest parameters" in result.verdict
     assert "a description only" in legends(result.figure())
+
+
+@pytest.mark.parametrize(
+    ("largest", "ending"),
+    [
+        (300, "though their tail fails a strict test of one"),
+        (np.inf, "tail is plausible (exponent"),
+    ],
+)
+def test_a_rough_power_law_is_never_given_without_the_strict_test(largest, ending):
+    degrees = np.random.default_rng(1).zipf(1.6 if largest == 300 else 2.5, 3000)
+    shape = es.fit(degrees[degrees < largest], models=["random"], rng=1).findings.shape
+    assert "fall roughly as a power law from 1 to" in shape
+    assert ending in shape
 
 
 def test_several_files_give_a_table_and_resume_apart_from_fits(capsys):

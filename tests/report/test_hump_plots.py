@@ -9,7 +9,8 @@ from edgesat.engine.grow import grow
 from edgesat.network import Degrees
 from edgesat.paper.phase_diagram import draw_phase_diagrams, plot_phase_diagram
 from edgesat.paper.sweep import sweep
-from edgesat.report.shape.hump_plots import plot_hump, plot_superposition
+from edgesat.report.degree_plots import plot_every_model
+from edgesat.report.shape.plots import plot_hump, plot_superposition
 from edgesat.report.style import new_figure
 
 
@@ -56,6 +57,11 @@ def test_rejected_superposition_shows_no_parameters(ax):
     poisson = Degrees(degrees=np.random.default_rng(1).poisson(28, 1000))
     plot_superposition(fit_superposition(poisson, nodes=1000, rng=1), ax)
     assert legend(ax) == "data | closest sum of prototypes (rejected)"
+
+
+def test_every_model_is_drawn_once(ax, fitted):
+    plot_every_model(replace(fitted.findings, shown_model="saturation"), ax)
+    assert legend(ax) == "observed | saturation"
 
 
 def test_map_puts_each_cell_in_its_band(ax, grid):

@@ -31,9 +31,18 @@ def test_interpolated_prototype_matches_its_own_simulation():
 
     def gap(p):
         survival = ensemble(1000, p=p, m=2, replicates=200, rng=1).mean_survival
-        return np.abs(1 - survival - grid.cumulative(row, np.arange(len(survival)) + 0.5, None))
+        return np.abs(1 - survival - grid.cumulative([row], np.arange(len(survival)) + 0.5))
 
     assert gap(p).max() < 0.008 < gap(1.5 * p).max()
+
+
+@pytest.mark.parametrize(("p", "m"), [(1, 1), (2**-7, 1), (2**-3, 7), (1, 16), (2**-7, 16)])
+def test_stored_prototypes_have_not_drifted_from_the_model(p, m):
+    grid, runs = prototypes_of_size(1000, Runner()), ensemble(1000, p=p, m=m, replicates=60, rng=1)
+    (row,) = np.flatnonzero(np.isclose(grid.p, p) & (grid.m == m))
+    below = grid.cumulative([row], np.arange(len(runs.mean_survival)) + 0.5)
+    assert np.abs(1 - runs.mean_survival - below).max() < 0.01
+    assert grid.largest[row] == pytest.approx(runs.max_degrees.mean(), rel=0.15)
 
 
 def test_picks_one_prototype_and_its_size_for_a_pure_sample():
@@ -85,6 +94,11 @@ def test_values_far_beyond_every_prototype_reject_the_fit():
 def test_p_below_the_grid_is_not_a_finding():
     (only,) = fit(Degrees(degrees=degrees(1 / 132, 2))).prototypes
     assert parameters_label(only) == "p undetermined, m = 2"
+
+
+def test_the_end_of_the_grid_describes_nothing():
+    found = fit(Degrees(degrees=np.arange(50, 350).repeat(3)), max_prototypes=1)
+    assert parameters_label(*found.closest) == "p undetermined, m undetermined"
 
 
 @pytest.mark.parametrize("values", [[], [2.5], [3.0] * 500, [1.0, 2.0] * 500, range(1, 20)])

@@ -1,7 +1,5 @@
 """`hump`: the paper's own question."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -14,7 +12,6 @@ from edgesat.api.shape import fit_superposition
 from edgesat.findings import Findings
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions
-from edgesat.io.output import REPORT, PathLike, write_result
 from edgesat.models.saturation import SATURATION
 from edgesat.network import Data, Values
 from edgesat.report.shape.page import hump_facts, render_hump, summarise_hump
@@ -37,15 +34,14 @@ class HumpResult(FitResult):
         """The text that ``edgesat hump`` prints. It holds all the `details` either way."""
         return summarise_hump(self.findings)
 
-    def figure(self) -> Figure:
+    def figure(self) -> "Figure":
         """Draw P(k) with its hump, the model's band, and its place on the phase diagram."""
         from edgesat.paper.hump_figure import draw_hump_figure
 
         return draw_hump_figure(self.findings)
 
-    def report(self, path: PathLike, *, force: bool = False) -> None:
-        """Write a self-contained HTML page. Only a report is replaced, unless by `force`."""
-        write_result(path, render_hump(self.findings, self.figure()), REPORT, force=force)
+    def _page(self) -> str:
+        return render_hump(self.findings, self.figure())
 
 
 def hump(

@@ -11,18 +11,13 @@ from edgesat.engine.ensemble import Ensemble
 from edgesat.errors import InputError
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions
-from edgesat.measure.hump import Hump
+from edgesat.measure.hump import Hump, measure_hump
+from edgesat.measure.log_bins import tally
 from edgesat.network import Degrees, IntArray, Values
 from edgesat.report.shape.summaries import hump_summary, superposition_summary, tail_summary
-from edgesat.shape.hump import HumpTest, find_hump, hump_of_mean
-from edgesat.shape.superposition import (
-    FEWEST_NODES,
-    MOST_NODES,
-    MOST_PROTOTYPES,
-    Superposition,
-    find_superposition,
-)
-from edgesat.shape.tail import FEWEST_REPLICATES, MOST_REPLICATES, TailFit, find_tail
+from edgesat.shape.hump import HumpTest, find_hump
+from edgesat.shape.superposition import FEWEST_NODES, MOST_NODES, Superposition, find_superposition
+from edgesat.shape.tail import FEWEST_REPLICATES, TailFit, find_tail
 from edgesat.support.checks import whole_number
 from edgesat.support.parallel import Runner, serial_blas
 from edgesat.support.progress import ProgressLike, running
@@ -42,30 +37,22 @@ def fit_tail(
 ) -> TailFit:
     """Fit and test a power-law tail, as Clauset, Shalizi and Newman (2009) do.
 
-    Parameters
-    ----------
-    data, **reading
-        As for `as_data`. Zeros are left out.
-    replicates : int, optional
-        For the bootstrap, from 19 to a million. By default 999, and fewer for over 10,000
-        distinct values.
-    rng, workers, executor, progress
-        As for `fit`. A `runner` may stand for the last three.
+    `data` and `reading` are as for `as_data`, and zeros are left out. The bootstrap has 19 to a
+    million `replicates`: by default 999, and fewer for over 10,000 distinct values. `rng`,
+    `workers`, `executor` and `progress` are as for `fit`; a `runner` may stand for the last three.
 
     Examples
     --------
     >>> round(fit_tail([1] * 8 + [2, 2, 2, 3, 5, 9], rng=1).exponent, 3)
     2.088
     >>> fit_tail([4] * 20).summary
-    'There is no tail to fit, and no exponent: the degrees take only 1 distinct value.'
+    'There is no tail to fit, and no exponent: the degrees vary too little.'
     """
     if replicates is not None:
-        replicates = whole_number(
-            "replicates", replicates, least=FEWEST_REPLICATES, most=MOST_REPLICATES
-        )
+        replicates = whole_number("replicates", replicates, least=FEWEST_REPLICATES, most=10**6)
     seed = resolve_seed(rng)
     with running(workers, executor, progress, runner) as runner, serial_blas():
-        fit = find_tail(as_data(data, **reading), replicates=replicates, seed=seed, runner=runner)
+        fit = find_tail(tally(as_data(data, **reading)), seed, runner, replicates=replicates)
     return replace(fit, summary=tail_summary(fit))
 
 
@@ -83,18 +70,11 @@ def assess_hump(
 
     A hump is a range that holds more than a power law fitted below it predicts, and after
     which the distribution falls away. For degrees, the hump that Barabási–Albert networks
-    inherit from their first nodes does not count.
-
-    Parameters
-    ----------
-    data, **reading
-        As for `as_data`. Zeros are left out.
-    rng, workers, executor, progress
-        As for `fit`. A `runner` may stand for the last three.
+    inherit from their first nodes does not count. The arguments are those of `fit_tail`.
     """
     seed = resolve_seed(rng)
     with running(workers, executor, progress, runner) as runner, serial_blas():
-        test = find_hump(as_data(data, **reading), seed=seed, runner=runner)
+        test = find_hump(tally(as_data(data, **reading)), seed, runner)
     return replace(test, summary=hump_summary(test))
 
 
@@ -110,14 +90,19 @@ def ensemble_hump(runs: object, *, m: int | None = None) -> Hump:
         The degree at which the distribution sets in. By default it is read off the data.
     """
     if isinstance(runs, Ensemble):
+        shares, largest = runs.degree_distribution, float(runs.max_degrees.mean())
         nodes = runs.replicates * runs.n_nodes
-        return hump_of_mean(runs.degree_distribution, runs.max_degrees, nodes, m)
-    if not isinstance(runs, list | tuple) or not runs or any(map(_is_row, runs)):
+    elif isinstance(runs, list | tuple) and runs and not any(map(_is_row, runs)):
+        degrees = [_degrees(each) for each in runs]
+        nodes, largest = sum(map(len, degrees)), float(np.mean([each.max() for each in degrees]))
+        shares = np.bincount(np.concatenate(degrees)) / nodes
+    else:
         return _hump_of_one(runs)
-    degrees = [_degrees(each) for each in runs]
-    counts = np.bincount(np.concatenate(degrees))
-    largest = np.array([each.max() for each in degrees])
-    return hump_of_mean(counts / counts.sum(), largest, int(counts.sum()), m)
+    if m is None:
+        # Skip the few nodes of a start graph that stay below the newcomers' degree.
+        ahead = (shares[k : 2 * k + int(largest / 4)].max() for k in range(1, len(shares)))
+        m = next((k for k, most in enumerate(ahead, start=1) if shares[k] > most / 10), 1)
+    return measure_hump(shares, m=m, largest=largest, nodes=nodes)
 
 
 def _hump_of_one(network: object) -> Hump:
@@ -167,21 +152,19 @@ def fit_superposition(
 
     Parameters
     ----------
-    data, **reading
-        As for `as_data`. Zeros are left out.
+    data, rng, workers, executor, progress, runner, **reading
+        As for `fit_tail`.
     max_prototypes : int
         At most 6.
     nodes : int, optional
         The size of the prototypes' networks, from 10 to 20,000. By default 1,000; for
         whole numbers the sample's size and half of it are tried as well.
-    rng, workers, executor, progress
-        As for `fit`. A `runner` may stand for the last three.
     """
-    most = whole_number("max_prototypes", max_prototypes, least=1, most=MOST_PROTOTYPES)
+    most = whole_number("max_prototypes", max_prototypes, least=1, most=6)
     if nodes is not None:
         nodes = whole_number("nodes", nodes, least=FEWEST_NODES, most=MOST_NODES)
     seed = resolve_seed(rng)
     with running(workers, executor, progress, runner) as runner, serial_blas():
-        sample = as_data(data, **reading)
-        fit = find_superposition(sample, most=most, nodes=nodes, seed=seed, runner=runner)
+        sample = tally(as_data(data, **reading))
+        fit = find_superposition(sample, seed, runner, most=most, nodes=nodes)
     return replace(fit, summary=superposition_summary(fit))

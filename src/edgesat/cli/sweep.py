@@ -2,29 +2,16 @@
 
 import inspect
 import re
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from edgesat.cli.options import (
-    CheckpointOption,
-    ForceOption,
-    SchedulerOption,
-    SeedOption,
-    WorkersOption,
-    check_outputs,
-    checkpoint_folder,
-    open_runner,
-    option,
-)
+from edgesat.cli import options
+from edgesat.cli.options import option
 from edgesat.errors import ParameterError
 from edgesat.io.output import PLOT, UNASKED, Kind, make_folder, table_kind, write_each, write_result
-from edgesat.support.checks import newcomer_probability
 from edgesat.support.progress import note
 from edgesat.support.text import counted
-
-if TYPE_CHECKING:
-    from edgesat.paper.sweep import Sweep
 
 _TABLE = table_kind("table of a sweep", "p", "m", "exponent", "humpiness")
 _MAP = Kind("map", lambda file: b"Matplotlib" in file.read_bytes() or PLOT.matches(file))
@@ -48,11 +35,11 @@ def sweep(
     stored: Annotated[
         str | None, option("--from", "SWEEP.json", "Draw a stored sweep instead of running one.")
     ] = None,
-    force: ForceOption = False,
-    seed: SeedOption = None,
-    workers: WorkersOption = None,
-    scheduler: SchedulerOption = None,
-    checkpoint: CheckpointOption = None,
+    force: options.ForceOption = False,
+    seed: options.SeedOption = None,
+    workers: options.WorkersOption = None,
+    scheduler: options.SchedulerOption = None,
+    checkpoint: options.CheckpointOption = None,
 ) -> None:
     """Map the exponent and the hump over p and m.
 
@@ -61,69 +48,45 @@ def sweep(
     """
     from edgesat.api.result import load
     from edgesat.paper.phase_diagram import draw_phase_diagrams, why_unmarked
-    from edgesat.paper.sweep import load_sweep
+    from edgesat.paper.sweep import load_sweep, same_sweep
     from edgesat.paper.sweep import sweep as run_sweep
 
-    given = {
-        "n": nodes,
-        "p": None if p is None else _items(p),
-        "m": None if m is None else _whole_numbers(m),
-        "replicates": replicates,
-        "rng": seed,
-    }
-    settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    given: dict[str, Any] = {"n": nodes, "replicates": replicates, "rng": seed}
+    given |= {"p": None if p is None else _items(p), "m": None if m is None else _whole_numbers(m)}
+    settings = {name: value for name, value in given.items() if value is not None}
     if stored is not None and settings:
         raise ParameterError("--from takes no --p, --m, --nodes, --replicates or --seed")
     marks = mark or []
     fits = [load(name) for name in marks]
     loaded = None if stored is None else load_sweep(stored)
     folder = make_folder(output)
-    record, table, *images = (folder / name for name in _OUTPUTS)
+    record, table, *images = paths = [folder / name for name in _OUTPUTS]
 
     def check(wanted: dict[str, Any]) -> None:
         """The files of one sweep may be written again. No other file may be lost."""
-        same = Kind("sweep with these settings and this seed", lambda file: _holds(file, wanted))
-        own = record.exists()
-        beside = [(table, _TABLE if own else UNASKED)]
-        beside += [(image, _MAP if own else UNASKED) for image in images]
-        check_outputs([(record, same), *beside], marks, force)
+        beside = (_TABLE, _MAP, _MAP) if record.exists() else (UNASKED,) * 3
+        options.check_outputs(zip(paths, (same_sweep(wanted), *beside), strict=True), marks, force)
 
     # An unfinished run belongs to its folder: another one must not take its seed.
-    with checkpoint_folder(checkpoint, "sweep", settings, str(folder.resolve())) as pieces:
+    with options.checkpoint_folder(checkpoint, "sweep", settings, str(folder.resolve())) as pieces:
         defaults = {key: inspect.signature(run_sweep).parameters[key].default for key in given}
-        wanted = _settings(loaded) if loaded else defaults | settings
+        wanted = loaded.settings if loaded else defaults | settings
         if wanted["rng"] is None and pieces is not None and any(pieces.glob("*.json")):
             del wanted["rng"]  # Which seed it resumes with shows only afterwards.
         check(wanted)
-        with open_runner(workers, scheduler) as runner:
+        with options.open_runner(workers, scheduler) as runner:
             result = loaded or run_sweep(**settings, runner=runner, checkpoint=pieces)
-        check(_settings(result))
-        draw = cache(partial(draw_phase_diagrams, result, fits=fits))
+        check(result.settings)
+        figure = draw_phase_diagrams(result, fits=fits)
         write_each(
             partial(result.save, record, force=True),
             partial(write_result, table, result.table(), _TABLE, force=True),
-            *(
-                partial(lambda path: write_result(path, draw(), _MAP, force=True), x)
-                for x in images
-            ),
+            *(partial(write_result, image, figure, _MAP, force=True) for image in images),
         )
     for name, fit in zip(marks, fits, strict=True):
         if reason := why_unmarked(fit.findings, result):
             note(f"{name} is not marked: {reason}.")
     note(f"Saved {counted(len(result.cells), 'cell')} with seed {result.seed} in {output}.")
-
-
-def _settings(sweep: "Sweep") -> dict[str, Any]:
-    grid = {"p": sweep.p_values, "m": sweep.m_values}
-    return {"n": sweep.nodes, "replicates": sweep.replicates, "rng": sweep.seed, **grid}
-
-
-def _holds(file: Path, wanted: dict[str, Any]) -> bool:
-    from edgesat.paper.sweep import load_sweep
-
-    grid = {"p": sorted(set(map(newcomer_probability, wanted["p"]))), "m": sorted(set(wanted["m"]))}
-    found = _settings(load_sweep(file))
-    return all(found[key] == value for key, value in (wanted | grid).items())
 
 
 def _items(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The paper's hump measures: exponent, humpiness, position and domain (Figs 1, 3 and 4)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -102,19 +102,16 @@ def measure_hump(
     shares = np.asarray(distribution, dtype=np.float64)
     if shares.ndim != 1 or not np.all(np.isfinite(shares) & (shares >= 0)) or not shares.any():
         raise ParameterError("P(k) must be one row of finite numbers from 0, not all of them 0")
-    low, high = power_law_window(
-        whole_number("m", m, least=1), real_number("largest", largest, least=0)
-    )
+    m, largest = whole_number("m", m, least=1), real_number("largest", largest, least=0)
+    low, high = power_law_window(m, largest)
     degrees = np.arange(len(shares), dtype=np.float64)
     mean = np.average(degrees, weights=shares)
     as_narrow_as_poisson = np.average((degrees - mean) ** 2, weights=shares) < 1.1 * mean
     if as_narrow_as_poisson or high > largest / 2:  # No room below the hump or the cut-off.
         return Hump()
     total = 1 if nodes is None else whole_number("nodes", nodes, least=1)
-    counts = total * shares / shares.sum()
-    sample = Sample(values=degrees, counts=counts, step=1)
-    bins = LogBins.spanning(low, max(len(shares), largest), per_octave=_BINS_PER_OCTAVE, step=1)
-    counts = sample.counts_between(bins.edges)
+    sample = Sample(values=degrees, counts=total * shares / shares.sum())
+    bins, counts = sample.binned(_BINS_PER_OCTAVE, low, max(len(shares), largest))
     window = bins.lasts <= high
     if np.count_nonzero(counts[window]) < 3:
         return Hump()
@@ -124,14 +121,14 @@ def measure_hump(
         return Hump()
 
     margin = 0 if nodes is None else _RESOLVED_ERRORS
-    peak = Peaks.find(bins, counts, line, ~window, _BANDWIDTHS, margin=margin)
-    humpiness = float(peak.humpiness[0]) if peak.resolved[0] else 0.0
+    heights, places, resolved = find_peaks(bins, counts, line, ~window, _BANDWIDTHS, margin)
+    humpiness = float(heights[0]) if resolved[0] else 0.0
     return Hump(
         exponent=exponent,
         prefactor=line.prefactor(bins) / total,
         window=(int(low), int(bins.lasts[window][-1])),
         humpiness=humpiness,
-        position=round(float(peak.positions[0])) if humpiness else None,
+        position=round(float(places[0])) if humpiness else None,
         domain=hump_domain(humpiness),
     )
 
@@ -145,57 +142,35 @@ def _fit_line(bins: LogBins, counts: FloatArray, window: np.ndarray) -> PowerLaw
     first = fit_power_laws(bins, counts, window)
     density = np.maximum(first.expected / bins.widths, np.finfo(float).tiny)
     rest = fit_power_laws(bins, np.where(window, counts, 0) / density, window)
-    return PowerLaws(
-        exponents=first.exponents + rest.exponents,
-        expected=rest.expected * density,
-        totals=first.totals,
-        means=first.means,
-        variances=first.variances,
-    )
+    exponents = first.exponents + rest.exponents
+    return replace(first, exponents=exponents, expected=rest.expected * density)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Peaks:
-    """For each row of counts, its largest relative excess, and whether that beats the noise."""
+def find_peaks(
+    bins: LogBins,
+    counts: FloatArray,
+    laws: PowerLaws,
+    where: np.ndarray,
+    bandwidths: tuple[float, ...],
+    margin: float,
+) -> tuple[FloatArray, FloatArray, np.ndarray]:
+    """Return each row's largest relative excess, its position, and whether it beats the noise.
 
-    humpiness: FloatArray
-    positions: FloatArray
-    resolved: np.ndarray
-
-    @classmethod
-    def find(
-        cls,
-        bins: LogBins,
-        counts: FloatArray,
-        laws: PowerLaws,
-        where: np.ndarray,
-        bandwidths: tuple[float, ...],
-        *,
-        margin: float,
-    ) -> "Peaks":
-        """Search the bins marked in `where`, smoothing no more than the noise demands.
-
-        Of all Gaussian bandwidths in log k and all positions, the pair with the highest
-        lower bound, `margin` standard errors down, is taken: humps are sharp, and the
-        sparse tail is noisy.
-        """
-        centres = np.tile(bins.log_centres[where], len(bandwidths))
-        gaps = (bins.log_centres[:, None] - centres) / np.repeat(bandwidths, where.sum())
-        kernel = np.where(np.abs(gaps) < 4, np.exp(-(gaps**2) / 2), 0)
-        counts = np.atleast_2d(counts)
-        nearby = counts @ kernel
-        log_ratios = np.log(np.maximum(nearby / (laws.expected @ kernel), 1))
-        noise = np.sqrt(counts @ kernel**2 + 1) / np.maximum(nearby, 0.1)
-        bounds = _lower_bound(log_ratios, noise, margin)
-        best = np.arange(len(counts)), np.argmax(bounds, axis=1)
-        reach = (centres[best[1]] - laws.means) ** 2 / laws.variances
-        errors = np.sqrt(noise[best] ** 2 + (1 + reach) / laws.totals)
-        bound = _lower_bound(log_ratios[best], errors, margin)
-        return cls(
-            humpiness=np.expm1(log_ratios[best]),
-            positions=np.exp(centres[best[1]]),
-            resolved=bound > _BINNING_ERROR,
-        )
+    Of all Gaussian bandwidths in log k and all bins marked in `where`, the pair with the highest
+    lower bound, `margin` standard errors down, is taken: humps are sharp, and the tail is noisy.
+    """
+    centres = np.tile(bins.log_centres[where], len(bandwidths))
+    gaps = (bins.log_centres[:, None] - centres) / np.repeat(bandwidths, where.sum())
+    kernel = np.where(np.abs(gaps) < 4, np.exp(-(gaps**2) / 2), 0)
+    counts = np.atleast_2d(counts)
+    nearby = counts @ kernel
+    log_ratios = np.log(np.maximum(nearby / (laws.expected @ kernel), 1))
+    noise = np.sqrt(counts @ kernel**2 + 1) / np.maximum(nearby, 0.1)
+    best = np.arange(len(counts)), np.argmax(_lower_bound(log_ratios, noise, margin), axis=1)
+    reach = (centres[best[1]] - laws.means) ** 2 / laws.variances
+    errors = np.sqrt(noise[best] ** 2 + (1 + reach) / laws.totals)
+    resolved = _lower_bound(log_ratios[best], errors, margin) > _BINNING_ERROR
+    return np.expm1(log_ratios[best]), np.exp(centres[best[1]]), resolved
 
 
 def _lower_bound(log_ratios: FloatArray, errors: FloatArray, margin: float) -> FloatArray:

@@ -1,14 +1,16 @@
 """Counts in logarithmic bins, and power laws fitted to many windows of them at once."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from edgesat.network import Data, FloatArray, Values
 
-SMALLEST, LARGEST = 1e-150, 1e150
-"""Values outside this range are left out, as zeros are: their densities would overflow."""
+Quantity = Literal["degree", "value"]
 
+# Values outside this range are left out, as zeros are: their densities would overflow.
+_SMALLEST, _LARGEST = 1e-150, 1e150
 _STEEPEST = 12.0
 _NEWTON_STEPS = 10
 # Values that span more steps of their lattice than this are as good as continuous.
@@ -25,7 +27,8 @@ class Sample:
 
     values: FloatArray
     counts: FloatArray
-    step: float
+    step: float = 1
+    quantity: Quantity = "degree"
 
     @property
     def size(self) -> int:
@@ -36,22 +39,30 @@ class Sample:
         below = np.concatenate([[0], np.cumsum(self.counts)])
         return np.diff(below[np.searchsorted(self.values, edges)])
 
+    def binned(
+        self, per_octave: int, first: float | None = None, last: float | None = None
+    ) -> tuple["LogBins", FloatArray]:
+        """Return bins from `first` to `last`, by default around all values, and their counts."""
+        ends = first or self.values[0], last or self.values[-1]
+        bins = LogBins.spanning(*ends, per_octave=per_octave, step=self.step)
+        return bins, self.counts_between(bins.edges)
+
+    def quantile(self, share: float) -> float:
+        return float(self.values[np.searchsorted(np.cumsum(self.counts), share * self.size)])
+
 
 def tally(data: Data) -> Sample:
     """Count the degrees or values of `data`, without zeros."""
     numbers = data.values if isinstance(data, Values) else data.degrees
-    distinct, counts = np.unique(
-        numbers[(numbers >= SMALLEST) & (numbers <= LARGEST)], return_counts=True
-    )
-    values = distinct.astype(np.float64)
-    return Sample(values=values, counts=counts.astype(np.float64), step=_lattice_step(values))
+    usable = numbers[(numbers >= _SMALLEST) & (numbers <= _LARGEST)]
+    values, counts = np.array(np.unique(usable, return_counts=True), dtype=np.float64)
+    quantity: Quantity = "value" if isinstance(data, Values) else "degree"
+    return Sample(values=values, counts=counts, step=_lattice_step(values), quantity=quantity)
 
 
 def _lattice_step(values: FloatArray) -> float:
-    if len(values) == 0:
-        return 1.0
-    if values[-1] < 2**53 and np.all(values == np.round(values)):
-        return float(np.gcd.reduce(values.astype(np.int64)))
+    if np.all((values < 2**53) & (values % 1 == 0)):
+        return float(np.gcd.reduce(values.astype(np.int64)) or 1)
     gap = np.diff(values, prepend=0).min()
     if gap < values[-1] / _MOST_LATTICE_STEPS:
         return 0.0
@@ -68,7 +79,7 @@ class LogBins:
     step: float
 
     @classmethod
-    def spanning(cls, first: float, last: float, *, per_octave: int, step: float) -> "LogBins":
+    def spanning(cls, first: float, last: float, *, per_octave: float, step: float) -> "LogBins":
         """Make bins that start with the value `first` and hold the value `last`."""
         n_bins = int(per_octave * np.log2((last + step) / first)) + 1
         edges = first * 2.0 ** (np.arange(n_bins + 1) / per_octave)
@@ -95,7 +106,7 @@ class LogBins:
         return np.log(np.sqrt(self.firsts * self.lasts))
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class PowerLaws:
     """One power law for each window.
 
@@ -125,8 +136,7 @@ def fit_power_laws(bins: LogBins, counts: FloatArray, windows: np.ndarray) -> Po
 
     `counts` is one row for all windows or one for each; a single window serves many rows.
     """
-    x = bins.log_centres
-    log_widths = np.log(bins.widths)
+    x, log_widths = bins.log_centres, np.log(bins.widths)
     inside = np.atleast_2d(counts * windows)
     totals = inside.sum(axis=1)
     target = inside @ x / np.maximum(totals, np.finfo(float).tiny)
@@ -139,10 +149,4 @@ def fit_power_laws(bins: LogBins, counts: FloatArray, windows: np.ndarray) -> Po
         means = (shape * windows) @ x
         variances = (shape * windows * (x - means[:, None]) ** 2).sum(axis=1)
         exponents = np.clip(fitted + (means - target) / variances, -_STEEPEST, _STEEPEST)
-    return PowerLaws(
-        exponents=fitted,
-        expected=shape * totals[:, None],
-        totals=totals,
-        means=means,
-        variances=variances,
-    )
+    return PowerLaws(fitted, shape * totals[:, None], totals, means, variances)

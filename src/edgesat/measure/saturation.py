@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edgesat.errors import InputError
-from edgesat.io.convert import as_network
-from edgesat.network import FloatArray, IntArray
+from edgesat.network import FloatArray, IntArray, Network
 from edgesat.support.display import shown
 
 # np.bincount copies its input, so long edge lists are summed in blocks.
@@ -34,24 +33,12 @@ class SaturationCurve:
     counts: IntArray
 
 
-def node_saturation(graph: object) -> FloatArray:
-    """Return each node's saturation F_i (Eq. 2).
+def node_saturation(network: Network) -> FloatArray:
+    """Return each node's F_i = (k_i + the sum of its neighbours' degrees) / 2K (Eq. 2).
 
-    F_i = (k_i + the sum of its neighbours' degrees) / 2K is the chance that a partner
-    drawn in proportion to degree is node i itself or is already linked to it.
-    `graph` is a `Network`, or anything that `as_network` takes.
-
-    Raises
-    ------
-    InputError
-        If the network has no edges.
-
-    Examples
-    --------
-    >>> node_saturation([("a", "b"), ("b", "c")])
-    array([0.75, 1.  , 0.75])
+    It is the chance that a partner drawn in proportion to degree is node i itself or is already
+    linked to it.
     """
-    network = as_network(graph)
     if network.n_edges == 0:
         raise InputError("saturation is not defined for a network with no edges")
     degrees = network.degrees.astype(np.float64)
@@ -63,29 +50,15 @@ def node_saturation(graph: object) -> FloatArray:
     return blocked / (2 * network.n_edges)
 
 
-def saturation_by_degree(graph: object) -> SaturationCurve:
-    """Return F(k), the mean of F_i over the nodes of each degree (Eq. 1).
-
-    Isolated nodes are left out.
-
-    Examples
-    --------
-    >>> curve = saturation_by_degree([("a", "b"), ("b", "c")])
-    >>> curve.degrees, curve.saturation, curve.counts
-    (array([1, 2]), array([0.75, 1.  ]), array([2, 1]))
-    """
-    network = as_network(graph)
+def saturation_by_degree(network: Network) -> SaturationCurve:
+    """Return F(k), the mean of F_i over the linked nodes of each degree (Eq. 1)."""
     return _mean_by_degree(network.degrees, node_saturation(network), np.ones_like(network.degrees))
 
 
 def pool_saturation(curves: Iterable[SaturationCurve]) -> SaturationCurve:
     """Return F(k) over the nodes of several networks together, each node counting once."""
-    pooled = list(curves)
-    return _mean_by_degree(
-        np.concatenate([curve.degrees for curve in pooled]),
-        np.concatenate([curve.saturation for curve in pooled]),
-        np.concatenate([curve.counts for curve in pooled]),
-    )
+    columns = zip(*((each.degrees, each.saturation, each.counts) for each in curves), strict=True)
+    return _mean_by_degree(*map(np.concatenate, columns))
 
 
 def _mean_by_degree(degrees: IntArray, saturation: FloatArray, counts: IntArray) -> SaturationCurve:

@@ -47,7 +47,6 @@ class Claim:
 
 def judge_claim(
     claim: str,
-    *,
     figure: str,
     criterion: str,
     measured: Mapping[str, Measured],
@@ -57,11 +56,9 @@ def judge_claim(
     """Sum up whether each of a claim's `parts` met the criterion."""
     held = tuple(name for name, holds in parts.items() if holds)
     failed = tuple(name for name in parts if name not in held)
-    status: Status
+    status: Status = "does not hold" if failed else "not tested"
     if held:
         status = "holds in part" if failed else "holds"
-    else:
-        status = "does not hold" if failed else "not tested"
     return Claim(
         claim=claim,
         figure=figure,

@@ -1,17 +1,18 @@
 """One network's answer to the paper's question, as one figure."""
 
 import math
+from dataclasses import replace
 from importlib.resources import files
+from itertools import product
 
 import msgspec
 from matplotlib.figure import Figure
 
 from edgesat.findings import Findings
 from edgesat.paper.phase_diagram import mark_place, plot_phase_diagram
-from edgesat.paper.plate import title_panel
 from edgesat.paper.sweep import Sweep
 from edgesat.report.degree_plots import plot_survival
-from edgesat.report.shape.hump_plots import plot_hump, plot_superposition
+from edgesat.report.shape.plots import plot_hump, plot_superposition
 from edgesat.report.shape.summaries import parameters_label
 from edgesat.report.shape.text import fitted_parts, is_description, on_degrees
 from edgesat.report.style import add_legend, new_figure
@@ -40,32 +41,36 @@ def draw_hump_figure(findings: Findings) -> Figure:
     assert findings.hump is not None
     figure = new_figure(2, 2, panel=(4.5, 3.5))
     shape, model, exponents, humps = figure.axes
-    plot_hump(findings.hump, shape)
-    title_panel(shape, f"(a) {_OUTCOMES[findings.hump.outcome]}")
-
     parts, fit = fitted_parts(findings), findings.models.get("saturation")
-    caveat = " (a description only)" * is_description(findings)
-    sweep = stored_sweep(sum(findings.observed.counts))
+    label = "\n".join(map(parameters_label, parts))
+    label += " (a description only)" * is_description(findings)
+    plot_hump(findings.hump, shape)
     if parts and findings.superposition:
         plot_superposition(findings.superposition, model)
-        title_panel(model, "(b) Prototypes of the model")
-        sweep = stored_sweep(findings.superposition.nodes or 0)
+        outcome, sweep = "Prototypes of the model", stored_sweep(findings.superposition.nodes or 0)
     else:
         plot_survival(findings, "saturation" if fit else None, model)
-        title_panel(model, f"(b) Model of degrees: {on_degrees(fit) if fit else 'not fitted'}")
+        outcome = f"Model of degrees: {on_degrees(fit) if fit else 'not fitted'}"
+        sweep = stored_sweep(sum(findings.observed.counts))
     if fit:
-        model.lines[-1].set_label(f"model: {parameters_label(parts[0])}\n{caveat.strip()}".strip())
+        model.lines[-1].set_label(f"model: {label}".replace(" (", "\n("))
         add_legend(model)
-
-    for ax, title in ((exponents, "(c) Exponent"), (humps, "(d) Humpiness")):
-        plot_phase_diagram(sweep, "exponent" if ax is exponents else "humpiness", ax)
+    plot_phase_diagram(sweep, "exponent", exponents)
+    plot_phase_diagram(sweep, "humpiness", humps)
+    maps = (f"{name} of the model at {sweep.nodes:,} nodes" for name in ("Exponent", "Humpiness"))
+    titles = _OUTCOMES[findings.hump.outcome], outcome, *maps
+    for ax, letter, title in zip((shape, model, exponents, humps), "abcd", titles, strict=True):
         ax.set_title("")
-        title_panel(ax, f"{title} of the model at {sweep.nodes:,} nodes")
-        for part in parts:
-            mark_place(ax, sweep, part.p, part.m, is_description=bool(caveat))
+        ax.set_title(f"({letter}) {title}", loc="left", fontsize="medium")
+
+    for ax, part in product((exponents, humps), parts):
+        if is_description(findings):  # A cross, as intervals would claim too much.
+            p, m = (replace(at, low=at.estimate, high=at.estimate) for at in (part.p, part.m))
+            mark_place(ax, sweep, p, m, marker="X")
+        else:
+            mark_place(ax, sweep, part.p, part.m)
     if parts:
-        off_map = not all(sweep.covers(part.p.estimate, part.m.estimate) for part in parts)
-        label = "\n".join(map(parameters_label, parts)) + caveat + "; off the map" * off_map
+        label += "; off the map" * any(not sweep.covers(x.p.estimate, x.m.estimate) for x in parts)
         figure.legend(humps.lines[-1:], [label], loc="outside lower left", frameon=False)
     figure.legend(
         [], [], title=_MAP_NOTE, title_fontsize="small", loc="outside lower right", frameon=False

@@ -80,18 +80,10 @@ def simulate_oscillators(
 
     Parameters
     ----------
-    n : int
-        The number of oscillators.
-    coupling : float
-        λ.
-    inputs : int
-        How many others, chosen at random, drive each oscillator.
-    memory : float
-        The time constant of the moving average.
-    frozen_until : float
-        When the weights start to adapt.
-    duration : float
-        When the run ends.
+    n, coupling, inputs
+        The number of oscillators; λ; and how many others, chosen at random, drive each.
+    memory, frozen_until, duration
+        The time constant of the moving average; when the weights start to adapt; and the end.
     rng, progress
         As for `fit`.
 
@@ -167,12 +159,9 @@ def _advance(
     last: int,
 ) -> None:
     n, inputs = sources.shape
-    now, ahead = np.empty(n, np.complex128), np.empty(n, np.complex128)
-    speeds, synchrony = np.empty(n), np.empty(inputs)
-    kept = math.exp(-step / memory)
+    speeds, synchrony, kept = np.empty(n), np.empty(inputs), math.exp(-step / memory)
     for index in range(first, last):
-        for i in range(n):
-            now[i] = complex(math.cos(phases[i]), math.sin(phases[i]))
+        now = np.exp(1j * phases)
         for i in range(n):
             pull = 0.0
             for link in range(inputs):
@@ -180,8 +169,7 @@ def _advance(
                 pull += weights[i, link] * lag.imag
                 averages[i, link] = kept * averages[i, link] + (1 - kept) * lag
             speeds[i] = frequencies[i] + coupling * pull
-            guess = phases[i] + step * speeds[i]
-            ahead[i] = complex(math.cos(guess), math.sin(guess))
+        ahead = np.exp(1j * (phases + step * speeds))
         for i in range(n):
             pull = 0.0
             for link in range(inputs):
@@ -191,9 +179,8 @@ def _advance(
                 continue
             total = 0.0
             for link in range(inputs):
-                synchrony[link] = math.sqrt(
-                    averages[i, link].real ** 2 + averages[i, link].imag ** 2
-                )
+                average = averages[i, link]
+                synchrony[link] = math.sqrt(average.real**2 + average.imag**2)
                 total += synchrony[link]
             # The exact solution for fixed s: stable at any step, and the weights keep their sum.
             moved = -math.expm1(-step * total)

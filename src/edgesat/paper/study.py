@@ -1,18 +1,23 @@
-"""The simulations behind the figures and claims, each run once and on first use."""
+"""The simulations and fits behind the figures and claims, each run once and on first use."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from edgesat.api.shape import ensemble_hump
+from edgesat.api.shape import ensemble_hump, fit_superposition
 from edgesat.engine.ensemble import Ensemble, run_ensemble
-from edgesat.measure.hump import Hump, measure_hump
+from edgesat.measure.hump import Hump
 from edgesat.models.saturation import Saturation
-from edgesat.network import FloatArray
+from edgesat.network import FloatArray, IntArray, Values
+from edgesat.paper.examples import Example, fly_example, yeast_example
+from edgesat.paper.oscillators import Oscillators, simulate_oscillators
 from edgesat.paper.theory.broken_power_law import BrokenPowerLaw, fit_broken_power_law
-from edgesat.paper.theory.closure import solve_closure
 from edgesat.paper.theory.continuity import solve_continuity
 from edgesat.paper.theory.growth_record import GrowthRecord, record_growth
 from edgesat.paper.theory.rate_equation import Trajectories, solve_rate_equation
+from edgesat.shape.superposition import Superposition
+from edgesat.snapshot.model_fit import ModelFit
+from edgesat.snapshot.saturation_fit import fit_saturation
+from edgesat.snapshot.target import Target, affordable
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 
@@ -41,6 +46,8 @@ class Study:
     seed: int
     quick: bool
     runner: Runner
+    fly: Example = field(default_factory=fly_example)
+    yeast: Example = field(default_factory=yeast_example)
     _ensembles: dict[tuple[int, float, int], Ensemble] = field(default_factory=dict, repr=False)
 
     @property
@@ -58,67 +65,43 @@ class Study:
 
     def grow(self, model: Saturation, n: int, name: str) -> Ensemble:
         """Grow an ensemble, with fewer networks where they are larger than usual."""
-        return run_ensemble(
-            model,
-            n,
-            replicates=self.replicates * NODES // max(n, NODES),
-            seed=self.seed_for(name, model.m, n),
-            runner=self.runner,
-            label="growing ensembles",
-        )
+        count, seed = self.replicates * NODES // max(n, NODES), self.seed_for(name, model.m, n)
+        return run_ensemble(model, n, replicates=count, seed=seed, runner=self.runner)
 
     def hump(self, p: float = P, m: int = M, n: int = NODES) -> Hump:
         return ensemble_hump(self.ensemble(p, m, n), m=m)
 
-    def record(self, p: float, replicates: int) -> GrowthRecord:
+    def record(self, p: float, times: tuple[int, ...], count: int, seed: int) -> GrowthRecord:
+        n, joined = times[-1], JOINED if times == TIMES else None
         return record_growth(
-            TIMES[-1],
-            p=p,
-            m=M,
-            times=TIMES,
-            joined=JOINED,
-            replicates=replicates,
-            rng=self.seed_for("growth", p_label(p)),
-            runner=self.runner,
+            n, p=p, m=M, times=times, joined=joined, replicates=count, rng=seed, runner=self.runner
         )
 
     @cached_property
     def growth(self) -> GrowthRecord:
         """The ensemble of Figs 6 and 7."""
-        return self.record(P, self.replicates)
-
-    def hump_at(self, t: int) -> Hump:
-        return measure_hump(
-            self.growth.degree_distribution(t),
-            m=M,
-            largest=self.growth.largest_degrees[t],
-            nodes=t * self.growth.replicates,
-        )
+        return self.record(P, TIMES, self.replicates, self.seed_for("growth", p_label(P)))
 
     @cached_property
     def law(self) -> BrokenPowerLaw:
-        return fit_broken_power_law(self.growth.saturation)
+        return fit_broken_power_law(self.growth)
 
     @cached_property
     def laws(self) -> dict[float, BrokenPowerLaw]:
         """Eq. 4 for each p below 1. Its fit needs few networks."""
-        few = self.replicates // 20
-        return {
-            p: self.law if p == P else fit_broken_power_law(self.record(p, few).saturation)
-            for p in SMALL_PS
-        }
+
+        def fit(p: float) -> BrokenPowerLaw:
+            seed = self.seed_for("growth", p_label(p))
+            return fit_broken_power_law(self.record(p, TIMES, self.replicates // 20, seed))
+
+        return {p: self.law if p == P else fit(p) for p in SMALL_PS}
 
     @cached_property
     def solved_trajectories(self) -> Trajectories:
         """Eq. 3, at the times of the simulated trajectories."""
+        times, edges = self.growth.trajectories.times, self.growth.edge_count
         return solve_rate_equation(
-            TIMES[-1],
-            p=P,
-            m=M,
-            joined=JOINED,
-            saturation=self.law,
-            edge_count=self.growth.edge_count,
-            times=self.growth.trajectories.times,
+            TIMES[-1], p=P, m=M, joined=JOINED, saturation=self.law, edge_count=edges, times=times
         )
 
     @cached_property
@@ -127,6 +110,35 @@ class Study:
         return solve_continuity(NODES, p=P, m=M, saturation=self.law)
 
     @cached_property
-    def predicted_distribution(self) -> FloatArray:
-        """Eq. 5, fed with the pair closure."""
-        return solve_closure(NODES, p=P, m=M).degree_distribution
+    def oscillators(self) -> list[Oscillators]:
+        """A run at intermediate coupling, and one at strong."""
+        return [simulate_oscillators(coupling=at, rng=self.seed_for("phases")) for at in (1.5, 5)]
+
+    @cached_property
+    def weights_fit(self) -> Superposition:
+        weights, seed = self.oscillators[0].to_values(), self.seed_for("superposition")
+        return fit_superposition(weights, nodes=NODES, rng=seed, runner=self.runner)
+
+    @cached_property
+    def sizes_fit(self) -> Superposition:
+        nodes, seed = NODES if self.yeast.is_stand_in else None, self.seed_for("superposition")
+        return fit_superposition(self.yeast.data, nodes=nodes, rng=seed, runner=self.runner)
+
+    @property
+    def linked(self) -> IntArray:
+        """The degrees of the small network, without its isolated nodes."""
+        assert not isinstance(self.fly.data, Values)
+        return self.fly.data.degrees[self.fly.data.degrees > 0]
+
+    @cached_property
+    def network_fit(self) -> ModelFit:
+        degrees, seed = self.linked, self.seed_for("fly")
+        count = affordable(int(degrees.sum()) // 2, most=1000, fewest=100)
+        target = Target(degrees=degrees, replicates=count, seed=seed, runner=self.runner)
+        return fit_saturation(target)
+
+    @property
+    def network_parameters(self) -> dict[str, float]:
+        """The estimates that are findings: none for a rejected model."""
+        estimates = {} if self.network_fit.rejected else self.network_fit.parameters
+        return {name: one.estimate for name, one in estimates.items() if one.determined}

@@ -1,10 +1,11 @@
 """The phase diagram: exponent and hump over a grid of p and m (the paper's Fig. 3)."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import msgspec
 import polars as pl
@@ -31,20 +32,8 @@ MOST_CELLS = 10_000
 DEFAULT_P = (1 / 96, 1 / 48, 1 / 24, 1 / 12, 1 / 6, 1 / 3, 1 / 2, 3 / 4, 1.0)
 DEFAULT_M = tuple(range(1, 11))
 
-_COLUMNS = {
-    "p": float,
-    "m": int,
-    "exponent": float,
-    "humpiness": float,
-    "position": int,
-    "domain": str,
-    "window_low": int,
-    "window_high": int,
-    "mean_edges": float,
-    "mean_max_degree": float,
-    "nodes": int,
-    "replicates": int,
-}
+_MEASURES: dict[str, Any] = {"exponent": float, "humpiness": float, "position": int, "domain": str}
+_WINDOW: dict[str, Any] = {"window_low": int, "window_high": int}
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -99,25 +88,36 @@ class Sweep:
             f"{counted(self.replicates, 'network')} of {self.nodes:,} nodes"
         )
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The arguments with which `sweep` gives it again."""
+        grid = {"p": self.p_values, "m": self.m_values}
+        return {"n": self.nodes, "replicates": self.replicates, "rng": self.seed, **grid}
+
     def table(self) -> pl.DataFrame:
         """Return a row for each cell. What a cell leaves undefined is null."""
         rows = [
-            (cell.p, cell.m, hump.exponent, hump.humpiness, hump.position, hump.domain)
-            + (hump.window or (None, None))
-            + (cell.mean_edges, cell.mean_max_degree, self.nodes, self.replicates)
+            {"p": cell.p, "m": cell.m}
+            | {name: getattr(cell.hump, name) for name in _MEASURES}
+            | dict(zip(_WINDOW, cell.hump.window or (None, None), strict=True))
+            | {"mean_edges": cell.mean_edges, "mean_max_degree": cell.mean_max_degree}
+            | {"nodes": self.nodes, "replicates": self.replicates}
             for cell in self.cells
-            for hump in [cell.hump]
         ]
-        return pl.DataFrame(rows, schema=_COLUMNS, orient="row")
+        return pl.DataFrame(rows, schema_overrides=_MEASURES | _WINDOW)
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Store the sweep as JSON. Without `force`, it replaces only a copy of the same sweep."""
+        stored = msgspec.json.format(msgspec.json.encode(self))
+        write_result(path, stored, same_sweep(self.settings), force=force)
 
-        def settings(one: Sweep) -> object:
-            return one.nodes, one.replicates, one.seed, one.p_values, one.m_values
 
-        same = Kind("copy of this sweep", lambda file: settings(load_sweep(file)) == settings(self))
-        write_result(path, msgspec.json.format(msgspec.json.encode(self)), same, force=force)
+def same_sweep(settings: Mapping[str, Any]) -> Kind:
+    """The kind of file that holds a sweep with these of its `settings`."""
+    p_values, m_values = _grid(settings["p"], settings["m"])
+    wanted = {**settings, "p": p_values, "m": m_values}.items()
+    noun = "sweep with these settings and this seed"
+    return Kind(noun, lambda file: wanted <= load_sweep(file).settings.items())
 
 
 def load_sweep(path: PathLike) -> Sweep:
@@ -151,9 +151,8 @@ def sweep(
         A p may be text such as ``"1/24"``. At most 10,000 combinations.
     replicates : int
         Networks for each combination.
-    rng : int, SeedSequence or Generator, optional
-    workers, executor, progress
-        As for `fit`. A `runner` may stand for all three. Each combination is one task.
+    rng, workers, executor, progress
+        As for `fit`. A `runner` may stand for the last three. Each combination is one task.
     checkpoint : path, optional
         A folder for the finished cells, and for the seed if none is given. The same call
         then resumes, with the same result.
@@ -164,8 +163,7 @@ def sweep(
     >>> grid.table()["domain"].to_list()
     ['IV', 'I']
     """
-    p_values = sorted({newcomer_probability(each) for each in _listed("p", p)})
-    m_values = sorted({whole_number("m", each, least=1) for each in _listed("m", m)})
+    p_values, m_values = _grid(p, m)
     if (size := len(p_values) * len(m_values)) > MOST_CELLS:
         raise ParameterError(f"a sweep has at most {MOST_CELLS:,} cells, got {size:,}")
     replicates = whole_number("replicates", replicates, least=1)
@@ -183,9 +181,13 @@ def sweep(
         for index, cell in runner.as_finished(measure, missing, "sweeping"):
             store.save(missing[index], cell)
             cells[missing[index]] = cell
-    return Sweep(
-        nodes=n, replicates=replicates, seed=store.seed, cells=tuple(cells[point] for point in grid)
-    )
+    ordered = tuple(cells[point] for point in grid)
+    return Sweep(nodes=n, replicates=replicates, seed=store.seed, cells=ordered)
+
+
+def _grid(p: object, m: object) -> tuple[list[float], list[int]]:
+    p_values = sorted({newcomer_probability(each) for each in _listed("p", p)})
+    return p_values, sorted({whole_number("m", each, least=1) for each in _listed("m", m)})
 
 
 def _listed(name: str, given: object) -> list[object]:
@@ -199,17 +201,7 @@ def _listed(name: str, given: object) -> list[object]:
 
 def _measure_cell(n: int, replicates: int, seed: int, point: tuple[float, int]) -> Cell:
     p, m = point
-    runs = run_ensemble(
-        Saturation(p=p, m=m),
-        n,
-        replicates=replicates,
-        seed=derive_seed(seed, "cell", repr(p), m),
-        runner=Runner(workers=1),
-    )
-    return Cell(
-        p=p,
-        m=m,
-        mean_edges=float(runs.edge_counts.mean()),
-        mean_max_degree=float(runs.max_degrees.mean()),
-        hump=ensemble_hump(runs, m=m),
-    )
+    model, seed = Saturation(p=p, m=m), derive_seed(seed, "cell", repr(p), m)
+    runs = run_ensemble(model, n, replicates=replicates, seed=seed, runner=Runner(workers=1))
+    edges, largest = float(runs.edge_counts.mean()), float(runs.max_degrees.mean())
+    return Cell(p=p, m=m, mean_edges=edges, mean_max_degree=largest, hump=ensemble_hump(runs, m=m))

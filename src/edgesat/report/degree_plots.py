@@ -7,30 +7,20 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from edgesat.errors import ParameterError
 from edgesat.findings import Findings
+from edgesat.measure.log_bins import LogBins, Sample
 from edgesat.network import FloatArray
-from edgesat.report.style import (
-    ACCENT,
-    BAND,
-    DATA,
-    MODEL,
-    MUTED,
-    SERIES,
-    add_legend,
-    axes_or_new,
-    literal,
-    plain_log_ticks,
-)
+from edgesat.report import style as look
 from edgesat.report.wording import direction
+from edgesat.snapshot.model_fit import ModelFit
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from edgesat.snapshot.model_fit import ModelFit
-
-_BINS_PER_DECADE = 8
+_BINS_PER_OCTAVE, _FEWEST_BINS = 2.4, 12
 
 
 class HasFindings(Protocol):
@@ -43,40 +33,26 @@ def plot_survival(
 ) -> Axes:
     """Draw the share of linked nodes above each degree, in the band of a fitted model.
 
-    Parameters
-    ----------
-    findings : FitResult or Findings
-    model : str, optional
-        By default the best model, or the closest if all are rejected.
-    ax : Axes, optional
-    **style
-        Matplotlib's keywords for the data, such as ``color=``.
+    `findings` is a result of `fit`. The `model` is by default the best, or the closest if all are
+    rejected. Further keywords, such as ``color=``, are Matplotlib's for the data.
     """
     findings = findings_of(findings)
-    fit, label = chosen_fit(findings, model)
-    ax = axes_or_new(ax)
-    values, counts = _observed(findings)
-    if not len(values):
+    (fit, label), sample = chosen_fit(findings, model), _observed(findings)
+    if not sample.size:
         return _say_empty(ax)
-
-    survival = 1 - np.cumsum(counts) / counts.sum()
-    floor = 0.5 / counts.sum()
-    least, most = values[0], values[-1]
-    ax.step([0, *values], [1, *survival], where="post", **_styled(style))
+    ax = labelled_axes(ax, sample.quantity, "share of {items} above {x}")
+    survival, floor = 1 - np.cumsum(sample.counts) / sample.size, 0.5 / sample.size
+    least, most = sample.values[[0, -1]]
+    (steps,) = ax.step([0, *sample.values], [1, *survival], where="post", label="observed")
+    steps.set(color=look.DATA, zorder=3)
+    steps.set(**style)
     if fit is not None:
-        degrees, mean, low, high = _staircase(fit)
-        ax.plot(degrees, mean, color=MODEL, linewidth=1.3, label=label)
-        ax.fill_between(degrees, low, high, color=BAND, linewidth=0, label="90% of its networks")
-        least = degrees[mean < 1 - floor].min(initial=least)
-        most = degrees[high > floor].max(initial=most)
+        k, mean, low, high = _staircase(fit)
+        ax.plot(k, mean, color=look.MODEL, linewidth=1.3, label=label)
+        ax.fill_between(k, low, high, color=look.BAND, linewidth=0, label="90% of its networks")
+        least, most = k[mean < 1 - floor].min(initial=least), k[high > floor].max(initial=most)
     ax.set(xscale="log", yscale="log", xlim=(0.8 * least, 1.25 * most), ylim=(floor, 1.3))
-    if findings.data.kind == "values":
-        ax.set(xlabel="value x", ylabel="share of values above x")
-    else:
-        ax.set(xlabel="degree k", ylabel="share of nodes above k")
-    plain_log_ticks(ax)
-    add_legend(ax)
-    return ax
+    return finished(ax)
 
 
 def plot_distribution(
@@ -87,53 +63,32 @@ def plot_distribution(
     The arguments are those of `plot_survival`.
     """
     findings = findings_of(findings)
-    fit, label = chosen_fit(findings, model)
-    ax = axes_or_new(ax)
-    values, counts = _observed(findings)
-    if not len(values):
+    (fit, label), sample = chosen_fit(findings, model), _observed(findings)
+    if not sample.size:
         return _say_empty(ax)
-
-    edges = _bin_edges(values, fit)
-    widths = np.diff(edges)
-    density = np.histogram(values, edges, weights=counts)[0] / counts.sum() / widths
-    centres = np.sqrt(edges[:-1] * edges[1:])
-    if _are_whole(values):
-        centres = np.sqrt((edges[:-1] + 0.5) * (edges[1:] - 0.5))
-    seen = density > 0
-    ax.plot(centres[seen], density[seen], **_styled(style, marker="o", linestyle="", markersize=4))
-    ax.set(xscale="log", yscale="log")
+    ax, bins = labelled_axes(ax, sample.quantity), _bins(sample, fit)
+    centres, shares = np.exp(bins.log_centres), sample.counts_between(bins.edges) / sample.size
+    draw_points(ax, centres, shares / bins.widths, "observed", style)
     if fit is not None:
-        expected = -np.diff(np.interp(edges - 0.5, fit.band.degrees, fit.band.mean)) / widths
+        expected = -np.diff(np.interp(bins.edges - 0.5, fit.band.degrees, fit.band.mean))
         # The model's far tail would squeeze the data into a corner.
-        drawn = np.where(expected * widths * counts.sum() > 0.02, expected, np.nan)
-        ax.plot(centres, drawn, ".-", color=MODEL, linewidth=1.3, markersize=3, label=label)
-        for side, colour in (("too many", ACCENT), ("too few", MUTED)):
+        drawn = np.where(expected * sample.size > 0.02, expected / bins.widths, np.nan)
+        ax.plot(centres, drawn, ".-", color=look.MODEL, linewidth=1.3, markersize=3, label=label)
+        for side, colour in (("too many", look.ACCENT), ("too few", look.MUTED)):
             for index, miss in enumerate(m for m in fit.misses if direction(m) == side):
                 span = max(miss.low - 0.5, 0.8), miss.high + 0.5
                 name = None if index else f"{side} nodes"
                 ax.axvspan(*span, color=colour, alpha=0.15, linewidth=0, label=name)
-    if findings.data.kind == "values":
-        ax.set(xlabel="value x", ylabel="P(x)")
-    else:
-        ax.set(xlabel="degree k", ylabel="P(k)")
-    plain_log_ticks(ax)
-    add_legend(ax, backed=bool(fit and fit.misses))
-    return ax
+    return finished(ax, backed=bool(fit and fit.misses))
 
 
 def plot_every_model(findings: Findings, ax: Axes) -> None:
     """Draw the survival function against each model's mean, dashed where it is rejected."""
-    plot_survival(replace(findings, best_model=None, closest_model=None), ax=ax)
-    for name, colour in zip(findings.models, cycle((*SERIES[1:], MUTED)), strict=False):
-        fit, label = chosen_fit(findings, name)
-        assert fit is not None
-        ax.plot(
-            *_staircase(fit)[:2],
-            "--" if fit.rejected else "-",
-            color=MODEL if name == findings.shown_model else colour,
-            linewidth=1.1,
-            label=label,
-        )
+    plot_survival(replace(findings, shown_model=None), ax=ax)
+    for (name, fit), other in zip(findings.models.items(), cycle((*look.SERIES[1:], look.MUTED))):
+        colour = look.MODEL if name == findings.shown_model else other
+        line, label = "--" if fit.rejected else "-", chosen_fit(findings, name)[1]
+        ax.plot(*_staircase(fit)[:2], line, color=colour, linewidth=1.1, label=label)
     ax.legend(frameon=False, fontsize="x-small", loc="lower left")
 
 
@@ -145,14 +100,6 @@ def findings_of(result: Findings | HasFindings) -> Findings:
     return findings
 
 
-def _styled(style: dict[str, Any], **own: Any) -> dict[str, Any]:
-    from matplotlib.cbook import normalize_kwargs
-    from matplotlib.lines import Line2D
-
-    defaults = {"color": DATA, "label": "observed", "zorder": 3, **own}
-    return defaults | normalize_kwargs(style, Line2D)
-
-
 def chosen_fit(findings: Findings, model: str | None) -> tuple[ModelFit | None, str]:
     """A model's fit and its label in a plot: by default the best, or else the closest."""
     name = model or findings.shown_model
@@ -162,15 +109,38 @@ def chosen_fit(findings: Findings, model: str | None) -> tuple[ModelFit | None, 
         fitted = ", ".join(findings.models) or "none"
         raise ParameterError(f"the model {name!r} was not fitted; fitted models: {fitted}")
     fit = findings.models[name]
-    return fit, literal(name) + " (rejected)" * fit.rejected
+    return fit, look.literal(name) + " (rejected)" * fit.rejected
 
 
-def _observed(findings: Findings) -> tuple[FloatArray, FloatArray]:
-    observed = findings.observed
-    return np.array(observed.values, dtype=float), np.array(observed.counts, dtype=float)
+def labelled_axes(ax: Axes | None, quantity: str, height: str = "P({x})") -> Axes:
+    """Return the caller's axes or new ones, labelled for degrees or for any other values."""
+    ax = look.axes_or_new(ax)
+    x, items = ("k", "nodes") if quantity == "degree" else ("x", "values")
+    ax.set(xlabel=f"{quantity} {x}", ylabel=height.format(x=x, items=items))
+    return ax
 
 
-def _say_empty(ax: Axes) -> Axes:
+def draw_points(ax: Axes, x: ArrayLike, y: ArrayLike, name: str, style: dict[str, Any]) -> None:
+    """Draw the data that are above 0 on log axes, in the caller's `style` over ours."""
+    shown = np.array([x, y])[:, np.greater(y, 0)]
+    (points,) = ax.loglog(*shown, "o", color=look.DATA, markersize=3.5, zorder=3, label=name)
+    points.set(**style)
+
+
+def finished(ax: Axes, *, backed: bool = False) -> Axes:
+    look.plain_log_ticks(ax)
+    look.add_legend(ax, backed=backed)
+    return ax
+
+
+def _observed(findings: Findings) -> Sample:
+    values, counts = np.array([findings.observed.values, findings.observed.counts], dtype=float)
+    sample = Sample(values=values, counts=counts, step=float(np.all(values % 1 == 0)))
+    return replace(sample, quantity="value") if findings.data.kind == "values" else sample
+
+
+def _say_empty(ax: Axes | None) -> Axes:
+    ax = look.axes_or_new(ax)
     ax.text(0.5, 0.5, "no node has an edge", ha="center", transform=ax.transAxes)
     return ax
 
@@ -184,22 +154,12 @@ def _staircase(fit: ModelFit) -> FloatArray:
     return np.insert(band, steps + 1, corners, axis=1)
 
 
-def _are_whole(values: FloatArray) -> bool:
-    return bool(np.all(values % 1 == 0))
-
-
-def _bin_edges(values: FloatArray, fit: ModelFit | None) -> FloatArray:
-    """Return widening bins. Those of whole numbers end halfway between two of them."""
-    whole = _are_whole(values)
-    least = 1 if fit is not None else values[0]
-    most = values[-1] if fit is None else max(values[-1], fit.band.degrees[-1])
-    n_bins = max(int(_BINS_PER_DECADE * np.log10(most / least)), 3 * _BINS_PER_DECADE // 2)
-    if not whole:
-        return np.geomspace(0.999 * least, 1.001 * most, n_bins + 1)
-    tops = np.geomspace(least, most, n_bins + 1)[1:].round()
-    if fit is not None:
-        # Ending a bin where the band is known makes the model's share of it exact.
-        known = np.union1d(fit.band.degrees, [most])
-        tops = known[np.searchsorted(known, tops)]
-    edges: FloatArray = np.union1d([least - 1], tops) + 0.5
-    return edges
+def _bins(sample: Sample, fit: ModelFit | None) -> LogBins:
+    least, most = (1, max(sample.values[-1], *fit.band.degrees)) if fit else sample.values[[0, -1]]
+    per_octave = max(_BINS_PER_OCTAVE, _FEWEST_BINS / np.log2(1.001 * most / least))
+    bins = LogBins.spanning(least, most, per_octave=per_octave, step=sample.step)
+    if fit is None:
+        return bins
+    # Ending a bin where the band is known makes the model's share of it exact.
+    known = np.union1d(fit.band.degrees, [0, most]) + 0.5
+    return replace(bins, edges=np.unique(known[np.searchsorted(known[:-1], bins.edges)]))

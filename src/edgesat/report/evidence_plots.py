@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from edgesat.report.history.plots import plot_history as plot_history
-from edgesat.report.shape.tail_plots import plot_tail as plot_tail
+from edgesat.report.shape.plots import plot_tail as plot_tail
 from edgesat.report.style import (
     BAND,
     DATA,

@@ -20,7 +20,7 @@ from edgesat.report.history.plots import history_images
 from edgesat.report.html import embed_plot, render
 from edgesat.report.mechanisms import set_in_words
 from edgesat.report.sequence import sequence_images
-from edgesat.report.shape.hump_plots import plot_hump, plot_superposition
+from edgesat.report.shape.plots import plot_hump, plot_superposition
 from edgesat.report.snapshot import statistic_plots
 from edgesat.report.style import DATA, MODEL, new_figure
 

@@ -1,4 +1,4 @@
-"""Is there a hump? Measured for an ensemble, and tested for one network or sample."""
+"""Does one network or sample end in a hump, and how large is it?"""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -6,25 +6,20 @@ from typing import Literal
 import numpy as np
 
 from edgesat.engine.ensemble import run_ensemble
-from edgesat.measure.hump import Domain, Hump, hump_domain, measure_hump
-from edgesat.measure.log_bins import LogBins, Sample, tally
+from edgesat.measure.hump import Domain, find_peaks, hump_domain, power_law_window
+from edgesat.measure.log_bins import Quantity, Sample, fit_power_laws
 from edgesat.models.saturation import BarabasiAlbert
-from edgesat.network import Data, FloatArray, IntArray
-from edgesat.shape.hump_line import Line
 from edgesat.shape.hump_scan import FEWEST_VALUES, Excess, Scan
-from edgesat.shape.quantity import Quantity, quantity_of
 from edgesat.shape.two_modes import lead_over_two_modes
 from edgesat.support.display import shown
-from edgesat.support.estimate import LEVEL, Estimate
+from edgesat.support.estimate import LEVEL, Estimate, estimate_among
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
-from edgesat.support.text import number
 
 Outcome = Literal["hump", "no_hump", "no_power_law", "too_few"]
 Lookalike = Literal["heap", "second_mode", "shoulder"]
 
-_BASELINE_NODES = 100_000
-_FEWEST_BASELINE_NETWORKS = 20
+_BASELINE_NODES, _FEWEST_BASELINE_NETWORKS = 100_000, 20
 # A hump with more nodes than this for each of the m + 1 first ones is not their doing.
 _NODES_PER_FIRST_NODE = 10
 # An extended power law begins this factor below its hump, and so many of the hump's own widths.
@@ -33,6 +28,9 @@ _LEAST_REACH, _LEAST_WIDTHS = 6, 5
 _OWN_SPAN, _SURE_SPAN = 15, 50
 # Among a hundred values the two readings often come close, and then no hump is claimed.
 _LEAST_LEAD = 1.0
+# One sample's peak is sought more coarsely than an ensemble's, as it is far noisier.
+_BINS_PER_OCTAVE, _BANDWIDTHS, _MARGIN = 32, (0.03, 0.06, 0.12), 2.5
+_REDRAWS = 400
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,49 +85,29 @@ class HumpTest:
     quantity: Quantity = "degree"
     density: Density = field(default=Density(), repr=False)
 
-    @property
-    def written_position(self) -> str:
-        """The hump's position for people: a whole number, if it is a degree."""
-        at = self.position.estimate if self.position else np.nan
-        return number(np.round(at) if self.quantity == "degree" else at)
 
-
-def hump_of_mean(shares: FloatArray, max_degrees: IntArray, nodes: int, m: int | None) -> Hump:
-    """Measure the hump of the mean P(k) of `nodes`. Without `m`, find where P(k) sets in."""
-    largest = float(max_degrees.mean())
-    if m is None:
-        # Skip the few nodes of a start graph that stay below the newcomers' degree.
-        ahead = (shares[k : 2 * k + int(largest / 4)].max() for k in range(1, len(shares)))
-        m = next((k for k, most in enumerate(ahead, start=1) if shares[k] > most / 10), 1)
-    return measure_hump(shares, m=m, largest=largest, nodes=nodes)
-
-
-def find_hump(data: Data, *, seed: int, runner: Runner) -> HumpTest:
+def find_hump(sample: Sample, seed: int, runner: Runner) -> HumpTest:
     """Test one network or sample for a hump that ends a power law, and measure it."""
-    seed, sample = derive_seed(seed, "hump"), tally(data)
-    test = HumpTest(outcome="too_few", quantity=quantity_of(data), density=_density(sample))
+    test = HumpTest(outcome="too_few", quantity=sample.quantity, density=_density(sample))
     if sample.size < FEWEST_VALUES:
         return test
-    generator, scan = np.random.default_rng(seed), Scan.of(sample)
+    seed = derive_seed(seed, "hump")
+    generator, scan = np.random.default_rng(seed), Scan(sample)
     rise, excess = scan.strongest_excess(generator)
-    if test.quantity == "degree" and excess is not None and excess.p_value <= LEVEL:
-        m = _onset(sample)
+    if sample.quantity == "degree" and excess and excess.p_value <= LEVEL:
+        m = int(min(sample.quantile(0.05), sample.size // 2))  # Overlooks a few stray low degrees.
         if excess.count <= _NODES_PER_FIRST_NODE * (m + 1) and sample.values[-1] < sample.size:
             baseline = _barabasi_albert(sample.size, m, seed, runner)
             rise, excess = scan.strongest_excess(generator, baseline)
-    p_value = 1.0 if excess is None else excess.p_value
-    tested = replace(test, outcome="no_hump", p_value=p_value, rise_p_value=rise)
-    if excess is not None and excess.p_value <= LEVEL:
-        straight = scan.widest_straight_window(below=excess.low)
-        lookalike = _lookalike(sample, scan, excess)
-        if lookalike is None:
-            return _with_peak(tested, Line.below(sample, straight, excess.high, generator), excess)
-        test = replace(test, lookalike=lookalike)
-        tested = replace(tested, lookalike=lookalike, p_value=1.0)
-    window = scan.power_law_part()
+    p_value = excess.p_value if excess else 1.0
+    peak = excess if p_value <= LEVEL else None
+    if peak and (lookalike := _lookalike(sample, scan, peak)):
+        test, peak, p_value = replace(test, lookalike=lookalike), None, 1.0
+    window = _window_below(sample, scan, peak) if peak else scan.power_law_part()
     if window is None:
         return replace(test, outcome="no_power_law")
-    return _with_line(tested, Line.fit(sample, window, window[1], generator))
+    test = replace(test, outcome="no_hump", p_value=p_value, rise_p_value=rise, domain="I")
+    return _measured(test, sample, window, peak, generator)
 
 
 def _lookalike(sample: Sample, scan: Scan, excess: Excess) -> Lookalike | None:
@@ -153,53 +131,59 @@ def _lookalike(sample: Sample, scan: Scan, excess: Excess) -> Lookalike | None:
     return None if lead_over_two_modes(sample, start, median) > _LEAST_LEAD else "second_mode"
 
 
-def _with_line(test: HumpTest, line: Line) -> HumpTest:
-    return replace(
+def _window_below(sample: Sample, scan: Scan, peak: Excess) -> tuple[float, float]:
+    """Take an ensemble's window, so that the two measures compare, unless it holds too little."""
+    straight = scan.widest_straight_window(below=peak.low)
+    low, high = power_law_window(straight[0], sample.values[sample.values <= 1.2 * peak.high][-1])
+    high = min(max(high, 4 * low), straight[1])
+    held = sample.counts_between(np.array([low, high]))[0]
+    return straight if high < 3 * low or held < FEWEST_VALUES else (low, high)
+
+
+def _measured(
+    test: HumpTest,
+    sample: Sample,
+    window: tuple[float, float],
+    peak: Excess | None,
+    generator: np.random.Generator,
+) -> HumpTest:
+    """Add the power law and any hump above it, with intervals from redraws of the counts."""
+    bins, seen = sample.binned(_BINS_PER_OCTAVE, window[0], 4 * peak.high if peak else window[1])
+    counts = np.vstack([seen, generator.poisson(seen, (_REDRAWS, len(seen)))])
+    inside = bins.lasts <= window[1] * (1 + 1e-9)
+    laws = fit_power_laws(bins, counts, inside)
+    prefactor = laws.prefactor(bins) / sample.size
+    test = replace(
         test,
         has_power_law=True,
-        exponent=line.exponent,
-        prefactor=line.prefactor,
-        window=line.window,
-        domain="I",
+        exponent=estimate_among(laws.exponents[0], laws.exponents[1:]),
+        prefactor=prefactor if 0 < prefactor < np.inf else None,
+        window=(float(bins.firsts[0]), float(min(bins.lasts[inside][-1], sample.values[-1]))),
     )
-
-
-def _with_peak(test: HumpTest, line: Line, excess: Excess) -> HumpTest:
-    test = _with_line(test, line)
-    humpiness, position = line.peak(excess.low, 2 * excess.high)
-    domain = hump_domain(humpiness.estimate)
-    if domain == "I":
+    if peak is None:
+        return test
+    near = (bins.lasts >= peak.low) & (bins.firsts <= 2 * peak.high)
+    heights, places, _ = find_peaks(bins, counts, laws, near, _BANDWIDTHS, _MARGIN)
+    humpiness, position = (estimate_among(each[0], each[1:]) for each in (heights, places))
+    if (domain := hump_domain(humpiness.estimate)) == "I":
         return test
     return replace(
         test, outcome="hump", has_hump=True, humpiness=humpiness, position=position, domain=domain
     )
 
 
-def _onset(sample: Sample) -> int:
-    """Return the m of a growth model with these degrees, overlooking a few stray low ones."""
-    fifth_percentile = sample.values[np.searchsorted(np.cumsum(sample.counts), 0.05 * sample.size)]
-    return int(min(fifth_percentile, sample.size // 2))
-
-
 def _barabasi_albert(n: int, m: int, seed: int, runner: Runner) -> Sample:
     """Return the mean counts of degrees over whole simulated networks."""
-    runs = run_ensemble(
-        BarabasiAlbert(m=m),
-        n,
-        replicates=max(_BASELINE_NODES // n, _FEWEST_BASELINE_NETWORKS),
-        seed=seed,
-        runner=runner,
-        label="hump-free networks",
-    )
+    model, count = BarabasiAlbert(m=m), max(_BASELINE_NODES // n, _FEWEST_BASELINE_NETWORKS)
+    runs = run_ensemble(model, n, replicates=count, seed=seed, runner=runner, label="baseline")
     shares = runs.degree_distribution
-    return Sample(values=np.arange(len(shares), dtype=np.float64), counts=n * shares, step=1)
+    return Sample(values=np.arange(len(shares), dtype=np.float64), counts=n * shares)
 
 
 def _density(sample: Sample) -> Density:
     if sample.size == 0:
         return Density()
-    bins = LogBins.spanning(sample.values[0], sample.values[-1], per_octave=4, step=sample.step)
-    counts = sample.counts_between(bins.edges)
+    bins, counts = sample.binned(per_octave=4)
     held = counts > 0
     return Density(
         centres=tuple(np.exp(bins.log_centres[held]).tolist()),

@@ -6,12 +6,11 @@ to any window lies above all that follows the window. The scan looks for the con
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import chdtrc, kl_div, xlogy
 
-from edgesat.measure.log_bins import LogBins, PowerLaws, Sample, fit_power_laws
+from edgesat.measure.log_bins import Sample, fit_power_laws
 from edgesat.network import FloatArray, IntArray
 
 FEWEST_VALUES, LEAST_SPAN = 30, 4
@@ -51,37 +50,25 @@ class Excess:
     p_value: float
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Scan:
     """A power law for every window of bins, from `starts` up to but without `stops`."""
 
-    bins: LogBins
-    counts: FloatArray
-    starts: IntArray
-    stops: IntArray
-    windows: np.ndarray
-    laws: PowerLaws
-
-    @classmethod
-    def of(cls, sample: Sample) -> "Scan":
+    def __init__(self, sample: Sample) -> None:
         """Scan a sample of at least `FEWEST_VALUES`."""
         anchor = sample.values[::-1][np.searchsorted(np.cumsum(sample.counts[::-1]), 10)]
         first = sample.values[np.searchsorted(sample.values, anchor / 2**_OCTAVES_BELOW)]
         last = min(8 * sample.values[-1], anchor * 2**_OCTAVES_ABOVE)
-        bins = LogBins.spanning(first, last, per_octave=_BINS_PER_OCTAVE, step=sample.step)
-        counts = sample.counts_between(bins.edges)
+        self.bins, self.counts = sample.binned(_BINS_PER_OCTAVE, first, last)
         # Windows begin and end on occupied bins: empty ones bear out no power law.
-        occupied = np.flatnonzero(counts)
+        occupied = np.flatnonzero(self.counts)
         firsts, lasts = np.triu_indices(len(occupied), 1)
         # Long windows that start a bin apart say the same, so over a wide range some are skipped.
         kept = (firsts % (1 + len(occupied) // 36) == 0) | (lasts - firsts <= 3 * _BINS_PER_OCTAVE)
-        starts, ends = occupied[firsts[kept]], occupied[lasts[kept]]
-        index = np.arange(len(counts))
-        windows = (index >= starts[:, None]) & (index <= ends[:, None])
-        laws = fit_power_laws(bins, counts, windows)
-        return cls(
-            bins=bins, counts=counts, starts=starts, stops=ends + 1, windows=windows, laws=laws
-        )
+        self.starts, self.stops = occupied[firsts[kept]], occupied[lasts[kept]] + 1
+        self.lows, self.highs = self.bins.firsts[self.starts], self.bins.lasts[self.stops - 1]
+        self.windows = self._mark(self.starts, self.stops)
+        self.laws = fit_power_laws(self.bins, self.counts, self.windows)
+        self.straight = self._straight_windows()
 
     def widest_straight_window(self, *, below: float) -> tuple[float, float]:
         """Return the ends of the widest straight window under an excess that starts at `below`."""
@@ -109,19 +96,17 @@ class Scan:
         Returns the p-value of the largest excess anywhere, and the strongest of those that end
         the tail and hold less than the power law does. What the `baseline` has does not count.
         """
-        rows, starts, stops = self._blocks_after(self._straight)
+        rows, starts, stops = self._blocks_after(self.straight)
         if len(rows) == 0:
             return 1.0, None
-        allowed = np.full(len(rows), 1 + _ALLOWED_EXCESS)
+        inherited = np.ones(len(rows))
         if baseline is not None:
             counts = baseline.counts_between(self.bins.edges)
             expected = fit_power_laws(self.bins, counts, self.windows).expected[rows]
             blocks = self._mark(starts, stops)
             predicted = (expected * blocks).sum(axis=1)
-            allowed = np.maximum(
-                allowed,
-                np.divide(blocks @ counts, predicted, out=allowed.copy(), where=predicted > 0),
-            )
+            np.divide(blocks @ counts, predicted, out=inherited, where=predicted > 0)
+        allowed = np.maximum(inherited, 1 + _ALLOWED_EXCESS)
         scores, loadings = self._compare(rows, starts, stops, allowed)
         below = np.concatenate([[0], np.cumsum(self.counts)])
         held, rest = below[stops] - below[starts], below[-1] - below[starts]
@@ -150,30 +135,24 @@ class Scan:
         )
 
     def _straight_below(self, value: float) -> IntArray:
-        return self._straight[self.bins.lasts[self.stops[self._straight] - 1] <= value]
-
-    def _spans(self) -> FloatArray:
-        return np.asarray(self.bins.lasts[self.stops - 1] / self.bins.firsts[self.starts])
+        return np.asarray(self.straight[self.highs[self.straight] <= value])
 
     def _widest(self, rows: IntArray) -> tuple[float, float]:
-        row = rows[np.argmax(self._spans()[rows])]
-        return float(self.bins.firsts[self.starts[row]]), float(
-            self.bins.lasts[self.stops[row] - 1]
-        )
+        row = rows[np.argmax(self.highs[rows] / self.lows[rows])]
+        return float(self.lows[row]), float(self.highs[row])
 
     def _mark(self, starts: IntArray, stops: IntArray) -> np.ndarray:
         index = np.arange(len(self.counts))
         return (index >= starts[:, None]) & (index < stops[:, None])
 
-    @cached_property
-    def _straight(self) -> IntArray:
+    def _straight_windows(self) -> IntArray:
         """The windows that are wide, well filled, falling and fitted by their power law."""
         sizes = self.stops - self.starts
         inside = self.counts * self.windows
         expected = self.laws.expected * self.windows
         misfits = (2 * kl_div(inside, expected) / (1 + _FORGIVEN_MISFIT**2 * expected)).sum(axis=1)
         return np.flatnonzero(
-            (self._spans() >= LEAST_SPAN * (1 - 1e-9))
+            (self.highs / self.lows >= LEAST_SPAN * (1 - 1e-9))
             & (sizes >= _LEAST_BINS)
             & (self.laws.totals >= FEWEST_VALUES)
             & (self.laws.exponents >= _LEAST_EXPONENT)
@@ -185,7 +164,7 @@ class Scan:
         windows, totals = self.windows[rows], self.laws.totals[rows]
         inside = self.counts * windows
         centres = (self.bins.firsts + self.bins.lasts) / 2
-        beyond = np.maximum(centres - self.bins.firsts[self.starts[rows], None], 0)
+        beyond = np.maximum(centres - self.lows[rows, None], 0)
         scales = (inside * beyond).sum(axis=1) / totals + self.bins.step / 2
         best = np.full(len(rows), -np.inf)
         for rate in np.linspace(0.05, 1.2, 24):  # 1 but for the window's end and the lattice.
@@ -193,8 +172,7 @@ class Scan:
             norms = np.log((np.exp(logs) * windows).sum(axis=1))
             best = np.maximum(best, (inside * logs).sum(axis=1) - totals * norms)
         own = xlogy(inside, self.laws.expected[rows] / totals[:, None]).sum(axis=1)
-        lead: FloatArray = own - best
-        return lead
+        return np.asarray(own - best)
 
     def _blocks_after(self, rows: IntArray) -> tuple[IntArray, IntArray, IntArray]:
         """Pair each window with blocks that start at the next occupied bin, or else at its end."""
@@ -216,9 +194,8 @@ class Scan:
         """
         x, blocks = self.bins.log_centres, self._mark(starts, stops)
         law = self.laws.expected[rows]
-        total, mean, variance = (
-            each[rows, None] for each in (self.laws.totals, self.laws.means, self.laws.variances)
-        )
+        moments = self.laws.totals, self.laws.means, self.laws.variances
+        total, mean, variance = (each[rows, None] for each in moments)
         predicted = (law * blocks).sum(axis=1, keepdims=True)
         reach = (law * blocks) @ x[:, None] / predicted - mean
         observed = blocks @ self.counts

@@ -42,10 +42,8 @@ def fit_power_law(values: FloatArray, counts: FloatArray, *, discrete: bool) -> 
     (1.0, 2.088)
     """
     order, table = _coarse_to_fine(len(values)), np.zeros((3, len(values) + 1))
-    best, exponent, distance = search_xmin(values, counts, order, discrete, table)
-    return PowerLaw(
-        xmin=float(values[best]), exponent=exponent, distance=distance, discrete=discrete
-    )
+    best, exponent, gap = search_xmin(values, counts, order, discrete, table)
+    return PowerLaw(xmin=float(values[best]), exponent=exponent, distance=gap, discrete=discrete)
 
 
 @lru_cache(maxsize=32)
@@ -117,11 +115,9 @@ def _refit_resamples(sample: Sample, law: PowerLaw, task: tuple[int, int]) -> li
     refits = []
     for counts, own in zip(resamples[:, :-1], np.split(drawn, beyond.cumsum()[:-1]), strict=True):
         stop_if_abandoned()
-        seen = counts > 0
-        values, tallies = listed[seen], counts[seen]
-        if len(own):
-            more, repeats = np.unique(own, return_counts=True)
-            values, tallies = np.concatenate((values, more)), np.concatenate((tallies, repeats))
+        more, repeats = np.unique(own, return_counts=True)
+        values = np.concatenate((listed[counts > 0], more))
+        tallies = np.concatenate((counts[counts > 0], repeats), dtype=np.float64)
         if len(values) > 1:
             refits.append(fit_power_law(values, tallies, discrete=law.discrete))
         else:

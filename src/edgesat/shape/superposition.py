@@ -1,37 +1,31 @@
 """A distribution as a weighted sum of a few (p, m) prototypes (the paper's Fig. 2)."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 from scipy.special import chdtrc, xlogy
 
-from edgesat.measure.log_bins import LogBins, Sample, tally
-from edgesat.network import Data, FloatArray
-from edgesat.shape.mixture import Mixture
-from edgesat.shape.prototype_search import Setting, cell_edges, refit
-from edgesat.shape.prototypes import (
-    M_VALUES,
-    OCTAVES_OF_P,
-    SIMULATED_NODES,
-    STEPS_PER_OCTAVE,
-    prototypes_of_size,
-)
-from edgesat.shape.quantity import Quantity, quantity_of
+from edgesat.measure.log_bins import Quantity, Sample
+from edgesat.network import FloatArray
+from edgesat.shape import prototypes
+from edgesat.shape.mixture import Mixture, best_mixtures, improve
+from edgesat.shape.prototypes import PAPER_NODES, Prototypes
 from edgesat.support.display import shown
 from edgesat.support.estimate import LEVEL, Estimate, estimate_among
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 
 FEWEST_NODES, MOST_NODES = 10, 20_000
-MOST_PROTOTYPES = 6
-PAPER_NODES = 1000
 
 _MOST_NODES_FOR_COUNTS = 5000
 # A sample's largest value is noisy, so the value for which k_max stands is fitted around it.
 _SCALES = 2.0 ** np.r_[np.linspace(-2.5, -1, 6, endpoint=False), np.linspace(-1, 0.5, 19)]
 # The last cell hides how far its values reach, so those beyond every prototype are counted.
 _REACH, _MOST_BEYOND_REACH = 1.25, 2
+_FEWEST_IN_CELL, _MOST_CELLS = 8, 40
+_REDRAWS = 79
 _WIDEST_RATIO = 5
 
 
@@ -102,126 +96,147 @@ class Superposition:
 
 
 def find_superposition(
-    data: Data, *, most: int, nodes: int | None, seed: int, runner: Runner
+    sample: Sample, seed: int, runner: Runner, *, most: int, nodes: int | None
 ) -> Superposition:
     """Fit sums of up to `most` prototypes, choose one by BIC, and test it."""
-    seed, quantity, sample = derive_seed(seed, "superposition"), quantity_of(data), tally(data)
-    edges = cell_edges(sample)
-    sizes, scales = _sizes_and_scales(sample, nodes, may_rescale=quantity == "value")
+    found = Superposition(outcome="too_few", n=sample.size, quantity=sample.quantity)
+    edges, (sizes, scales) = _cell_edges(sample), _sizes_and_scales(sample, nodes)
     # A test needs more cells than parameters: 3 for each prototype, less a weight, and the total.
     shared = int(len(sizes) * len(scales) > 1)
     most = min(most, (len(edges) - shared) // 3)
     if most < 1:
-        return Superposition(outcome="too_few", n=sample.size, quantity=quantity)
+        return found
 
     # A last, empty cell above the largest value counts twice: its place came from the data.
     edges = np.append(edges, np.nextafter(sample.values[-1] + sample.step / 2, np.inf))
     # The prototypes are noisy too, which caps what any number of values can show.
-    worth = 1 / (1 / sample.size + 1 / SIMULATED_NODES)
+    worth = 1 / (1 / sample.size + 1 / prototypes.SIMULATED_NODES)
     counts = sample.counts_between(np.r_[0, edges, np.inf]) * (worth / sample.size)
-    grids = [prototypes_of_size(size, runner) for size in sizes]
-    settings = [
-        Setting.search(grid, scale, edges, counts, most) for grid in grids for scale in scales
-    ]
-    scores = np.array([[each.log_likelihood for each in one.mixtures] for one in settings])
+    unscaled = [prototypes.prototypes_of_size(size, runner) for size in sizes]
+    grids = [replace(grid, scale=scale) for grid in unscaled for scale in scales]
+    searches = [_Search(grid, edges, counts, most) for grid in grids]
+    scores = np.array([[each.log_likelihood for each in one.mixtures] for one in searches])
     parameters = 3 * np.arange(1, most + 1) - 1 + shared
     bic = parameters * np.log(worth) - 2 * scores.max(axis=0)
-    freedom = len(counts) - parameters
-    deviances = 2 * (xlogy(counts, counts / worth).sum() - scores.max(axis=0))
     chosen = int(np.argmin(bic))
-    setting = settings[int(np.argmax(scores[:, chosen]))]
-    mixture = setting.mixtures[chosen]
-    p_value = float(chdtrc(freedom[chosen], max(deviances[chosen], 0)))
-    ks = _ks_distance(sample, setting, mixture)
+    best = searches[int(np.argmax(scores[:, chosen]))]
+    mixture = best.mixtures[chosen]
+    deviance = 2 * (xlogy(counts, counts / worth).sum() - mixture.log_likelihood)
+    p_value = float(chdtrc(len(counts) - parameters[chosen], max(deviance, 0)))
 
-    unreached = setting.parts_below(sample.values / _REACH, mixture).sum(axis=0) > 1 - 1e-9
-    beyond = round(sample.counts[unreached].sum())
+    def parts_below(points: FloatArray) -> FloatArray:
+        return mixture.weights[:, None] * best.grid.cumulative(mixture.rows, points)
+
+    beyond = round(sample.counts[parts_below(sample.values / _REACH).sum(axis=0) > 1 - 1e-9].sum())
     fits = p_value > LEVEL and beyond <= _MOST_BEYOND_REACH
-    found = _with_intervals(settings, setting, mixture, counts, seed) if fits else ()
-    return Superposition(
-        outcome="fits" if found else "rejected",
-        prototypes=found,
-        closest=() if found else _without_intervals(setting, mixture),
-        n_prototypes=chosen + 1,
+    refits = _refits(searches, chosen, counts, derive_seed(seed, "superposition")) if fits else []
+    parts = tuple(map(_prototype, np.dstack([best.parameters(mixture), *refits])))
+    return replace(
+        found,
+        outcome="fits" if fits else "rejected",
+        prototypes=parts if fits else (),
+        closest=() if fits else parts,
+        n_prototypes=len(parts),
         bic=tuple((bic - bic.min()).tolist()),
-        ks=ks,
+        ks=_ks_distance(sample, parts_below),
         p_value=p_value,
-        n=sample.size,
         n_beyond_reach=beyond,
-        nodes=setting.prototypes.nodes,
-        scale=setting.scale,
-        quantity=quantity,
-        curves=_curves(sample, setting, mixture),
+        nodes=best.grid.nodes,
+        scale=best.grid.scale,
+        curves=_curves(sample, parts_below),
     )
 
 
-def _sizes_and_scales(
-    sample: Sample, nodes: int | None, *, may_rescale: bool
-) -> tuple[list[int], list[float | None]]:
-    largest = sample.values.max(initial=0)
+class _Search:
+    """One grid's best mixtures of 1, 2, ... rows, for `counts` below, between and above `edges`."""
+
+    def __init__(self, grid: Prototypes, edges: FloatArray, counts: FloatArray, most: int) -> None:
+        exact = np.diff(grid.cumulative(range(len(grid.p)), edges), prepend=0, append=1)
+        # One value's share is spread over all cells, so that a stray cannot rule a prototype out.
+        stray = 1 / counts.sum()
+        self.grid, self.shares = grid, (1 - stray) * exact + stray / len(counts)
+        found = best_mixtures(self.shares, counts, grid.coarse, most)
+        self.mixtures = list(map(self.by_increasing_p, found))
+
+    def by_increasing_p(self, mixture: Mixture) -> Mixture:
+        order = np.argsort(self.grid.p[mixture.rows], kind="stable")
+        return mixture._replace(rows=mixture.rows[order], weights=mixture.weights[order])
+
+    def parameters(self, mixture: Mixture) -> FloatArray:
+        """Return a row of p, m and weight for each prototype."""
+        rows, weights, _ = self.by_increasing_p(mixture)
+        return np.column_stack([self.grid.p[rows], self.grid.m[rows], weights])
+
+
+def _refits(
+    searches: list[_Search], chosen: int, counts: FloatArray, seed: int
+) -> Iterator[FloatArray]:
+    """Fit the chosen number of prototypes to redrawn counts, each on the grid that suits them."""
+    starts = [(one, one.mixtures[chosen]) for one in searches]
+    log_shares = np.log([start.weights @ one.shares[start.rows] for one, start in starts])
+    generator = np.random.default_rng(derive_seed(seed, "redraws"))
+    for redrawn in generator.poisson(counts, (_REDRAWS, len(counts))).astype(np.float64):
+        search, start = starts[int(np.argmax(log_shares @ redrawn))]
+        yield search.parameters(improve(search.shares, redrawn, start))
+
+
+def _prototype(fits: FloatArray) -> Prototype:
+    """Sum up rows of p, m and weight, in which any refits follow the fit."""
+
+    def estimate(values: FloatArray, end_of_grid: float) -> Estimate:
+        """Leave a parameter open if its interval is wide, or reaches the end of the grid."""
+        found = estimate_among(values[0], values[-_REDRAWS:])
+        is_narrow = found.high < _WIDEST_RATIO * found.low
+        return replace(found, determined=is_narrow and end_of_grid not in (found.low, found.high))
+
+    p, m, weight = map(estimate, fits, (2.0**-prototypes.OCTAVES_OF_P, prototypes.M_VALUES[-1], 0))
+    if fits.shape[1] > 1:  # p may lie anywhere short of the next points of the grid.
+        step = 2 ** (1 / prototypes.STEPS_PER_OCTAVE)
+        p = replace(p, low=p.low / step, high=min(p.high * step, 1.0))
+    elif not m.determined:  # In a rejected sum, p only makes up for an m beyond the grid.
+        p = replace(p, determined=False)
+    return Prototype(p=p, m=m, weight=weight)
+
+
+def _cell_edges(sample: Sample, fewest: int = _FEWEST_IN_CELL) -> FloatArray:
+    """Return the borders of logarithmic cells, merged from the top until each is well filled."""
+    if sample.size == 0:
+        return np.empty(0)
+    bins, counts = sample.binned(per_octave=6)
+    edges, held = [], 0.0
+    for edge, count in zip(bins.edges[-2::-1], counts[::-1], strict=True):
+        held += count
+        if held >= fewest:
+            edges.append(edge)
+            held = 0
+    if len(edges) > _MOST_CELLS:
+        return _cell_edges(sample, fewest + fewest // 4)
+    return np.array(edges[:-1][::-1])
+
+
+def _sizes_and_scales(sample: Sample, nodes: int | None) -> tuple[list[int], list[float | None]]:
+    largest, may_rescale = sample.values.max(initial=0), sample.quantity == "value"
     limit = _MOST_NODES_FOR_COUNTS if may_rescale else MOST_NODES
     usual = {PAPER_NODES, min(sample.size, limit), min(sample.size // 2, limit)}
-    sizes = sorted(usual) if nodes is None else [int(nodes)]
+    sizes = [nodes] if nodes else sorted(usual)
     roomy = [size for size in sizes if size > largest and size >= FEWEST_NODES]
     if not may_rescale or (roomy and np.all(sample.values % 1 == 0)):
         return roomy or sizes[-1:], [None]
-    return [int(nodes or PAPER_NODES)], list((largest * _SCALES).tolist())
+    return [nodes or PAPER_NODES], list((largest * _SCALES).tolist())
 
 
-def _ks_distance(sample: Sample, setting: Setting, mixture: Mixture) -> float:
+def _ks_distance(sample: Sample, parts_below: Callable[[FloatArray], FloatArray]) -> float:
     up_to = np.cumsum(sample.counts) / sample.size
     points = np.r_[sample.values - sample.step / 2, sample.values + sample.step / 2]
-    fitted = setting.parts_below(points, mixture).sum(axis=0)
-    return float(np.abs(np.r_[0, up_to[:-1], up_to] - fitted).max())
+    return float(np.abs(np.r_[0, up_to[:-1], up_to] - parts_below(points).sum(axis=0)).max())
 
 
-def _curves(sample: Sample, setting: Setting, mixture: Mixture) -> Curves:
-    bins = LogBins.spanning(sample.values[0], sample.values[-1], per_octave=4, step=sample.step)
-    parts = np.diff(setting.parts_below(bins.edges, mixture)) / bins.widths
+def _curves(sample: Sample, parts_below: Callable[[FloatArray], FloatArray]) -> Curves:
+    bins, counts = sample.binned(per_octave=4)
+    parts = np.diff(parts_below(bins.edges)) / bins.widths
     return Curves(
         centres=tuple(np.exp(bins.log_centres).tolist()),
-        observed=tuple((sample.counts_between(bins.edges) / sample.size / bins.widths).tolist()),
+        observed=tuple((counts / sample.size / bins.widths).tolist()),
         fitted=tuple(parts.sum(axis=0).tolist()),
-        parts=tuple(tuple(part) for part in parts.tolist()),
+        parts=tuple(map(tuple, parts.tolist())),
     )
-
-
-def _without_intervals(setting: Setting, mixture: Mixture) -> tuple[Prototype, ...]:
-    columns = (
-        setting.prototypes.p[mixture.rows],
-        setting.prototypes.m[mixture.rows],
-        mixture.weights,
-    )
-    points = ([Estimate(estimate=x, low=x, high=x) for x in each.tolist()] for each in columns)
-    return tuple(Prototype(p=p, m=m, weight=weight) for p, m, weight in zip(*points, strict=True))
-
-
-def _with_intervals(
-    settings: list[Setting], setting: Setting, mixture: Mixture, counts: FloatArray, seed: int
-) -> tuple[Prototype, ...]:
-    generator = np.random.default_rng(derive_seed(seed, "redraws"))
-    fits = [(setting.prototypes, mixture), *refit(settings, len(mixture.rows), counts, generator)]
-    p = np.array([grid.p[fit.rows] for grid, fit in fits]).T
-    m = np.array([grid.m[fit.rows] for grid, fit in fits]).T
-    weights = np.array([fit.weights for _, fit in fits]).T
-    return tuple(
-        Prototype(
-            p=_widened(_estimate(one_p, 2.0**-OCTAVES_OF_P)),
-            m=_estimate(one_m, M_VALUES[-1]),
-            weight=_estimate(weight),
-        )
-        for one_p, one_m, weight in zip(p, m, weights, strict=True)
-    )
-
-
-def _estimate(fits: FloatArray, end_of_grid: float = np.nan) -> Estimate:
-    """Leave a parameter open if its interval is wide, or reaches the end of the grid."""
-    found = estimate_among(fits[0], fits[1:])
-    is_narrow = found.high < _WIDEST_RATIO * found.low
-    return replace(found, determined=is_narrow and end_of_grid not in (found.low, found.high))
-
-
-def _widened(p: Estimate) -> Estimate:
-    """Extend an interval to the next points of the grid: p may lie anywhere between."""
-    step = 2 ** (1 / STEPS_PER_OCTAVE)
-    return replace(p, low=p.low / step, high=min(p.high * step, 1.0))

@@ -6,11 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from edgesat.measure.log_bins import Sample, tally
-from edgesat.network import Data
+from edgesat.measure.log_bins import Quantity, Sample
 from edgesat.shape.hump_scan import FEWEST_VALUES, LEAST_SPAN
 from edgesat.shape.power_law import LARGEST_WHOLE, bootstrap_power_law, fit_power_law
-from edgesat.shape.quantity import Quantity, quantity_of
 from edgesat.shape.tail_rivals import LikelihoodRatio, compare_rivals
 from edgesat.support.display import shown
 from edgesat.support.parallel import Runner
@@ -20,9 +18,9 @@ TailVerdict = Literal["none", "rejected", "too_short", "rival_better", "undecide
 TAIL_LEVEL = 0.1
 """The classical level for this test, which errs against claiming a power law."""
 
-FEWEST_DISTINCT = 3
-FEWEST_REPLICATES, MOST_REPLICATES = 19, 1_000_000
+FEWEST_REPLICATES = 19
 
+_FEWEST_DISTINCT = 3
 _ENOUGH_IN_TAIL = 50
 _MOST_STRAYS = 9
 _POINTS_DRAWN = 200
@@ -76,24 +74,16 @@ class TailFit:
     @property
     def is_short(self) -> bool:
         """Whether the tail is too short for an exponent: in values, in span, or in precision."""
-        return (
-            self.verdict == "too_short"
-            or self.xmin is None
-            or self.n_tail is None
-            or self.n_tail < FEWEST_VALUES
-            or self.values[-1] < LEAST_SPAN * self.xmin
-            or (self.n_tail < _ENOUGH_IN_TAIL and self._is_vague)
-        )
-
-    @property
-    def _is_vague(self) -> bool:
-        """Whether two errors would take the exponent down to 1, where there is no such law."""
-        return (self.exponent or 0) - 2 * (self.exponent_error or 0) <= 1
+        if self.verdict == "too_short" or self.xmin is None or self.n_tail is None:
+            return True
+        # Two errors would take the exponent down to 1, where there is no such law.
+        is_vague = (self.exponent or 0) - 2 * (self.exponent_error or 0) <= 1
+        fewest = _ENOUGH_IN_TAIL if is_vague else FEWEST_VALUES
+        return self.n_tail < fewest or self.values[-1] < LEAST_SPAN * self.xmin
 
 
-def find_tail(data: Data, *, replicates: int | None, seed: int, runner: Runner) -> TailFit:
+def find_tail(sample: Sample, seed: int, runner: Runner, *, replicates: int | None) -> TailFit:
     """Fit a power-law tail, test it by bootstrap, and compare it with other laws."""
-    sample = tally(data)
     whole = bool(np.all((sample.values % 1 == 0) & (sample.values < LARGEST_WHOLE)))
     values, at_least = _survival_points(sample)
     fit = TailFit(
@@ -101,7 +91,7 @@ def find_tail(data: Data, *, replicates: int | None, seed: int, runner: Runner) 
         n=sample.size,
         n_searched=sample.size,
         discrete=whole,
-        quantity=quantity_of(data),
+        quantity=sample.quantity,
         values=values,
         at_least=at_least,
     )
@@ -132,11 +122,9 @@ def find_tail(data: Data, *, replicates: int | None, seed: int, runner: Runner) 
 
 def _is_nearly_constant(sample: Sample) -> bool:
     """Whether nothing reaches twice the median, or all but a few strays are equal."""
-    if len(sample.values) < FEWEST_DISTINCT:
+    if len(sample.values) < _FEWEST_DISTINCT or sample.values[-1] < 2 * sample.quantile(0.5):
         return True
-    median = sample.values[np.searchsorted(np.cumsum(sample.counts), sample.size / 2)]
-    strays = sample.size - sample.counts.max()
-    return bool(sample.values[-1] < 2 * median or strays <= min(_MOST_STRAYS, sample.size / 20))
+    return bool(sample.size - sample.counts.max() <= min(_MOST_STRAYS, sample.size / 20))
 
 
 def _default_replicates(distinct: int) -> int:

@@ -15,6 +15,8 @@ from scipy import special
 from edgesat.network import FloatArray
 from edgesat.support.estimate import LEVEL
 
+Side = Literal["power_law", "rival", "neither"]
+
 _TERMS_SUMMED = 1000
 _LOG_STEP = 0.01
 _MOST_STEPS = 200
@@ -31,7 +33,7 @@ class LikelihoodRatio:
 
     log_ratio: float
     p_value: float
-    favours: Literal["power_law", "rival", "neither"]
+    favours: Side
 
 
 def compare_rivals(
@@ -60,7 +62,11 @@ def compare_rivals(
             weights, gaps = np.exp(on_grid[held]), rows[:, len(seen) :][:, held] - 1
             gradient = gaps @ weights
             centred = (gaps - gradient[:, None]) * np.sqrt(weights)
-            step = _newton_step(centred @ centred.T, gradient, floor=-0.9 * at[-1])
+            curvature = centred @ centred.T
+            step = np.linalg.pinv(curvature) @ gradient
+            if step[-1] < (floor := -0.9 * at[-1]):  # Take the best step that stops there.
+                step[:-1] = (gradient[:-1] - curvature[:-1, -1] * floor) / curvature[0, 0]
+                step[-1] = floor
             if step @ gradient * counts.sum() < _NEGLIGIBLE_GAIN / 100:
                 break
             while shares @ ((trial := log_densities((at + step) @ rows))[0] - own) < 0:
@@ -83,15 +89,6 @@ def compare_rivals(
     }
 
 
-def _newton_step(curvature: FloatArray, gradient: FloatArray, *, floor: float) -> FloatArray:
-    """Return the best step whose last part is at least `floor`."""
-    step: FloatArray = np.linalg.pinv(curvature) @ gradient
-    if step[-1] < floor:
-        step[:-1] = (gradient[:-1] - curvature[:-1, -1] * floor) / curvature[0, 0]
-        step[-1] = floor
-    return step
-
-
 def _quadrature(xmin: float, discrete: bool) -> tuple[FloatArray, FloatArray]:
     """Return points t and log weights that sum, or integrate, a density over x from `xmin` on."""
     summed = np.log1p(np.arange(_TERMS_SUMMED if discrete else 0) / xmin)
@@ -112,7 +109,5 @@ def _test(gaps: FloatArray, counts: FloatArray, *, nested: bool) -> LikelihoodRa
     else:
         spread = math.sqrt(2 * counts @ (gaps - log_ratio / counts.sum()) ** 2)
         p_value = math.erfc(abs(log_ratio) / spread) if spread else 0.0
-    side: Literal["power_law", "rival"] = "power_law" if log_ratio > 0 else "rival"
-    return LikelihoodRatio(
-        log_ratio=log_ratio, p_value=p_value, favours=side if p_value <= LEVEL else "neither"
-    )
+    side: Side = "neither" if p_value > LEVEL else "power_law" if log_ratio > 0 else "rival"
+    return LikelihoodRatio(log_ratio=log_ratio, p_value=p_value, favours=side)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logsumexp
 
-from edgesat.measure.log_bins import LogBins, Sample
+from edgesat.measure.log_bins import Sample
 from edgesat.network import FloatArray
 
 _BINS_PER_OCTAVE = 8
@@ -23,10 +23,8 @@ def lead_over_two_modes(sample: Sample, first: float, median: float) -> float:
     grid of shapes. A window below the pile could not decide, since a bell's flank straightens any
     body that it overlaps.
     """
-    last = max(sample.values[-1], 4 * median)
-    bins = LogBins.spanning(first, last, per_octave=_BINS_PER_OCTAVE, step=sample.step)
-    counts, x = sample.counts_between(bins.edges), np.exp(bins.log_centres) / median
-    held = counts > 0
+    bins, counts = sample.binned(_BINS_PER_OCTAVE, first, max(sample.values[-1], 4 * median))
+    x, held = np.exp(bins.log_centres) / median, counts > 0
 
     def shares(log_densities: FloatArray) -> FloatArray:
         each = bins.widths * np.exp(log_densities - log_densities.max(axis=-1, keepdims=True))

@@ -108,7 +108,8 @@ def fit_broken_power_law(
     )
     best = min((least_squares(residuals, start) for start in starts), key=lambda fit: fit.cost)
     law = _law(best.x, log_error=float(np.sqrt(2 * best.cost)))
-    if sum(_spans_crossover(law, time, curve) for time, curve in saturation.items()) < 2:
+    below = np.array([np.sum(k[t == time] <= law.crossover(time)) for time in saturation])
+    if np.sum(np.minimum(below, sizes - below) >= _FEWEST_ON_A_SIDE) < 2:
         raise too_little
     return law
 
@@ -124,8 +125,3 @@ def _law(values: FloatArray, log_error: float | None = None) -> BrokenPowerLaw:
         lambda_=lambda_,
         log_error=log_error,
     )
-
-
-def _spans_crossover(law: BrokenPowerLaw, t: int, curve: SaturationCurve) -> bool:
-    below = int(np.count_nonzero(curve.degrees <= law.crossover(t)))
-    return min(below, len(curve.degrees) - below) >= _FEWEST_ON_A_SIDE

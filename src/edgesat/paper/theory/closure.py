@@ -9,7 +9,7 @@ import numpy as np
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray
 from edgesat.paper.theory.continuity import solve_continuity
-from edgesat.paper.theory.rate_equation import check_time, checked_parameters
+from edgesat.paper.theory.rate_equation import checked_parameters, count_at, place_among
 from edgesat.support.display import shown
 from edgesat.support.parallel import stop_if_abandoned
 
@@ -52,27 +52,18 @@ class Closure:
 
     def edge_count(self, t: float) -> float:
         """K(t), for t from m + 1 to n."""
-        earlier, share = self._locate(t)
-        before, after = self.edge_counts[earlier : earlier + 2]
-        return float(before ** (1 - share) * after**share)
+        return count_at(self.times, self.edge_counts, t)
 
     def saturation(self, degrees: FloatArray, t: float) -> FloatArray:
         """F(k,t), for degrees above 0 and t from m + 1 to n."""
-        earlier, share = self._locate(t)
-        log_degrees = np.log(degrees)
+        place, log_degrees = place_among(self.times, t), np.log(degrees)
+        earlier = min(int(place), len(self.times) - 2)
         before, after = (
             # Below the youngest cohort, F is in proportion to k.
             np.interp(log_degrees, log_k, log_f) + np.minimum(log_degrees - log_k[0], 0)
             for log_k, log_f in self.curves[earlier : earlier + 2]
         )
-        return np.asarray(np.exp((1 - share) * before + share * after))
-
-    def _locate(self, t: float) -> tuple[int, float]:
-        """Find the solved time at or before t, and how far t lies towards the next in log t."""
-        check_time(t, self.m, self.n)
-        earlier = int(np.searchsorted(self.times[1:-1], t, side="right"))
-        before, after = self.times[earlier : earlier + 2]
-        return earlier, math.log(t / before) / math.log(after / before)
+        return np.asarray(np.exp(before + (place - earlier) * (after - before)))
 
 
 def solve_closure(n: int, *, p: float | str, m: int) -> Closure:
@@ -110,14 +101,8 @@ def solve_closure(n: int, *, p: float | str, m: int) -> Closure:
         times.append(times[-1] + size)
         edge_counts.append(cohorts.n_edges())
         curves.append(cohorts.saturation_curve())
-    return Closure(
-        n=n,
-        p=p,
-        m=m,
-        times=np.array(times),
-        edge_counts=np.array(edge_counts),
-        curves=tuple(curves),
-    )
+    counts = np.array(edge_counts)
+    return Closure(n=n, p=p, m=m, times=np.array(times), edge_counts=counts, curves=tuple(curves))
 
 
 class _Cohorts:

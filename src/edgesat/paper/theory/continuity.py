@@ -45,10 +45,8 @@ def solve_continuity(
     """
     n, p, m = checked_parameters(n, p, m)
     if n * (m + 1 / p) > _MOST_STEPS_OF_GROWTH:
-        raise ParameterError(
-            f"P(k) is solved for n (m + 1/p) up to {_MOST_STEPS_OF_GROWTH:,}, "
-            f"got n={n}, m={m} and p={p:g}"
-        )
+        limit = f"P(k) is solved for n (m + 1/p) up to {_MOST_STEPS_OF_GROWTH:,}"
+        raise ParameterError(f"{limit}, got n={n}, m={m} and p={p:g}")
     counts = np.zeros(m + 1)
     counts[m] = m + 1
     t = float(m + 1)
@@ -97,9 +95,7 @@ def distribution_gap(first: FloatArray, second: FloatArray) -> float:
     >>> distribution_gap(np.array([0.5, 0.5]), np.array([0.5, 0.25, 0.25]))
     0.25
     """
-    difference = np.zeros(max(len(first), len(second)))
-    difference[: len(first)] += first
-    difference[: len(second)] -= second
+    difference = np.pad(first, (0, len(second))) - np.pad(second, (0, len(first)))
     return float(np.abs(np.cumsum(difference)).max())
 
 
@@ -120,16 +116,13 @@ def _advance(
 
     t = start
     while t < end:
-        crowded = len(counts) <= ceiling and counts[-3:].sum() > _NEGLIGIBLE_NODES
-        if crowded:
+        if len(counts) <= ceiling and counts[-3:].sum() > _NEGLIGIBLE_NODES:
             counts = np.pad(counts, (0, min(len(counts) // 8 + 4, ceiling + 1 - len(counts))))
         if len(rates) != len(counts):
             degrees = np.arange(len(counts), dtype=np.float64)
-            moving = degrees[m:-1]
-            rates = np.zeros(len(counts))
-            rates[m:-1] = degree_rate(
-                moving, p=p, m=m, saturation=saturation(moving, middle), n_edges=1
-            )
+            blocked = saturation(degrees[m:-1], middle)
+            rates = degree_rate(degrees[m:-1], p=p, m=m, saturation=blocked, n_edges=1)
+            rates = np.pad(rates, (m, 1))
         steps_left = (end - t) * rates.max() / (degrees @ counts / 2) / _LARGEST_OUTFLOW
         step = (end - t) / max(1, math.ceil(steps_left))
         predicted = counts + step * change(counts)

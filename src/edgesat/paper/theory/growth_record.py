@@ -12,7 +12,7 @@ from edgesat.errors import ParameterError
 from edgesat.measure.saturation import SaturationCurve, pool_saturation, saturation_by_degree
 from edgesat.models.saturation import Saturation
 from edgesat.network import FloatArray, IntArray, Network
-from edgesat.paper.theory.rate_equation import Trajectories, check_time, checked_times
+from edgesat.paper.theory.rate_equation import Trajectories, checked_times, count_at
 from edgesat.support.checks import newcomer_probability, whole_number
 from edgesat.support.display import shown
 from edgesat.support.parallel import Runner
@@ -51,9 +51,7 @@ class GrowthRecord:
 
     def edge_count(self, t: float) -> float:
         """The mean K(t), interpolated on logarithmic axes, for t from m + 1 to n."""
-        check_time(t, self.m, self.n)
-        log_times = np.log(self.trajectories.times)
-        return float(np.exp(np.interp(np.log(t), log_times, np.log(self.edge_counts))))
+        return count_at(self.trajectories.times, self.edge_counts, t)
 
     def degree_distribution(self, t: int) -> FloatArray:
         """The mean P(k,t), indexed by k, at one of the times in `saturation`."""
@@ -114,6 +112,7 @@ def record_growth(
         )
     curves, degrees, edge_counts = zip(*histories, strict=True)
     curves_at = dict(zip(snapshots.tolist(), zip(*curves, strict=True), strict=True))
+    largest = np.mean([[curve.degrees[-1] for curve in each] for each in curves], axis=0)
     mean_degrees = np.where(traced >= followed[:, None], np.mean(degrees, axis=0), np.nan)
     return GrowthRecord(
         n=n,
@@ -122,10 +121,7 @@ def record_growth(
         replicates=replicates,
         seed=seed,
         saturation={t: pool_saturation(each) for t, each in curves_at.items()},
-        largest_degrees={
-            t: float(np.mean([curve.degrees[-1] for curve in each]))
-            for t, each in curves_at.items()
-        },
+        largest_degrees=dict(zip(curves_at, largest.tolist(), strict=True)),
         trajectories=Trajectories(joined=followed, times=traced, degrees=mean_degrees),
         edge_counts=np.mean(edge_counts, axis=0),
     )

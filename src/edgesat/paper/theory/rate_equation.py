@@ -1,11 +1,11 @@
 """The rate equation for one node's degree: Eq. 3 of the paper."""
 
 import itertools
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.integrate import solve_ivp
 
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray
@@ -18,11 +18,7 @@ SaturationFunction = Callable[[FloatArray, float], FloatArray]
 EdgeCountFunction = Callable[[float], float]
 """K(t), the number of edges when there are t nodes."""
 
-SMALLEST_P = 1e-4
-"""The equations are solved for p from here up. Their cost grows as 1/p."""
-
-_TIME_STEP = 0.02  # In log t.
-_LARGEST_GROWTH = 0.2  # In log k, for an unsaturated node in one step.
+_SMALLEST_P = 1e-4  # The cost of the equations grows as 1/p.
 
 
 @shown
@@ -50,17 +46,21 @@ def checked_parameters(n: int, p: float | str, m: int) -> tuple[int, float, int]
     m = whole_number("m", m, least=1)
     n = whole_number("n", n, least=m + 2)
     p = newcomer_probability(p)
-    if p < SMALLEST_P:
-        raise ParameterError(
-            f"the equations are solved for p of at least {SMALLEST_P:g}, got {p:g}"
-        )
+    if p < _SMALLEST_P:
+        raise ParameterError(f"the equations need a p of at least {_SMALLEST_P:g}, got {p:g}")
     return n, p, m
 
 
-def check_time(t: float, m: int, n: int) -> None:
-    """Refuse a time outside the growth, by more than rounding."""
-    if not m + 1 <= round(t, 6) <= n:
-        raise ParameterError(f"t must be from {m + 1} to {n}, got {t}")
+def place_among(times: IntArray, t: float) -> float:
+    """Return where t lies among rising `times`, as an index that is interpolated in log t."""
+    if not times[0] <= round(t, 6) <= times[-1]:
+        raise ParameterError(f"t must be from {times[0]} to {times[-1]}, got {t}")
+    return float(np.interp(np.log(t), np.log(times), np.arange(len(times))))
+
+
+def count_at(times: IntArray, counts: FloatArray, t: float) -> float:
+    """Interpolate `counts` on logarithmic axes."""
+    return float(np.exp(np.interp(place_among(times, t), np.arange(len(times)), np.log(counts))))
 
 
 def checked_times(name: str, times: Iterable[int] | int, *, first: int, last: int) -> IntArray:
@@ -95,7 +95,7 @@ def solve_rate_equation(
     edge_count: EdgeCountFunction,
     times: Iterable[int] | None = None,
 ) -> Trajectories:
-    """Integrate Eq. 3 from k(s,s) = m to t = n, by fourth-order Runge–Kutta.
+    """Integrate Eq. 3 from k(s,s) = m to t = n, by a Runge–Kutta method of order 5(4).
 
     Parameters
     ----------
@@ -125,33 +125,14 @@ def solve_rate_equation(
         times = {*arrivals, *np.geomspace(arrivals[0], n, 100).round()}
     reported = checked_times("times", times, first=m + 1, last=n)
 
-    def rate(degrees: FloatArray, t: float) -> FloatArray:
-        blocked = saturation(degrees, t)
-        return degree_rate(degrees, p=p, m=m, saturation=blocked, n_edges=edge_count(t))
+    def growth(t: float, log_degrees: FloatArray) -> FloatArray:
+        k = np.exp(log_degrees)
+        return degree_rate(k, p=p, m=m, saturation=saturation(k, t), n_edges=edge_count(t)) / k
 
     stops = np.union1d(arrivals, reported)
-    table = np.full((len(arrivals), len(stops)), np.nan)
-    table[np.arange(len(arrivals)), np.searchsorted(stops, arrivals)] = m
+    table = np.where(stops == arrivals[:, None], m, np.nan)
     for column, (start, end) in enumerate(itertools.pairwise(stops.tolist())):
-        present = arrivals <= start
-        if not present.any():
-            continue
-        degrees, t = table[present, column], float(start)
-        while t < end:
-            fastest = (m / 2 + (1 - p) / p) / edge_count(t)
-            longest = min(_TIME_STEP * t, _LARGEST_GROWTH / fastest)
-            step = (end - t) / math.ceil((end - t) / longest)
-            degrees = _runge_kutta_step(rate, degrees, t, step)
-            t = min(t + step, end)
-        table[present, column + 1] = degrees
+        if (present := arrivals <= start).any():
+            logs = solve_ivp(growth, (start, end), np.log(table[present, column]), rtol=1e-7).y
+            table[present, column + 1] = np.exp(logs[:, -1])
     return Trajectories(joined=arrivals, times=reported, degrees=table[:, np.isin(stops, reported)])
-
-
-def _runge_kutta_step(
-    rate: Callable[[FloatArray, float], FloatArray], degrees: FloatArray, t: float, step: float
-) -> FloatArray:
-    first = rate(degrees, t)
-    second = rate(degrees + step / 2 * first, t + step / 2)
-    third = rate(degrees + step / 2 * second, t + step / 2)
-    fourth = rate(degrees + step * third, t + step)
-    return degrees + step / 6 * (first + 2 * second + 2 * third + fourth)

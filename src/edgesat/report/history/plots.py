@@ -11,7 +11,7 @@ from edgesat.errors import ParameterError
 from edgesat.history.outlook import BackTest, Outlook
 from edgesat.history.result import HistoryFit
 from edgesat.report.html import embed_plot
-from edgesat.report.shape.tail_plots import part_of
+from edgesat.report.shape.plots import part_of
 from edgesat.report.style import (
     ACCENT,
     BAND,

@@ -1,7 +1,5 @@
 """What `hump` found, for the terminal and as a page."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from edgesat.findings import Findings
@@ -16,10 +14,8 @@ if TYPE_CHECKING:
 def hump_facts(findings: Findings) -> list[tuple[str, str]]:
     """The evidence behind the answer, as labelled lines."""
     parts = {"Hump": findings.hump, "Tail": findings.tail, "Prototypes": findings.superposition}
-    return [
-        *((label, part.summary) for label, part in parts.items() if part),
-        *model_facts(findings),
-    ]
+    summaries = [(label, part.summary) for label, part in parts.items() if part]
+    return summaries + model_facts(findings)
 
 
 def summarise_hump(findings: Findings, width: int = WIDTH) -> str:
@@ -33,7 +29,7 @@ def summarise_hump(findings: Findings, width: int = WIDTH) -> str:
     return "\n\n".join(map("\n".join, blocks))
 
 
-def render_hump(findings: Findings, figure: Figure) -> str:
+def render_hump(findings: Findings, figure: "Figure") -> str:
     """The same as a self-contained page, with the figure and its caption."""
     from edgesat.report.html import embed, render
 

@@ -4,6 +4,7 @@ import polars as pl
 
 from edgesat.findings import Findings
 from edgesat.report.batch import Layout, estimate_cells, estimate_columns
+from edgesat.report.shape.summaries import written
 from edgesat.report.shape.text import fitted_parts, is_description, on_degrees, on_structure
 from edgesat.support.text import number
 
@@ -20,17 +21,17 @@ _COLUMNS: dict[str, type[pl.DataType]] = {
 def _cells(findings: Findings) -> dict[str, str | None]:
     test, fit, parts = findings.hump, findings.models.get("saturation"), fitted_parts(findings)
     assert test is not None
-    star = "*" * is_description(findings)
+    peak, star = test.position, "*" * is_description(findings)
     cells: dict[str, str | None] = {
         "Nodes": f"{findings.data.nodes:,}",
         "Shape": (test.lookalike or test.outcome).replace("_", " "),
         "Exponent": f"{test.exponent.estimate:.2f}" if test.exponent else None,
-        "Hump at": f"{test.written_position} ({test.domain})" if test.position else None,
+        "Hump at": f"{written(peak.estimate, test)} ({test.domain})" if peak else None,
     }
     for name in ("p", "m") if parts else ():
         values = (getattr(part, name) for part in parts)
-        written = (number(each.estimate, 2) if each.determined else "?" for each in values)
-        cells[name] = ", ".join(written) + star
+        figures = (number(each.estimate, 2) if each.determined else "?" for each in values)
+        cells[name] = ", ".join(figures) + star
     for heading, write in (("Degrees", on_degrees), ("Structure", on_structure)):
         cells[heading] = write(fit).replace("p-value ", "") if fit else None
     return cells
@@ -39,20 +40,20 @@ def _cells(findings: Findings) -> dict[str, str | None]:
 def _record(findings: Findings) -> dict[str, object]:
     test, tail, parts = findings.hump, findings.tail, fitted_parts(findings)
     assert test is not None
-    assert tail is not None
     record: dict[str, object] = {"lookalike": test.lookalike, "domain": test.domain}
     for name in ("exponent", "humpiness", "position"):
         record |= estimate_cells(name, getattr(test, name))
     for name in ("p", "m"):
         record |= estimate_cells(name, getattr(parts[0], name) if len(parts) == 1 else None)
     fit, standing = findings.models.get("saturation"), ("estimates", "description")
+    is_supported = tail and not tail.is_short and tail.verdict != "rejected"
     tested = fit or findings.superposition
     return record | {
         "p_and_m": standing[is_description(findings)] if parts else None,
         "p_value": tested and tested.p_value,
         "p_value_joint": fit and fit.p_value_joint,
         "hump_p_value": test.p_value,
-        "tail_exponent": None if tail.is_short or tail.verdict == "rejected" else tail.exponent,
+        "tail_exponent": tail.exponent if tail and is_supported else None,
     }
 
 

@@ -3,12 +3,13 @@
 import numpy as np
 
 from edgesat.findings import Findings
-from edgesat.report.shape.summaries import LOOKALIKES, parameters_label
+from edgesat.report.shape.summaries import LOOKALIKES, parameters_label, tail_doubt, written
 from edgesat.report.snapshot.verdict import structural_misses
 from edgesat.shape.superposition import Prototype
+from edgesat.shape.tail import TailFit
 from edgesat.snapshot.model_fit import ModelFit
 from edgesat.support.estimate import LEVEL, Estimate
-from edgesat.support.text import counted, interval, number, p_value, percent
+from edgesat.support.text import counted, number, p_value
 
 _MODEL = "the edge-saturation model"
 
@@ -32,8 +33,7 @@ def is_description(findings: Findings) -> bool:
 
 def shape_sentence(findings: Findings) -> str:
     """Say in one sentence what shape the data have, and what the paper's model makes of them."""
-    clauses = _shape(findings), _model(findings)
-    return "; ".join(filter(None, clauses)) + "."
+    return "; ".join(filter(None, (_shape(findings), _model(findings)))) + "."
 
 
 def _shape(findings: Findings) -> str:
@@ -43,47 +43,47 @@ def _shape(findings: Findings) -> str:
     if test.outcome == "too_few":
         return f"The {nouns} are too few ({sum(observed.counts)}) to show a power law or a hump"
     if test.exponent and test.position:
-        return (
-            f"The {nouns} follow a power law with exponent {test.exponent.estimate:.2f} that "
-            f"ends in a hump near {test.written_position} (domain {test.domain})"
-        )
-    ending = "no hump is resolved"
-    if test.lookalike:
-        ending += f" (an excess {LOOKALIKES[test.lookalike]})"
-    if tail and tail.verdict == "plausible" and tail.xmin:
-        law = f"exponent {tail.exponent:.2f} from {number(tail.xmin)} on"
-        return f"The {nouns} have a tail like a power law with {law}, and {ending}"
-    if test.exponent and test.window:
         law = f"a power law with exponent {test.exponent.estimate:.2f}"
+        peak = f"a hump near {written(test.position.estimate, test)} (domain {test.domain})"
+        return f"The {nouns} follow {law} that ends in {peak}"
+    excess = f" (an excess {LOOKALIKES[test.lookalike]})" if test.lookalike else ""
+    opening = f"No hump is resolved in the {nouns}{excess}"
+    if test.exponent and test.window:
         low, high = map(number, test.window)
-        return f"The {nouns} from {low} to {high} are near {law}, and {ending}"
-    ends = np.quantile(
-        observed.values, [0.05, 0.95], weights=observed.counts, method="inverted_cdf"
-    )
-    low, high = map(number, ends)
+        law = f"a power law from {low} to {high} (exponent {test.exponent.estimate:.2f})"
+        return f"{opening}, which fall roughly as {law}{_tail(tail)}"
+    if tail and tail.verdict == "plausible":
+        return opening + _tail(tail)
+    shares = np.cumsum(observed.counts) / sum(observed.counts)
+    low, high = (number(observed.values[at]) for at in np.searchsorted(shares, [0.05, 0.95]))
     spread = f"are {low}" if low == high else f"lie from {low} to {high}"
     return f"No power law, and so no hump, can be made out in the {nouns} (nine in ten {spread})"
+
+
+def _tail(tail: TailFit | None) -> str:
+    """A rough power law must not be quoted without what the strict test makes of it."""
+    if tail is None or tail.xmin is None:
+        return ""
+    if tail.verdict == "plausible":
+        law = f"exponent {tail.exponent:.2f} ± {tail.exponent_error:.2f}"
+        return f", and a strict power-law tail is plausible ({law} from {number(tail.xmin)} on)"
+    doubts = {"rejected": "fails a strict test of one", "too_short": "is too short to support one"}
+    return f", though their tail {doubts.get(tail.verdict) or tail_doubt(tail)}"
 
 
 def _model(findings: Findings) -> str:
     if not (parts := fitted_parts(findings)):
         return ""
-    at = " and ".join(parameters_label(part, weighted=len(parts) > 1) for part in parts)
-    if findings.superposition:
-        model = f"a sum of {len(parts)} prototypes of {_MODEL}" if len(parts) > 1 else _MODEL
-        if is_description(findings):
-            return f"{model} does not fit them (closest at {at})"
-        return f"{model} is consistent with them (parameters {at})"
-    fit = findings.models["saturation"]
-    if fit.p_value <= LEVEL:
-        return f"{_MODEL} does not fit them (closest at {at})"
-    if fit.rejected:
-        return (
-            f"{_MODEL} describes them (parameters {at}), but does not fit the network's structure"
-        )
-    plain = "; no saturation is needed" * (parts[0].p.high == 1)
-    structure = " and with the network's structure" * (fit.p_value_joint is not None)
-    return f"{_MODEL} is consistent with them{structure} (parameters {at}{plain})"
+    model = f"a sum of {len(parts)} prototypes of {_MODEL}" if len(parts) > 1 else _MODEL
+    at, fit = parameters_label(*parts), findings.models.get("saturation")
+    test = f"p-value {p_value(fit.p_value, replicates=fit.replicates)}; " if fit else ""
+    if fit.p_value <= LEVEL if fit else is_description(findings):
+        return f"{model} does not fit them ({test}closest parameters {at})"
+    plain = "; no saturation is needed" * all(part.p.high == 1 for part in parts)
+    passes = f"{model} is consistent with them ({test}parameters {at}{plain})"
+    if fit is None or fit.p_value_joint is None:
+        return passes
+    return f"{passes}{', but not' if fit.rejected else ' and'} with the network's structure"
 
 
 def model_facts(findings: Findings) -> list[tuple[str, str]]:
@@ -91,23 +91,17 @@ def model_facts(findings: Findings) -> list[tuple[str, str]]:
     parts, fit = fitted_parts(findings), findings.models.get("saturation")
     if not parts:
         return [("Model", findings.verdict.removeprefix(findings.shape).strip())]
+    parameters = f"{parameters_label(*parts, intervals=True)}, with 95% intervals"
     if is_description(findings):
-        at = "; ".join(parameters_label(part, weighted=len(parts) > 1) for part in parts)
-        parameters = f"{at}: a description only, since the model is rejected."
-    else:
-        each = (
-            f"{percent(part.weight.estimate)} with " * (len(parts) > 1)
-            + f"p = {interval(part.p, 2)}, m = {interval(part.m)}"
-            for part in parts
-        )
-        parameters = f"{'; '.join(each)}, with 95% intervals.".replace("= und", "und")
-    meanings = "p: the share of steps that add a node; m: the links that it brings."
-    facts = [("Model", f"{parameters} ({meanings})")]
+        parameters = f"{parameters_label(*parts)}: a description only, since the model is rejected"
+    meanings = "Here p is the share of steps that add a node, and m the links that it brings"
+    facts = [("Model", f"{parameters}. {meanings}.")]
     if fit is None:
         return facts
-    gaps = f"KS gap {fit.ks:.3f}, where {fit.ks_expected:.3f} is usual"
+    gaps = f"KS distance {fit.ks:.3f}, against {fit.ks_expected:.3f} for the model's own networks"
     if not fit.edges_in_reach:
-        gaps = f"it makes about {counted(round(fit.mean_edges), 'edge')} on so many nodes"
+        made = counted(round(fit.mean_edges), "edge")
+        gaps = f"the model cannot match the number of edges, and comes closest with about {made}"
     return [
         *facts,
         ("Degrees", f"{on_degrees(fit).capitalize()}: {gaps}."),
@@ -117,8 +111,8 @@ def model_facts(findings: Findings) -> list[tuple[str, str]]:
 
 def on_degrees(fit: ModelFit) -> str:
     """Write the outcome of the test of degrees."""
-    written = p_value(fit.p_value, replicates=fit.replicates)
-    return f"{'rejected' if fit.p_value <= LEVEL else 'passes'} (p-value {written})"
+    chance = p_value(fit.p_value, replicates=fit.replicates)
+    return f"{'rejected' if fit.p_value <= LEVEL else 'passes'} (p-value {chance})"
 
 
 def on_structure(fit: ModelFit) -> str:
@@ -132,4 +126,4 @@ def _misses(findings: Findings, fit: ModelFit) -> str:
     if fit.p_value_joint is None:
         return " without edges" if findings.data.kind == "degrees" else " in so large a network"
     misses = structural_misses(fit, findings.statistics, every=False) if fit.rejected else ""
-    return ", together with the degrees" + f": the network has {misses}" * bool(misses)
+    return " in a joint test with the degrees" + f": the network has {misses}" * bool(misses)
