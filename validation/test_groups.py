@@ -200,6 +200,20 @@ def test_power_for_the_papers_p_and_the_coverage_of_its_fit(monkeypatch):
     assert counts["rejected"] <= 0.08 * runs
 
 
+@pytest.mark.parametrize(("n", "p"), [(8, 0.4), (20, 0.9)])
+def test_the_average_p_is_too_high_where_networks_have_few_inside_edges(n, p, monkeypatch):
+    monkeypatch.setattr(effects, "MOST_EDGES", 0)
+    generator, fits = np.random.default_rng(8), []
+    for seed in range(50):
+        groups = [[es.grow(n, p=p, m=2, rng=generator) for _ in range(8)] for _ in range(2)]
+        fits += [group.paper for group in compare(*groups, seed=seed).groups.values()]
+    mean, rejected = np.mean([(fit.p.estimate, fit.rejected) for fit in fits], axis=0)
+    covered = np.mean([fit.p.low <= p <= fit.p.high for fit in fits])
+    print(f"{n} nodes, p = {p}: mean {mean:.2f}, covered {covered:.0%}, rejected {rejected:.0%}")
+    assert mean > p
+    assert rejected <= 0.1
+
+
 @pytest.mark.parametrize("shifted", [5, 30])
 def test_intervals_cover_all_differences_at_once(shifted):
     generator, covered = np.random.default_rng(9), []

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import edgesat as es
-from edgesat.api.sequence import assess_repeats, assess_sequence
+from edgesat.sequences.repeats import compare_repeats
+from edgesat.sequences.shuffles import shuffle_sequence
 from tests.recordings import (
     as_contacts,
     as_sequences,
@@ -35,7 +36,7 @@ WITHOUT_ORDER = {
 
 def answers(make, runs):
     generator, serial = np.random.default_rng(1), es.Runner(workers=1)
-    tests = (assess_sequence(as_sequences(*make(generator)), i, serial) for i in range(runs))
+    tests = (shuffle_sequence(as_sequences(*make(generator)), i, serial) for i in range(runs))
     return Counter(test.beyond_frequencies for test in tests)
 
 
@@ -62,7 +63,7 @@ def test_power_against_markov_chains(concentration, least):
 def test_repeats_under_the_papers_rule_and_with_loyalty(nodes, p, m, loyalty, runs):
     generator = np.random.default_rng(2)
     lists = (as_contacts(paper_contacts(generator, nodes, p, m, loyalty)) for _ in range(runs))
-    found = Counter(assess_repeats(each, seed).outcome for seed, each in enumerate(lists))
+    found = Counter(compare_repeats(each, seed).outcome for seed, each in enumerate(lists))
     print(f"{nodes} nodes, p = {p}, m = {m}, loyalty {loyalty}, of {runs}: {dict(found)}")
     rejected = 1 - found["as_predicted"] / runs
     assert rejected >= 0.9 if loyalty else 0.02 <= rejected <= 0.08

@@ -54,7 +54,10 @@ def connect(
         raise ClusterError(f"cannot reach a Dask scheduler at {address}: {cause}") from error
 
     try:
-        _check_installed(client)
+        # Ask with the standard library alone: a task that cannot be unpickled ends its worker.
+        for place, ask in (("the scheduler", client.run_on_scheduler), ("a worker", client.run)):
+            with _failing(f"{place} lacks edgesat; install version {__version__}", ImportError):
+                ask(pkgutil.resolve_name, "edgesat._version:__version__")
         if notify is not None and not client.nthreads():
             notify(f"The scheduler at {address} has no workers yet. Waiting for one.")
         yield _SameVersionExecutor(client.get_executor(pure=False))
@@ -74,13 +77,6 @@ def _failing(message: str, *causes: type[Exception]) -> Iterator[None]:
         yield
     except causes as error:
         raise ClusterError(message) from error
-
-
-def _check_installed(client: Any) -> None:
-    """Ask with the standard library alone: a task that cannot be unpickled ends its worker."""
-    for place, ask in (("the scheduler", client.run_on_scheduler), ("a worker", client.run)):
-        with _failing(f"{place} lacks edgesat; install version {__version__}", ImportError):
-            ask(pkgutil.resolve_name, "edgesat._version:__version__")
 
 
 @dataclass

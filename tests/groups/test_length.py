@@ -25,7 +25,7 @@ def test_sequences_are_cut_at_a_change_of_act_and_never_across_bouts():
     recordings, control = equalise(units_of(long, as_sequences([4, 2, 1, 2])), None)
     assert (control.clock, control.length, control.share_used) == ("transitions", 3, 0.8)
     assert [recording.length for recording in recordings] == [5, 3]
-    assert sorted(recordings[0].unit.data.degrees) == [0, 0, 0, 2, 2, 2]
+    assert sorted(recordings[0].data.degrees) == [0, 0, 0, 2, 2, 2]
     shares = {each.name: each.values.tolist() for each in sequence_features(recordings)}
     assert shares["s1 → s1"] == [1 / 5, 0]
     assert shares["s2 → s1"] == [0, 1 / 3]
@@ -38,7 +38,7 @@ def test_a_longer_contact_list_is_cut_to_the_network_of_its_start():
     short = as_contacts(contacts[:80])
     (cut, _), control = equalise(units_of(as_contacts(contacts), short), None)
     assert (control.clock, control.length) == ("contacts", 80)
-    assert (cut.unit.data.edges == short.edges).all()
+    assert (cut.data.edges == short.edges).all()
 
 
 def test_grown_networks_of_one_size_stay_whole_and_larger_ones_are_cut_to_it():
@@ -50,8 +50,8 @@ def test_grown_networks_of_one_size_stay_whole_and_larger_ones_are_cut_to_it():
         None,
     )
     assert (control.clock, control.length) == ("nodes", 30)
-    assert [each.unit.data.n_edges for each in recordings[:2]] == [g.n_edges for g in grown[:2]]
-    degrees = recordings[2].unit.data.degrees
+    assert [each.data.n_edges for each in recordings[:2]] == [g.n_edges for g in grown[:2]]
+    degrees = recordings[2].data.degrees
     assert (np.count_nonzero(degrees), degrees[29]) == (30, 3)
 
 
@@ -81,7 +81,7 @@ def test_a_cut_within_a_time_stamp_is_the_same_in_any_order_of_rows():
     def kept(edges):
         rows = "".join(f"n{a},n{b},1\n" for a, b in edges)
         whole = es.read(io.BytesIO(f"source,target,time\nx,y,0\n{rows}".encode()), time="time")
-        cut = equalise(units_of(whole), 20)[0][0].unit.data
+        cut = equalise(units_of(whole), 20)[0][0].data
         return {frozenset(cut.names[end] for end in edge) for edge in cut.edges}
 
     edges = sorted(nx.gnm_random_graph(14, 60, seed=1).edges)
@@ -106,7 +106,7 @@ def test_counts_are_thinned_to_one_total_and_other_weights_are_not():
     units = units_of(star(4, 2, 2), star(*[2] * 20))
     recordings, control = equalise(units, None)
     assert (control.clock, control.length, control.share_used) == ("counts", 4, 1 / 3)
-    assert [each.unit.data.n_edges for each in recordings] == [3, 4]
+    assert [each.data.n_edges for each in recordings] == [3, 4]
     assert equalise(units_of(star(1.5, 2), star(1, 2, 3)), None)[1].clock is None
     assert equalise(units_of(star(1, 1), star(1, 1, 1)), None)[1].clock is None
 
@@ -126,7 +126,7 @@ def test_a_cut_within_a_time_stamp_does_not_depend_on_the_order_of_rows():
     def kept(rows):
         data = es.as_network(rows, time="when")
         unit = Unit(group="all", name="one", animal=None, data=data)
-        cut = equalise([unit], 150, seed=1)[0][0].unit.data
+        cut = equalise([unit], 150, seed=1)[0][0].data
         return {frozenset(data.names[end] for end in edge) for edge in cut.edges.tolist()}
 
     assert kept(table.sort("a", "b")) == kept(table.sample(fraction=1, shuffle=True, seed=1))

@@ -7,7 +7,7 @@ from edgesat import InputError, as_data
 from edgesat.groups.design import plan_design
 from edgesat.groups.differences import find_differences
 from edgesat.groups.features import Feature
-from edgesat.groups.permutation import Measures, _Regression
+from edgesat.groups.permutation import _Regression
 from edgesat.groups.units import Unit
 
 ANY = as_data([1, 1])
@@ -23,12 +23,8 @@ def design_of(paired=None, **animals):
 
 
 def t_statistic(design, values, covariates=None):
-    measures = Measures(
-        values=values[:, None],
-        covariates=np.empty((len(values), 0)) if covariates is None else covariates[:, None],
-        families=np.zeros(1, int),
-        comparable=np.ones(len(design.pairs), bool),
-    )
+    covariates = np.empty((len(values), 0)) if covariates is None else covariates[:, None]
+    measures = values[:, None], covariates, np.ones(len(design.pairs), bool)
     regression = _Regression(design, measures, np.ones((len(values), 1)))
     differences, errors = regression(np.arange(len(values))[None])
     return (differences / errors)[0, 0, 0]

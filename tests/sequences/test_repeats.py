@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import msgspec
@@ -7,10 +8,11 @@ import pytest
 from scipy import stats
 
 import edgesat as es
-from edgesat.api.sequence import assess_repeats, assess_sequence
 from edgesat.report.html import render
-from edgesat.report.sequence import sequence_images
+from edgesat.report.sequence import sequence_images, summarise_repeats, summarise_sequence
 from edgesat.sequences import repeats
+from edgesat.sequences.repeats import compare_repeats
+from edgesat.sequences.shuffles import shuffle_sequence
 from tests.recordings import as_contacts, as_sequences, paper_contacts, zipf_draws
 
 
@@ -44,14 +46,14 @@ def test_the_papers_rule_passes_and_a_little_loyalty_fails():
     generator = np.random.default_rng(2)
 
     def run(loyalty):
-        return assess_repeats(as_contacts(paper_contacts(generator, 80, 0.1, 2, loyalty)), 1)
+        return compare_repeats(as_contacts(paper_contacts(generator, 80, 0.1, 2, loyalty)), 1)
 
     shares = [run(0).overall for _ in range(30)]
     scores = [(s.observed - s.predicted) / (s.high - s.predicted) * 1.96 for s in shares]
     assert stats.kstest(scores, "norm").pvalue > 0.01
     loyal = run(0.2)
     assert loyal.outcome == "more"
-    assert "more often" in loyal.summary
+    assert "more often" in summarise_repeats(loyal)
     for bins in (loyal.by_degree, loyal.over_time):
         assert sum(part.contacts for part in bins) == loyal.overall.contacts
     assert loyal.by_degree[0].predicted < loyal.by_degree[-1].predicted
@@ -59,20 +61,21 @@ def test_the_papers_rule_passes_and_a_little_loyalty_fails():
 
 
 def test_few_steps_give_no_p_value():
-    test = assess_repeats(as_sequences([0, 1, 2, 0, 1, 3, 0, 2]), 1)
+    test = compare_repeats(as_sequences([0, 1, 2, 0, 1, 3, 0, 2]), 1)
     assert (test.outcome, test.p_value) == ("too_few", None)
 
 
 def test_data_that_record_no_repeat_have_no_test():
-    assert assess_repeats(es.example("karate"), 1) is None
-    assert assess_repeats(as_contacts([(0, 1), (1, 2), (2, 3), (0, 2)]), 1) is None
+    assert compare_repeats(es.example("karate"), 1) is None
+    assert compare_repeats(as_contacts([(0, 1), (1, 2), (2, 3), (0, 2)]), 1) is None
 
 
 def test_the_report_shows_both_tests():
     network = as_sequences(zipf_draws(np.random.default_rng(3), 40, 600))
+    shuffled = shuffle_sequence(network, 1, es.Runner(workers=1))
     found = SimpleNamespace(
-        sequence=assess_sequence(network, 1, es.Runner(workers=1)),
-        repeats=assess_repeats(network, 1),
+        sequence=replace(shuffled, summary=summarise_sequence(shuffled)),
+        repeats=compare_repeats(network, 1),
     )
     images = sequence_images(found.sequence, found.repeats)
     page = render("report_sequence.html", found=found, images=images)

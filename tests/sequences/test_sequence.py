@@ -7,15 +7,15 @@ import pytest
 from scipy import stats
 
 import edgesat as es
-from edgesat.api.sequence import assess_sequence
-from edgesat.sequences.shuffles import Runs, SequenceTest
+from edgesat.report.sequence import summarise_sequence
+from edgesat.sequences.shuffles import Runs, SequenceTest, shuffle_sequence
 from tests.recordings import as_sequences, markov_chain, walk, zipf_draws
 
 SERIAL = es.Runner(workers=1)
 
 
 def assess(*bouts, seed=1):
-    return assess_sequence(as_sequences(*bouts), seed, SERIAL)
+    return shuffle_sequence(as_sequences(*bouts), seed, SERIAL)
 
 
 def test_shuffles_are_uniform_over_the_orders_without_runs():
@@ -47,7 +47,9 @@ def test_degrees_of_runs_are_those_that_reading_gives():
 def test_independent_zipf_draws_are_explained_by_their_frequencies():
     test = assess(zipf_draws(np.random.default_rng(1), 300, 20_000))
     assert test.beyond_frequencies == "no"
-    assert test.summary.startswith("The symbols' frequencies alone explain this network")
+    assert summarise_sequence(test).startswith(
+        "The symbols' frequencies alone explain this network"
+    )
     assert msgspec.json.decode(msgspec.json.encode(test), type=SequenceTest) == test
 
 
@@ -70,14 +72,16 @@ def test_a_markov_chain_is_beyond_frequencies():
 def test_what_a_shuffle_can_hardly_move_is_unknown(bouts):
     test = assess(*bouts)
     assert test.beyond_frequencies == "unknown"
-    assert "too short" in test.summary
+    assert "too short" in summarise_sequence(test)
 
 
 def test_workers_do_not_change_the_result():
     network = as_sequences(zipf_draws(np.random.default_rng(4), 30, 1500))
-    assert assess_sequence(network, 1, es.Runner(workers=2)) == assess_sequence(network, 1, SERIAL)
+    assert shuffle_sequence(network, 1, es.Runner(workers=2)) == shuffle_sequence(
+        network, 1, SERIAL
+    )
 
 
 def test_other_data_have_no_such_test():
-    assert assess_sequence(es.example("karate"), 1, SERIAL) is None
-    assert assess_sequence(es.as_data([1, 2, 1]), 1, SERIAL) is None
+    assert shuffle_sequence(es.example("karate"), 1, SERIAL) is None
+    assert es.fit([1, 2, 1], models=["random"], replicates=99, rng=1).findings.sequence is None

@@ -4,27 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Unpack
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Unpack
 
-import msgspec
 import polars as pl
 
-from edgesat.answers import Answer
+from edgesat.api.document import Document
 from edgesat.errors import ParameterError
 from edgesat.groups.compare import compare_units
 from edgesat.groups.length import Length
-from edgesat.groups.results import Difference, Group, GroupFindings
+from edgesat.groups.results import GroupFindings
 from edgesat.groups.units import gather_units
 from edgesat.io.options import Column, ReadOptions
-from edgesat.io.output import REPORT, PathLike, json_kind, write_result
+from edgesat.io.output import json_kind
 from edgesat.mechanisms.chosen import Names, as_names
-from edgesat.report.groups import page as groups_page
-from edgesat.report.groups import text as groups_text
+from edgesat.report.groups import page, tables, text
 from edgesat.report.style import axes_or_new
 from edgesat.support.checks import whole_number
 from edgesat.support.display import shown
 from edgesat.support.keywords import spell
+from edgesat.support.parallel import serial_blas
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, resolve_seed
 from edgesat.support.text import listed
@@ -33,106 +32,68 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-SAVED_COMPARISON = json_kind("comparison of groups", "p_value groups differences verdict seed")
-
 
 @shown
-@dataclass(frozen=True)
-class GroupComparison:
-    """What `compare_groups` found. `findings` holds all of it, as `to_dict` names it."""
+@dataclass(frozen=True, kw_only=True)
+class GroupComparison(GroupFindings, Document):
+    """What `compare_groups` found, under the keys of its JSON.
 
-    findings: GroupFindings
+    `verdict` is a few plain sentences, and `methods` a paragraph for a paper. `p_value` is of the
+    hypothesis that the groups do not differ at all; `differ` says whether a difference was found,
+    or is "unknown" where none could have been. `differences` has the clearest first, and `groups`
+    each group's units and its fit of the paper's model.
+    """
 
-    @property
-    def verdict(self) -> str:
-        """A few plain sentences."""
-        return self.findings.verdict
-
-    headline = verdict
-
-    @property
-    def p_value(self) -> float:
-        """Of the hypothesis that the groups do not differ at all."""
-        return self.findings.p_value
-
-    @property
-    def differ(self) -> Answer:
-        """Whether a difference was found; "unknown" where none could have been."""
-        return self.findings.differ
-
-    @property
-    def groups(self) -> dict[str, Group]:
-        """Each group's units, and the paper's model fitted to them together."""
-        return self.findings.groups
-
-    @property
-    def differences(self) -> tuple[Difference, ...]:
-        """One for each measure and pair of groups, the clearest first."""
-        return self.findings.differences
-
-    @property
-    def methods(self) -> str:
-        """A paragraph for a paper's methods."""
-        return self.findings.methods
-
-    def __str__(self) -> str:
-        return self.summary()
+    _saved_as = json_kind("comparison of groups", "p_value groups differences verdict seed")
+    headline = property(lambda self: self.verdict)
 
     def summary(self) -> str:
         """The text that ``edgesat compare`` prints."""
-        return groups_text.summarise_groups(self.findings)
+        return tables.summarise_groups(self)
+
+    __str__ = summary
 
     def table(self) -> pl.DataFrame:
         """The `differences`, a row each."""
-        return groups_text.differences_table(self.findings)
+        rows = [asdict(each) | {"at_equal": " ".join(each.at_equal)} for each in self.differences]
+        return pl.DataFrame(rows, schema=tables.DIFFERENCE_COLUMNS)
 
     def unit_table(self) -> pl.DataFrame:
         """A row for each unit and measure, for plots and models of your own."""
-        return groups_text.units_table(self.findings)
-
-    def to_json(self) -> str:
-        """Strict JSON, as ``edgesat compare --json`` prints it."""
-        return msgspec.json.encode(self.findings).decode()
-
-    def to_dict(self) -> dict[str, Any]:
-        """The same as `to_json`, as dictionaries and lists."""
-        return msgspec.json.decode(self.to_json(), type=dict[str, Any])
-
-    def save(self, path: PathLike, *, force: bool = False) -> None:
-        """Write the JSON. Without `force`, it replaces only another comparison's."""
-        write_result(path, self.to_json() + "\n", SAVED_COMPARISON, force=force)
-
-    def report(self, path: PathLike, *, force: bool = False) -> None:
-        """Write the self-contained HTML report. Without `force`, it replaces only a report."""
-        write_result(path, groups_page.render_groups(self.findings), REPORT, force=force)
+        rows = [
+            (name, unit.name, unit.animal, measure.kind, measure.name, value)
+            for name, group in self.groups.items()
+            for unit in group.units
+            for measure, value in zip(self.measures, unit.values, strict=True)
+        ]
+        return pl.DataFrame(rows, schema=tables.UNIT_COLUMNS, orient="row")
 
     def figure(self) -> Figure:
         """The report's figure: the survival functions, p and the clearest differences."""
-        return groups_page.draw_comparison(self.findings)
+        return page.draw_comparison(self)
 
     def plot(self, ax: Axes | None = None, *, measure: str | None = None) -> Axes:
         """Draw the groups' survival functions in their bands, or else each unit's `measure`."""
-        names = [each.name for each in self.findings.measures]
-        if measure is not None and measure not in names:
-            raise ParameterError(f"{measure!r} is not among the measures: {listed(names, most=12)}")
-        ax = axes_or_new(ax)
+        names = [each.name for each in self.measures]
         if measure is None:
-            groups_page.plot_groups(self.findings, ax)
-        else:
-            groups_page.plot_measure(self.findings, names.index(measure), ax)
-        return ax
+            return page.plot_groups(self, axes_or_new(ax))
+        if measure not in names:
+            raise ParameterError(f"{measure!r} is not among the measures: {listed(names, most=12)}")
+        return page.plot_measure(self, names.index(measure), axes_or_new(ax))
+
+    def _content(self) -> GroupFindings:
+        return GroupFindings(**vars(self))
+
+    findings = property(_content, doc="The plain values alone.")
+
+    def _page(self) -> str:
+        return page.render_groups(self)
 
     def _rows(self) -> Iterator[tuple[str, str]]:
-        for name, group in self.groups.items():
-            cells = zip(
-                groups_text.GROUP_HEADINGS, groups_text.group_cells(name, group), strict=True
-            )
-            yield name, "; ".join(f"{key}: {cell}" for key, cell in list(cells)[1:] if cell != "–")
-        for each in groups_text.leading(self.differences, 8, 3):
-            _, _, difference, _, chance = groups_text.difference_cells(self.findings, each)
+        for each in tables.leading(self.differences, 8, 3):
+            _, _, difference, _, chance = tables.difference_cells(self, each)
             yield each.label, f"{each.second} − {each.first}: {difference}; p-value {chance}"
-        for caution in self.findings.cautions:
-            yield "Caution", caution
+        yield from (("Caution", caution) for caution in self.cautions)
 
 
 def compare_groups(
@@ -145,6 +106,7 @@ def compare_groups(
     length: Length = None,
     attributes: Names = None,
     position: Names = None,
+    born: str | None = None,
     rng: RNGLike = None,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -169,7 +131,7 @@ def compare_groups(
     length : int or "whole", optional
         Cut sequences and timed edges to this many steps, and leave out shorter ones. By default
         networks are cut to the shortest, and acts are followed further.
-    attributes, position : list of str, optional
+    attributes, position, born : optional
         As for `fit`. Each unit's homophily, and the exponent of distance, are compared too.
     rng : int, SeedSequence or Generator, optional
         By default a seed is drawn. It is recorded in the result.
@@ -194,22 +156,8 @@ def compare_groups(
     seed = resolve_seed(rng)
     if length is not None and length != "whole":
         length = whole_number(f"unless it is whole, {spell('length').rstrip('=')}", length, least=2)
-    with running(workers, executor, progress) as runner:
-        units = gather_units(groups, group=group, unit=unit, animal=animal, reading=reading)
-        found = compare_units(
-            units,
-            paired=paired,
-            length=length,
-            seed=seed,
-            runner=runner,
-            attributes=as_names(attributes),
-            position=as_names(position),
-        )
-    return GroupComparison(
-        replace(
-            found,
-            verdict=groups_text.write_verdict(found),
-            cautions=tuple(groups_text.write_cautions(found)),
-            methods=groups_text.write_methods(found),
-        )
-    )
+    named = {"attributes": as_names(attributes), "position": as_names(position), "born": born}
+    with running(workers, executor, progress) as runner, serial_blas():
+        units = gather_units(groups, group, unit, animal, reading)
+        found = compare_units(units, paired, length, named, seed, runner)
+    return GroupComparison(**vars(found) | text.in_words(found))

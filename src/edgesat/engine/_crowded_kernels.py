@@ -8,58 +8,50 @@ linked one. The steps that this skips are counted by their expectation.
 import numpy as np
 
 from edgesat.engine._primitives import WORK_PER_CALL, draw_below, draw_uniform, pair_key
-from edgesat.support.jit import Array, Word, inlined, kernel
+from edgesat.support.jit import Array, kernel, part
 
 
-@inlined
-def _proposals_per_attempt(state: Array, largest: int) -> float:
-    rate: float = 2.0 * state[0].listed * (largest / state[0].length) ** 2
-    return rate
+@part
+def _proposals_per_attempt(now: Array, largest: int) -> float:
+    return float(2.0 * now.listed * (largest / now.length) ** 2)
 
 
-@inlined
-def _propose(
-    state: Array, ends: Array, free: Array, degrees: Array, largest: int, stream: Word
-) -> tuple[Word, int]:
-    """Link a free pair, or not; return the stream and the largest degree."""
-    now = state[0]
-    stream, index = draw_below(stream, now.listed)
+@part
+def _add_edge(now: Array, ends: Array, degrees: Array, one: int, other: int) -> None:
+    for node in np.int64(one), np.int64(other):
+        ends[now.length] = node
+        degrees[node] += 1
+        now.length += 1
+
+
+@part
+def _propose(now: Array, ends: Array, free: Array, degrees: Array, largest: int) -> int:
+    """Link a free pair, or not; return the largest degree."""
+    now.stream, index = draw_below(now.stream, now.listed)
     one, other = free[index] >> np.uint64(32), free[index] & np.uint64(0xFFFFFFFF)
-    stream, ticket = draw_below(stream, largest * largest)
-    if np.int64(ticket) < degrees[one] * degrees[other]:
-        now.listed -= 1
-        free[index] = free[now.listed]
-        ends[now.length], ends[now.length + 1] = one, other
-        now.length += 2
-        now.gains += 1
-        degrees[one] += 1
-        degrees[other] += 1
-        largest = max(largest, degrees[one], degrees[other])
-    return stream, largest
+    now.stream, ticket = draw_below(now.stream, largest * largest)
+    if np.int64(ticket) >= degrees[one] * degrees[other]:
+        return largest
+    now.listed, now.gains = now.listed - 1, now.gains + 1
+    free[index] = free[now.listed]
+    _add_edge(now, ends, degrees, one, other)
+    return int(max(largest, degrees[one], degrees[other]))
 
 
 @kernel
-def _join(state: Array, ends: Array, free: Array, degrees: Array, m: int, stream: Word) -> Word:
+def _join(now: Array, ends: Array, free: Array, degrees: Array, m: int) -> None:
     """Add a newcomer, and list the pairs that it leaves free."""
-    now = state[0]
-    node, before = now.nodes, now.length
-    chosen = np.zeros(node, np.bool_)
+    node, before, chosen = now.nodes, now.length, np.zeros(now.nodes, np.bool_)
     while now.length < before + 2 * m:
-        stream, position = draw_below(stream, before)
-        target = ends[position]
-        if not chosen[target]:
-            chosen[target] = True
-            degrees[target] += 1
-            ends[now.length], ends[now.length + 1] = node, target
-            now.length += 2
+        now.stream, position = draw_below(now.stream, before)
+        if not chosen[ends[position]]:
+            chosen[ends[position]] = True
+            _add_edge(now, ends, degrees, node, ends[position])
     for other in range(node):
         if not chosen[other]:
             free[now.listed] = pair_key(other, node)
             now.listed += 1
-    degrees[node] = m
-    now.nodes += 1
-    now.gains += 1
-    return stream
+    now.nodes, now.gains = node + 1, now.gains + 1
 
 
 @kernel
@@ -67,19 +59,16 @@ def grow_saturated(
     state: Array, ends: Array, free: Array, degrees: Array, n: int, m: int, p: float
 ) -> None:
     """The paper's rule, where p is so small that the network stays nearly complete."""
-    now = state[0]
-    stream, largest, work = now.stream, degrees.max(), 0
+    now, largest, work = state[0], degrees.max(), 0
     while now.nodes < n and work < WORK_PER_CALL:
-        work += 1
-        events_per_step = p + (1.0 - p) * _proposals_per_attempt(state, largest)
+        events_per_step = p + (1.0 - p) * _proposals_per_attempt(now, largest)
         now.steps += 1.0 / events_per_step
-        stream, uniform = draw_uniform(stream)
+        now.stream, uniform = draw_uniform(now.stream)
         if now.listed == 0 or uniform * events_per_step < p:
-            stream = _join(state, ends, free, degrees, m, stream)
+            _join(now, ends, free, degrees, m)
             largest, work = degrees.max(), work + now.nodes
         else:
-            stream, largest = _propose(state, ends, free, degrees, largest, stream)
-    now.stream = stream
+            largest, work = _propose(now, ends, free, degrees, largest), work + 1
 
 
 @kernel
@@ -87,19 +76,16 @@ def grow_crowded_web(
     state: Array, ends: Array, free: Array, degrees: Array, n: int, c: float
 ) -> None:
     """The word web, where c is so large that few pairs stay free."""
-    now = state[0]
-    stream, largest, work = now.stream, degrees.max(), 0
+    now, largest, work = state[0], degrees.max(), 0
     while (now.nodes < n or now.pending > 0) and work < WORK_PER_CALL:
-        work += 1
         if now.pending > 0:
-            now.steps += 1.0 / _proposals_per_attempt(state, largest)
+            now.steps += 1.0 / _proposals_per_attempt(now, largest)
             free_before = now.listed
-            stream, largest = _propose(state, ends, free, degrees, largest, stream)
+            largest, work = _propose(now, ends, free, degrees, largest), work + 1
             now.pending -= free_before - now.listed
         else:
-            stream = _join(state, ends, free, degrees, 1, stream)
+            _join(now, ends, free, degrees, 1)
             largest, work = degrees.max(), work + now.nodes
             now.steps += 1.0
-            stream, uniform = draw_uniform(stream)
+            now.stream, uniform = draw_uniform(now.stream)
             now.pending = int(min(c * now.nodes + uniform, now.listed))
-    now.stream = stream

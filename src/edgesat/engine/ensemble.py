@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -16,7 +17,6 @@ from edgesat.models.catalogue import choose_model
 from edgesat.network import FloatArray, IntArray, Network
 from edgesat.support.checks import whole_number
 from edgesat.support.display import shown
-from edgesat.support.jit import Array, kernel
 from edgesat.support.memory import require_memory
 from edgesat.support.parallel import Runner, while_awaited
 from edgesat.support.progress import ProgressLike, running
@@ -130,7 +130,8 @@ def run_ensemble(
     model: Model, n: int, *, replicates: int, seed: int, runner: Runner, label: str = "growing"
 ) -> Ensemble:
     """Grow `replicates` networks from one model."""
-    parts = _in_tasks(_histogram_rows, model, n, replicates, seed, runner, label)
+    tasks = _share_out(model, n, replicates, seed, runner)
+    parts = runner.map(partial(_histogram_rows, model, int(n)), tasks, label, [*map(len, tasks)])
     rows, lost = zip(*parts, strict=True)
     return Ensemble.of(rows, n_nodes=int(n), seed=seed, lost_shares=np.concatenate(lost))
 
@@ -146,22 +147,16 @@ def measure_replicates(
     label: str = "growing",
 ) -> list[Result]:
     """Apply a picklable `measure` to each network of an ensemble, without keeping them."""
-    each = partial(_measure_each, measure)  # It usually costs far more than the growth.
-    parts = _in_tasks(each, model, n, replicates, seed, runner, label, slowdown=16)
-    return [measurement for part in parts for measurement in part]
+    # A measurement usually costs far more than the growth.
+    tasks = _share_out(model, n, replicates, seed, runner, slowdown=16)
+    job = partial(_measure_each, measure, model, int(n))
+    return list(chain.from_iterable(runner.map(job, tasks, label, [*map(len, tasks)])))
 
 
-def _in_tasks(
-    function: Callable[[Model, int, Keys], Result],
-    model: Model,
-    n: int,
-    replicates: int,
-    seed: int,
-    runner: Runner,
-    label: str,
-    slowdown: int = 1,
-) -> list[Result]:
-    """Check the request, give each replicate its key, and call `function` on even shares."""
+def _share_out(
+    model: Model, n: int, replicates: int, seed: int, runner: Runner, slowdown: int = 1
+) -> list[Keys]:
+    """Check the request, give each replicate its key, and split them into even tasks."""
     replicates = whole_number("replicates", replicates, least=1)
     n = model.check_size(n, at_once=0 if runner.executor else min(runner.threads, replicates))
     distinct_degrees = min(n, (2 * model.expected_edges(n)) ** 0.5)
@@ -169,8 +164,7 @@ def _in_tasks(
     keys = np.random.PCG64(derive_seed(seed, "replicates")).random_raw(replicates)
     budget = _WORK_PER_REMOTE_TASK if runner.executor else _WORK_PER_LOCAL_TASK
     size = int(budget / slowdown / (model.expected_work(n) + _WORK_PER_CALL_FROM_PYTHON)) + 1
-    tasks = np.split(keys, range(size, replicates, size))
-    return runner.map(partial(function, model, n), tasks, label, list(map(len, tasks)))
+    return np.split(keys, range(size, replicates, size))
 
 
 def _histogram_rows(model: Model, n: int, keys: Keys) -> tuple[HistogramRows, FloatArray]:
@@ -180,28 +174,13 @@ def _histogram_rows(model: Model, n: int, keys: Keys) -> tuple[HistogramRows, Fl
 
 def histograms_of(degrees: NDArray[np.int32]) -> HistogramRows:
     """Tally a row of degrees for each network."""
-    values, counts = np.empty((2, degrees.size), np.int32)
-    sizes = np.zeros(len(degrees), np.int64)
-    used = _tally(degrees, values, counts, sizes)
-    return values[:used].copy(), counts[:used].copy(), sizes
+    count, width = len(degrees), int(degrees.max()) + 1
+    tallies = np.bincount((degrees + width * np.arange(count)[:, np.newaxis]).ravel())
+    rows, values = np.divmod(cells := np.flatnonzero(tallies), width)
+    return values.astype(np.int32), tallies[cells].astype(np.int32), np.bincount(rows)
 
 
 def _measure_each(
     measure: Callable[[Network], Result], model: Model, n: int, keys: Keys
 ) -> list[Result]:
     return [measure(grow_from_key(model, n, key)) for key in while_awaited(keys.tolist())]
-
-
-@kernel
-def _tally(degrees: Array, values: Array, counts: Array, sizes: Array) -> int:
-    """Write each row's distinct degrees and their counts, one row after another."""
-    used, tally = 0, np.zeros(degrees.shape[1], np.int32)
-    for row in range(len(degrees)):
-        for degree in degrees[row]:
-            tally[degree] += 1
-        for degree in range(len(tally)):
-            if tally[degree]:
-                values[used], counts[used], tally[degree] = degree, tally[degree], 0
-                sizes[row] += 1
-                used += 1
-    return used

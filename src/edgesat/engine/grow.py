@@ -70,13 +70,9 @@ def grow_from_key(
     edges, start = model.simulate(n, key, progress).edges, getattr(model, "start", None)
     # A given start's edges share time 0, so that no fit of the history reads them as growth.
     times = start and np.maximum(np.arange(1.0, len(edges) + 1) - start.n_edges, 0)
-    return Network.trusted(
-        n_nodes=n,
-        edges=edges,
-        times=times,
-        ordered=model.is_ordered,
-        origin=Origin(source="grown network", reading=f"grown by {model.label}", seed=seed),
-    )
+    origin = Origin(source="grown network", reading=f"grown by {model.label}", seed=seed)
+    ordered = model.is_ordered
+    return Network.trusted(n_nodes=n, edges=edges, times=times, ordered=ordered, origin=origin)
 
 
 def surrogate(model: Model, n: int, seed: int, index: int) -> Network:

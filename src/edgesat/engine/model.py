@@ -41,13 +41,8 @@ NEWCOMER = {
 
 
 @cache
-def _declared(kind: "type[Model]") -> "list[Field[Any]]":
+def declared(kind: "type[Model]") -> "list[Field[Any]]":
     return [each for each in fields(kind) if each.metadata]
-
-
-def meanings(kind: "type[Model]") -> dict[str, str]:
-    """A phrase for each of a model's parameters."""
-    return {each.name: each.metadata["meaning"] for each in _declared(kind)}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -78,7 +73,7 @@ class Model(ABC):
     """A rule that makes networks: a small frozen value that can simulate itself."""
 
     def __post_init__(self) -> None:
-        for each in _declared(type(self)):
+        for each in declared(type(self)):
             if (value := getattr(self, each.name)) is not None or each.default is not None:
                 object.__setattr__(self, each.name, each.metadata["check"](each.name, value))
 
@@ -122,7 +117,8 @@ class Model(ABC):
 
     def expected_bytes(self, n: int) -> float:
         """A rough peak of the memory that one simulation takes."""
-        return workspace.workspace_bytes(n, self.expected_edges(n), self.link_store(n))
+        edges = self.expected_edges(n)
+        return 8 * (edges + n) + workspace.link_bytes(n, edges, self.link_store(n))
 
     def simulate_degrees(self, n: int, keys: Keys) -> tuple[NDArray[np.int32], FloatArray]:
         """Make one network a key; return a row of degrees and a lost share for each."""
@@ -136,20 +132,14 @@ class Model(ABC):
     def check_size(self, n: int, *, at_once: int = 1) -> int:
         """Return `n` if `at_once` such networks can be made side by side on this machine."""
         n = whole_number("the number of nodes", n, least=1)
-        if n < self.fewest_nodes:
-            raise ParameterError(
-                f"too few nodes: {self.label} needs at least {self.fewest_nodes}, got {n}"
-            )
+        if n < (fewest := self.fewest_nodes):
+            raise ParameterError(f"too few nodes: {self.label} needs at least {fewest}, got {n}")
         if n > MAX_NODES:
-            raise ParameterError(
-                f"too many nodes: the limit is {MAX_NODES:,}, and {n:,} would need more than "
-                f"{16 * n // 10**9:,} GB of memory"
-            )
-        require_memory(
-            at_once * self.expected_bytes(n),
-            f"{n:,} nodes with about {self.expected_edges(n):.2g} edges"
-            + (f", on {at_once} workers at once," if at_once > 1 else ""),
-        )
+            need = f"{n:,} would need more than {16 * n // 10**9:,} GB of memory"
+            raise ParameterError(f"too many nodes: the limit is {MAX_NODES:,}, and {need}")
+        what = f"{n:,} nodes with about {self.expected_edges(n):.2g} edges"
+        what += f", on {at_once} workers at once," if at_once > 1 else ""
+        require_memory(at_once * self.expected_bytes(n), what)
         return n
 
 
@@ -166,10 +156,8 @@ class FromStart(Model):
         from scipy.sparse.csgraph import connected_components
 
         if not isinstance(self.start, Network):
-            raise ParameterError(
-                f"a model's start must be a Network, got {type(self.start).__name__}: "
-                "convert it with edgesat.as_network"
-            )
+            given = type(self.start).__name__
+            raise ParameterError(f"a model's start must be a Network, from as_network, got {given}")
         if (nodes := self.start.n_nodes) < (fewest := max(self._founders - 1, 2)):
             raise ParameterError(f"the start graph needs at least {fewest} nodes, got {nodes}")
         if (parts := connected_components(self.start.to_scipy(), directed=False)[0]) > 1:

@@ -7,7 +7,7 @@ can give replicates neither their own streams nor their own threads.
 import numpy as np
 
 from edgesat.network import EdgeArray, Network
-from edgesat.support.jit import Array, inlined, kernel
+from edgesat.support.jit import Array, kernel, part
 from edgesat.support.parallel import while_awaited
 from edgesat.support.seeds import RNGLike, resolve_seed
 
@@ -34,9 +34,8 @@ def rewire(network: Network, *, rng: RNGLike = None) -> Network:
         edges = _complement(n, _swap_edges(n, _complement(n, network.edges), generator))
     else:
         edges = _swap_edges(n, network.edges, generator)
-    return Network.trusted(
-        n_nodes=n, edges=edges, names=network.names, attributes=network.attributes
-    )
+    names, attributes = network.names, network.attributes
+    return Network.trusted(n_nodes=n, edges=edges, names=names, attributes=attributes)
 
 
 def _complement(n: int, edges: EdgeArray) -> EdgeArray:
@@ -48,8 +47,11 @@ def _complement(n: int, edges: EdgeArray) -> EdgeArray:
 def _swap_edges(n: int, edges: EdgeArray, generator: np.random.Generator) -> EdgeArray:
     ends = np.ascontiguousarray(edges, dtype=np.int32).ravel()
     first = np.append(0, np.cumsum(np.bincount(ends, minlength=n)))
-    owner, neighbour, mate = np.empty((3, len(ends)), dtype=np.int32)
-    _fill_slots(ends, first.copy(), owner, neighbour, mate)
+    # Each end of an edge has a slot in its node's row, and the other end's slot is its mate.
+    order = np.sort(ends.astype(np.int64) << 32 | np.arange(len(ends))) & 0xFFFFFFFF
+    slots = np.empty_like(ends)
+    slots[order] = np.arange(len(ends))
+    owner, neighbour, mate = ends[order], ends[order ^ 1], slots[order ^ 1]
     for left in while_awaited(range(_TRIALS_PER_EDGE * len(edges), 0, -_TRIALS_PER_CALL)):
         trials = generator.integers(len(ends), size=(min(left, _TRIALS_PER_CALL), 2), dtype="int32")
         _try_swaps(trials, first, owner, neighbour, mate)
@@ -57,19 +59,7 @@ def _swap_edges(n: int, edges: EdgeArray, generator: np.random.Generator) -> Edg
     return np.column_stack((owner[once], neighbour[once]))
 
 
-@kernel
-def _fill_slots(ends: Array, free: Array, owner: Array, neighbour: Array, mate: Array) -> None:
-    """Give each end of an edge a slot in its node's row, and name the other end's as its mate."""
-    for end in range(0, len(ends), 2):
-        a, b = ends[end], ends[end + 1]
-        s, t = free[a], free[b]
-        owner[s], neighbour[s], mate[s] = a, b, t
-        owner[t], neighbour[t], mate[t] = b, a, s
-        free[a] += 1
-        free[b] += 1
-
-
-@inlined
+@part
 def _linked(a: int, b: int, first: Array, neighbour: Array) -> bool:
     if first[a + 1] - first[a] > first[b + 1] - first[b]:
         a, b = b, a

@@ -49,11 +49,9 @@ def choose_link_store(n: int, edges: float) -> LinkStore:
     return "matrix" if in_cache or matrix_bytes <= max(_MATRIX_BYTES_ALWAYS, 8 * edges) else "table"
 
 
-def workspace_bytes(n: int, edges: float, store: LinkStore) -> float:
-    """Estimate the memory that a workspace touches."""
+def link_bytes(n: int, edges: float, store: LinkStore) -> float:
     table = 8 * _SLOTS_PER_EDGE * _HEADROOM * edges
-    links = {"none": 0, "matrix": n * n / 8, "table": table, "free_pairs": 2 * n * n}
-    return 8 * edges + 8 * n + links[store]
+    return {"none": 0, "matrix": n * n / 8, "table": table, "free_pairs": 2 * n * n}[store]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,8 +1,9 @@
 """A whole comparison: cut the units to one length, measure them, and permute the animals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,122 +13,88 @@ from edgesat.groups.attributes import homophily_features
 from edgesat.groups.design import Design, plan_design
 from edgesat.groups.differences import clearest_first, find_differences, group_means, usable
 from edgesat.groups.effects import Effects, read_effects
-from edgesat.groups.features import Feature, Size
-from edgesat.groups.length import Length, Recording, equalise
+from edgesat.groups.length import Length, equalise
 from edgesat.groups.paper_fit import fit_paper
 from edgesat.groups.results import Group, GroupFindings, PaperFit, UnitValues
 from edgesat.groups.units import Unit, without_copies
 from edgesat.measure.hump import Hump, measure_hump
-from edgesat.mechanisms.chosen import Names
-from edgesat.network import Degrees, FloatArray, IntArray, Network, Values
+from edgesat.network import Degrees, FloatArray, Network
 from edgesat.snapshot.histograms import degree_grid
 from edgesat.snapshot.target import FEWEST_REPLICATES, Target
-from edgesat.support.estimate import LEVEL
-from edgesat.support.parallel import Runner, serial_blas
+from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 
 
-@dataclass(frozen=True, eq=False)
-class Measured:
-    """The units' positive degrees or values, their survival functions at `grid`, and the rest."""
-
-    features: list[Feature]
-    samples: list[np.ndarray]
-    sizes: dict[Size, FloatArray]
-    grid: np.ndarray
-    survivals: FloatArray
-    papers: dict[str, PaperFit] = field(default_factory=dict)
-    effects: Effects = field(default_factory=Effects)
-
-
 def compare_units(
-    units: Sequence[Unit],
-    *,
-    paired: bool | None,
-    length: Length,
-    seed: int,
-    runner: Runner,
-    attributes: Names = None,
-    position: Names = None,
+    given: list[Unit], paired: bool | None, length: Length, named: Any, seed: int, runner: Runner
 ) -> GroupFindings:
-    """Find all that can be said of how the groups differ."""
-    units, copies = without_copies(units)
-    recordings, control = equalise(units, length, derive_seed(seed, "thinning"))
-    design = plan_design([recording.unit for recording in recordings], paired)
-    with serial_blas():
-        data = [recording.unit.data for recording in recordings]
-        alike = homophily_features(data, attributes, position) if attributes or position else []
-        measured = measure_units(recordings, design, seed, runner)
-        found = measured.features + alike
-        if control.clock == "transitions":
-            found = [
-                *found,
-                *features.sequence_features(recordings, design if control.longest else None),
-            ]
-        kept, whole = usable(found, design), None
-        if not any(fit.rejected for fit in measured.papers.values()):
-            # Where the paper's model holds, its p is the same at every size.
-            kept = [replace(f, sizes=()) if (f.kind, f.name) == ("paper", "p") else f for f in kept]
-        sizes = {} if control.clock else measured.sizes
-        tested = find_differences(kept, design, sizes, derive_seed(seed, "permutations"))
-        if control.clock == "transitions" and control.share_used < 1:
-            shares = list(features.sequence_features(equalise(units, "whole")[0]))
-            whole = find_differences(shares, plan_design(units, paired), {}, seed).p_value
-
-    differences = sorted(map(measured.effects.with_doubt, tested.differences), key=clearest_first)
-    untested = differences and all(each.p_value is None for each in differences)
-    is_open = design.smallest_p_value > LEVEL or untested
+    """Find all that can be said of how the groups differ, in the attributes `named` too."""
+    whole, copies = without_copies(given)
+    units, control = equalise(whole, length, derive_seed(seed, "thinning"))
+    design, (grid, survivals) = plan_design(units, paired), _survivals(units)
+    data = [each.data for each in units]
+    alike = homophily_features(data, **named) if any(named.values()) else []
+    found, papers, effects = _measure(units, design, seed, runner)
+    found, whole_p_value = found + alike, None
+    if control.clock == "transitions":
+        found += features.sequence_features(units, design if control.longest else None)
+        if control.share_used < 1:
+            shares = list(features.sequence_features(equalise(whole, "whole")[0]))
+            whole_p_value = find_differences(shares, plan_design(whole, paired), {}, seed).p_value
+    found, sizes = usable(found, design), {} if control.clock else features.sizes_of(units)
+    tested = find_differences(found, design, sizes, derive_seed(seed, "permutations"))
+    differences = sorted(map(effects.with_doubt, tested.differences), key=clearest_first)
+    table = np.column_stack([each.values for each in found])
+    groups = {
+        name: Group(
+            animals=len(set(design.rows[members])),
+            units=tuple(_values_of(units[index], table[index]) for index in members),
+            survival=tuple(survivals[members].mean(axis=0).tolist()),
+            paper=papers.get(name),
+            hump=_pooled_hump([units[index] for index in members]),
+            effects=effects.estimates.get(name),
+        )
+        for name, members in design.members.items()
+    }
     return GroupFindings(
-        p_value=tested.p_value,
-        differ="unknown" if is_open else "yes" if tested.p_value <= LEVEL else "no",
-        smallest_p_value=max(design.smallest_p_value, 1 / tested.permutations),
-        whole_p_value=whole,
-        permutations=tested.permutations,
-        pairing=design.pairing,
-        paired_animals=design.paired_animals,
+        **vars(replace(tested, differences=tuple(differences))),
+        whole_p_value=whole_p_value,
         length=control,
         copies=copies,
-        unmatched=tested.unmatched,
-        degrees=tuple(measured.grid.tolist()),
-        groups=_groups(recordings, design, measured, kept),
-        measures=tuple(group_means(kept, design, measured.effects)),
-        differences=tuple(differences),
+        degrees=tuple(grid.tolist()),
+        groups=groups,
+        measures=tuple(group_means(found, design, effects)),
         version=__version__,
         seed=seed,
     )
 
 
-def measure_units(
-    recordings: Sequence[Recording], design: Design, seed: int, runner: Runner
-) -> Measured:
-    """Measure all that every unit's kind of data allows."""
-    data = [recording.unit.data for recording in recordings]
-    graphs = [each for each in data if not isinstance(each, Values)]
-    samples: list[np.ndarray]
-    samples = [d.values if isinstance(d, Values) else d.degrees[d.degrees > 0] for d in data]
-    nodes, pooled = np.array([len(each) for each in samples], float), np.concatenate(samples)
+def _survivals(units: Sequence[Unit]) -> tuple[np.ndarray, FloatArray]:
+    """Some degrees or values, and each unit's share above them."""
+    pooled = np.concatenate([each.sample for each in units])
     grid: np.ndarray = np.geomspace(pooled.min(), pooled.max(), 50)
-    if graphs:
+    if units[0].edges:
         grid = degree_grid(int(1.5 * pooled.max()) + 1, all_up_to=24, ratio=1.08)
-    below = np.array([np.searchsorted(np.sort(each), grid, side="right") for each in samples])
-    survivals, found = 1 - below / nodes[:, np.newaxis], [features.hump_feature(data)]
-    if not graphs:
-        return Measured([*features.value_features(samples), *found], samples, {}, grid, survivals)
+    below = [np.sort(each.sample).searchsorted(grid, "right") / len(each.sample) for each in units]
+    return grid, 1 - np.array(below)
 
-    if not all(isinstance(each, Network) for each in graphs):
-        graphs = [Degrees(degrees=each) for each in samples]
+
+def _measure(
+    units: list[Unit], design: Design, seed: int, runner: Runner
+) -> tuple[list[features.Feature], dict[str, PaperFit], Effects]:
+    """Measure all that every unit's kind of data allows."""
+    found = [features.hump_feature([each.data for each in units])]
+    if not units[0].edges:
+        return [*features.value_features(units), *found], {}, Effects()
+    networks = [each.data for each in units if isinstance(each.data, Network)]
+    graphs = networks if len(networks) == len(units) else [Degrees(degrees=u.sample) for u in units]
     targets = runner.map(partial(_target, seed), list(enumerate(graphs)), "measuring")
-    found += features.structure_features(np.array([each.statistics for each in targets]))
-    if recordings[0].length is not None:
-        found += [Feature("paper", "nodes", "number of nodes", nodes)]
-    edges = np.array([each.edges for each in targets], float)
-    measured = Measured(found, samples, {"nodes": nodes, "edges": edges}, grid, survivals)
-    if any(isinstance(each, Network) and each.two_mode for each in data):
-        return measured
-    p, papers = fit_paper(targets, survivals, grid, design, runner)
+    found += features.structure_features(units, np.array([each.statistics for each in targets]))
+    if any(each.two_mode for each in networks):
+        return found, {}, Effects()
+    p, papers = fit_paper(targets, *_survivals(units), design, runner)
     effects = read_effects(targets, design, runner)
-    found = [*p, *found, *effects.features]
-    return replace(measured, features=found, papers=papers, effects=effects)
+    return [*p, *found, *effects.features], papers, effects
 
 
 def _target(seed: int, numbered: tuple[int, Network | Degrees]) -> Target:
@@ -135,36 +102,15 @@ def _target(seed: int, numbered: tuple[int, Network | Degrees]) -> Target:
     return Target.of(data, FEWEST_REPLICATES, derive_seed(seed, "unit", place), Runner(workers=1))
 
 
-def _groups(
-    recordings: Sequence[Recording], design: Design, measured: Measured, kept: list[Feature]
-) -> dict[str, Group]:
-    table, edges = np.column_stack([each.values for each in kept]), measured.sizes.get("edges")
-    units = [
-        UnitValues(
-            name=recording.unit.name,
-            animal=recording.unit.animal,
-            length=recording.length,
-            nodes=len(measured.samples[index]),
-            edges=None if edges is None else int(edges[index]),
-            checksum=recording.unit.data.origin.checksum,
-            values=tuple(None if np.isnan(value) else value for value in table[index].tolist()),
-        )
-        for index, recording in enumerate(recordings)
-    ]
-    return {
-        name: Group(
-            animals=int(np.sum(design.groups == group)),
-            units=tuple(units[index] for index in members),
-            survival=tuple(measured.survivals[members].mean(axis=0).tolist()),
-            paper=measured.papers.get(name),
-            hump=None if edges is None else _pooled_hump([measured.samples[i] for i in members]),
-            effects=measured.effects.estimates.get(name),
-        )
-        for group, (name, members) in enumerate(design.members.items())
-    }
+def _values_of(unit: Unit, row: FloatArray) -> UnitValues:
+    values = tuple(None if np.isnan(value) else value for value in row.tolist())
+    nodes, checksum = len(unit.sample), unit.data.origin.checksum
+    return UnitValues(unit.name, unit.animal, unit.length, nodes, unit.edges, checksum, values)
 
 
-def _pooled_hump(degrees: list[IntArray]) -> Hump:
-    pooled = np.concatenate(degrees)
-    onset, largest = int(np.quantile(pooled, 0.05)), float(np.mean(list(map(np.max, degrees))))
-    return measure_hump(np.bincount(pooled), m=onset, largest=largest, nodes=len(pooled))
+def _pooled_hump(units: Sequence[Unit]) -> Hump | None:
+    if not units[0].edges:
+        return None
+    pooled = np.concatenate([each.sample for each in units])
+    onset, largest = int(np.quantile(pooled, 0.05)), np.mean([each.sample.max() for each in units])
+    return measure_hump(np.bincount(pooled), m=onset, largest=float(largest), nodes=len(pooled))

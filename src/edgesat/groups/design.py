@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Literal
@@ -17,12 +16,13 @@ from edgesat.support.estimate import LEVEL, Estimate
 from edgesat.support.keywords import spell
 
 Pairing = Literal["unpaired", "paired", "partly_paired", "set_aside"]
+Cell = tuple[str, object]
+"""A unit's group, and its animal."""
 
 # Pairing is set aside if, even without animals' own differences, it costs this much variance.
 _MOST_VARIANCE_LOST = 3
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Design:
     """The rows of a comparison: one for each animal in each of its groups.
 
@@ -33,27 +33,28 @@ class Design:
     groups, blocks : ndarray
         Each row's group and block. An animal in several groups is a block, and all other
         animals are block 0. Rows are exchanged only within blocks.
+    members : dict
+        The positions of each group's units.
+    indicators, contrasts : ndarray
+        A centred column for each group; and for each of the `pairs`, the second less the first.
     """
 
-    names: tuple[str, ...]
-    rows: IntArray
-    groups: IntArray
-    blocks: IntArray
-    pairing: Pairing
-
-    @cached_property
-    def pairs(self) -> list[tuple[int, int]]:
-        return list(combinations(range(len(self.names)), 2))
-
-    @property
-    def paired_animals(self) -> int:
-        return int(self.blocks.max())
-
-    @property
-    def members(self) -> dict[str, IntArray]:
-        """The positions of each group's units."""
-        own = self.groups[self.rows]
-        return {name: np.flatnonzero(own == group) for group, name in enumerate(self.names)}
+    def __init__(self, cells: Sequence[Cell], paired_animals: Sequence[object] = ()) -> None:
+        row_of = {cell: row for row, cell in enumerate(dict.fromkeys(cells))}
+        block_of = {animal: block for block, animal in enumerate(paired_animals, start=1)}
+        self.names = tuple(dict.fromkeys(group for group, _ in cells))
+        self.rows = np.array([row_of[cell] for cell in cells])
+        self.groups = np.array([self.names.index(group) for group, _ in row_of])
+        self.blocks = np.array([block_of.get(animal, 0) for _, animal in row_of])
+        self.paired_animals = len(paired_animals)
+        self.pairing: Pairing = "unpaired"
+        if paired_animals:
+            self.pairing = "paired" if self.blocks.all() else "partly_paired"
+        own, one = self.groups[self.rows], np.eye(len(self.names))
+        self.members = {name: np.flatnonzero(own == at) for at, name in enumerate(self.names)}
+        self.pairs = list(combinations(range(len(self.names)), 2))
+        self.indicators = self.centred(one[self.groups])
+        self.contrasts = np.array([one[second] - one[first] for first, second in self.pairs])
 
     def by_row(self, values: FloatArray) -> FloatArray:
         """Average the units of each row, leaving out NaN. Units lie along the first axis."""
@@ -66,17 +67,6 @@ class Design:
         member = np.equal.outer(self.blocks, self.blocks)
         return np.asarray(columns - member @ columns / member.sum(axis=1, keepdims=True))
 
-    @cached_property
-    def indicators(self) -> FloatArray:
-        """A column for each group, centred."""
-        return self.centred(np.eye(len(self.names))[self.groups])
-
-    @cached_property
-    def contrasts(self) -> FloatArray:
-        """A line for each pair of groups: the second less the first."""
-        one = np.eye(len(self.names))
-        return np.array([one[second] - one[first] for first, second in self.pairs])
-
     def permutations(self, count: int, generator: np.random.Generator) -> IntArray:
         """Draw orders of the rows within their blocks. The first is the one observed."""
         by_block = np.argsort(self.blocks, kind="stable")
@@ -87,14 +77,11 @@ class Design:
     @cached_property
     def smallest_p_value(self) -> float:
         """The share of permutations that divide the rows as observed, under any names."""
-        orders = self.permutations(4000, np.random.default_rng(0))
-        labels = self.groups[orders]
+        labels = self.groups[self.permutations(4000, np.random.default_rng(0))]
         firsts = np.unique(self.groups, return_index=True)[1]
-        same = (labels == labels[:, firsts[self.groups]]).all(axis=1)
-        return float(same.mean())
+        return float((labels == labels[:, firsts[self.groups]]).all(axis=1).mean())
 
-    @property
-    def _variances(self) -> FloatArray:
+    def variances(self) -> FloatArray:
         """Of each contrast, for noise of variance 1; huge where blocks do not link its groups."""
         information = self.indicators.T @ self.indicators + 1e-6 * np.eye(len(self.names))
         return np.diag(self.contrasts @ np.linalg.solve(information, self.contrasts.T))
@@ -105,33 +92,22 @@ def plan_design(units: Sequence[Unit], paired: bool | None) -> Design:
 
     Taking paired units as independent is safe as long as an animal resembles itself.
     """
-    names = tuple(dict.fromkeys(unit.group for unit in units))
-    if paired and any(unit.animal is None for unit in units):
-        units = [replace(unit, animal=unit.animal or unit.name) for unit in units]
-    cells = [(unit.group, unit.animal or place) for place, unit in enumerate(units)]
-    row_of = {cell: row for row, cell in enumerate(dict.fromkeys(cells))}
-    appearances = Counter(animal for _, animal in row_of)
+    cells: list[Cell] = [
+        (unit.group, unit.animal or (unit.name if paired else place))
+        for place, unit in enumerate(units)
+    ]
+    appearances = Counter(animal for _, animal in dict.fromkeys(cells))
     several = [animal for animal, count in appearances.items() if count > 1]
-    block_of = {animal: block for block, animal in enumerate(several, start=1)}
-    unpaired = Design(
-        names=names,
-        rows=np.array([row_of[cell] for cell in cells]),
-        groups=np.array([names.index(group) for group, _ in row_of]),
-        blocks=np.zeros(len(row_of), np.int64),
-        pairing="unpaired",
-    )
     if paired and not several:
-        raise InputError(
-            f"no name appears in two groups, so nothing can be paired; {spell('animal')} "
-            "says which animal a unit belongs to"
-        )
+        advice = f"{spell('animal')} says which animal a unit belongs to"
+        raise InputError(f"no name appears in two groups, so nothing can be paired; {advice}")
+    unpaired, design = Design(cells), Design(cells, several)
     if paired is False or not several:
         return unpaired
-    blocks = np.array([block_of.get(animal, 0) for _, animal in row_of])
-    design = replace(unpaired, blocks=blocks, pairing="paired" if blocks.all() else "partly_paired")
     too_few = not paired and design.smallest_p_value > LEVEL >= unpaired.smallest_p_value
-    if too_few or (design._variances > _MOST_VARIANCE_LOST * unpaired._variances).any():
-        return replace(unpaired, pairing="set_aside")
+    if too_few or (design.variances() > _MOST_VARIANCE_LOST * unpaired.variances()).any():
+        unpaired.pairing = "set_aside"
+        return unpaired
     return design
 
 

@@ -1,15 +1,14 @@
 """From a number for each unit to the groups' means, and the differences between them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from edgesat.groups.design import Design, mean_of
 from edgesat.groups.effects import Effects
 from edgesat.groups.features import MOST_MISSING, Feature, Size
-from edgesat.groups.permutation import Measures, contrast_groups
-from edgesat.groups.results import Difference, Measure
+from edgesat.groups.permutation import PermutationTest
+from edgesat.groups.results import Difference, GroupTest, Measure
 from edgesat.network import FloatArray
 from edgesat.support.estimate import LEVEL
 
@@ -17,24 +16,11 @@ from edgesat.support.estimate import LEVEL
 _LIKE_SIZE = 1.1
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tested:
-    """The test of any difference, and each difference."""
-
-    p_value: float
-    permutations: int
-    differences: tuple[Difference, ...]
-    unmatched: tuple[Size, ...]
-
-
 def usable(features: Sequence[Feature], design: Design) -> list[Feature]:
     """Keep those that most units have, and some unit of every group."""
-    known = [np.isfinite(design.by_row(each.values)) for each in features]
-    return [
-        feature
-        for feature, rows in zip(features, known, strict=True)
-        if rows.mean() >= 1 - MOST_MISSING and len(set(design.groups[rows])) == len(design.names)
-    ]
+    known = {each: design.groups[np.isfinite(design.by_row(each.values))] for each in features}
+    enough, every = (1 - MOST_MISSING) * len(design.groups) - 1e-9, set(design.groups)
+    return [each for each, rows in known.items() if len(rows) >= enough and set(rows) == every]
 
 
 def group_means(features: Sequence[Feature], design: Design, effects: Effects) -> Iterator[Measure]:
@@ -48,74 +34,68 @@ def group_means(features: Sequence[Feature], design: Design, effects: Effects) -
 
 def find_differences(
     features: Sequence[Feature], design: Design, sizes: Mapping[Size, FloatArray], seed: int
-) -> Tested:
+) -> GroupTest:
     """Test all features together, each at equal values of those `sizes` that it depends on."""
-    logs = {
-        size: design.by_row(np.log(values))
-        for size, values in sizes.items()
-        if values.max() > _LIKE_SIZE * values.min()
-    }
+    uneven = [size for size, values in sizes.items() if values.max() > _LIKE_SIZE * values.min()]
+    logs = {size: design.by_row(np.log(sizes[size])) for size in uneven}
     overlaps = {size: _overlap(values, design) for size, values in logs.items()}
-    kinds = list(dict.fromkeys(feature.kind for feature in features))
     by_sizes: dict[tuple[Size, ...], list[Feature]] = {}
     for feature in features:
         by_sizes.setdefault(tuple(s for s in feature.sizes if s in logs), []).append(feature)
-
-    sets, tables = [], []
+    sets = []
     for held, members in by_sizes.items():
-        tables.append(design.by_row(np.column_stack([each.values for each in members])))
         scores = [each.values if each.scores is None else each.scores for each in members]
         table = design.by_row(np.column_stack(scores))
-        needed = [overlaps[size] for size in held]
-        sets.append(
-            Measures(
-                values=np.where(np.isfinite(table), table, np.nanmean(table, axis=0)),
-                covariates=np.reshape([logs[size] for size in held], (-1, len(design.groups))).T,
-                families=np.array([kinds.index(each.kind) for each in members]),
-                comparable=np.all([np.ones(len(design.pairs), bool), *needed], axis=0),
-            )
-        )
-    found, table = contrast_groups(design, sets, seed), np.hstack(tables)
-    means = np.array([np.nanmean(table[design.groups == g], 0) for g in range(len(design.names))])
-    freedom = np.isfinite(table).sum(axis=0) - len(design.names)
-    spreads = np.sqrt(np.nansum((table - means[design.groups]) ** 2, 0) / np.maximum(freedom, 1))
-    varied = np.nanmax(table, axis=0) - np.nanmin(table, axis=0) > 1e-9
+        covariates = np.reshape([logs[size] for size in held], (-1, len(table))).T
+        pairs = np.all([np.ones(len(design.pairs)), *(overlaps[size] for size in held)], axis=0)
+        sets.append((np.where(np.isnan(table), np.nanmean(table, 0), table), covariates, pairs))
 
     columns = [(feature, held) for held, members in by_sizes.items() for feature in members]
-    differences = []
-    for (pair, column), p_value in np.ndenumerate(found.p_values):
-        (first, second), (feature, held) = design.pairs[pair], columns[column]
-        if not varied[column]:
-            continue
-        tested, margin = not np.isnan(p_value), float(found.margins[pair, column])
-        held = held if feature.scores is None else ("length",)
-        plain = means[second, column] - means[first, column]
-        difference = float(found.differences[pair, column] if tested else plain)
-        spread = float(spreads[column])
-        differences.append(
-            Difference(
+    families = np.unique([feature.kind for feature, _ in columns], return_inverse=True)[1]
+    test = PermutationTest(design, sets, families, seed)
+    found = [d for at, each in enumerate(columns) for d in _differences(*each, design, test, at)]
+    is_open = design.smallest_p_value > LEVEL or (found and all(d.p_value is None for d in found))
+    return GroupTest(
+        p_value=test.p_value,
+        differ="unknown" if is_open else "yes" if test.p_value <= LEVEL else "no",
+        smallest_p_value=max(design.smallest_p_value, 1 / test.permutations),
+        permutations=test.permutations,
+        pairing=design.pairing,
+        paired_animals=design.paired_animals,
+        unmatched=tuple(size for size, overlap in overlaps.items() if not overlap.all()),
+        differences=tuple(found),
+    )
+
+
+def _differences(
+    feature: Feature, held: tuple[Size, ...], design: Design, test: PermutationTest, column: int
+) -> Iterator[Difference]:
+    """One for each pair of groups, unless all animals have one value."""
+    rows = design.by_row(feature.values)
+    means = np.array([np.nanmean(rows[design.groups == at]) for at in range(len(design.names))])
+    freedom = max(np.isfinite(rows).sum() - len(means), 1)
+    spread = float(np.sqrt(np.nansum((rows - means[design.groups]) ** 2) / freedom))
+    for pair, (first, second) in enumerate(design.pairs):
+        p_value, margin = test.p_values[pair, column].item(), test.margins[pair, column].item()
+        tested, plain = not np.isnan(p_value), means[second] - means[first]
+        difference = float(test.differences[pair, column] if tested else plain)
+        if np.nanmax(rows) - np.nanmin(rows) > 1e-9:
+            yield Difference(
                 kind=feature.kind,
                 name=feature.name,
                 label=feature.label,
                 first=design.names[first],
                 second=design.names[second],
-                first_mean=float(means[first, column]),
-                second_mean=float(means[second, column]),
+                first_mean=float(means[first]),
+                second_mean=float(means[second]),
                 difference=difference,
                 low=difference - margin if tested else None,
                 high=difference + margin if tested else None,
                 standardised=difference / spread if spread > 1e-9 else None,
-                p_value=float(p_value) if tested else None,
-                differs=bool(p_value <= LEVEL),
-                at_equal=held if tested else (),
+                p_value=p_value if tested else None,
+                differs=p_value <= LEVEL,
+                at_equal=() if not tested else held if feature.scores is None else ("length",),
             )
-        )
-    return Tested(
-        p_value=found.p_value,
-        permutations=found.permutations,
-        differences=tuple(differences),
-        unmatched=tuple(size for size, overlap in overlaps.items() if not overlap.all()),
-    )
 
 
 def _overlap(logs: FloatArray, design: Design) -> np.ndarray:

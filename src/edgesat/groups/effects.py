@@ -48,10 +48,8 @@ class Effects:
         """An effect differs only if the permutations and the posteriors both say so."""
         if found.kind != "mechanism" or found.low is None or found.high is None:
             return found
-        row = NAMES.index(found.name)
-        gaps = np.subtract.outer(
-            self.quantiles[found.second][row], self.quantiles[found.first][row]
-        )
+        row, laws = NAMES.index(found.name), self.quantiles
+        gaps = np.subtract.outer(laws[found.second][row], laws[found.first][row])
         p_value = max(found.p_value or 0, min(2 * float(np.mean(gaps * found.difference <= 0)), 1))
         low, high = central_range(gaps)
         low, high = min(low, found.low), max(high, found.high)
@@ -65,7 +63,7 @@ def read_effects(targets: Sequence[Target], design: Design, runner: Runner) -> E
     quantiles = np.array(runner.map(_quantiles, jobs, "weighing mechanisms"))
     found, by_row = Effects(), design.by_row(quantiles)
     for group, (name, members) in enumerate(design.members.items()):
-        read = [targets[unit] for unit in members if np.isfinite(quantiles[unit]).all()]
+        read = [targets[unit] for unit in members.tolist() if np.isfinite(quantiles[unit]).all()]
         if len(read) >= (1 - MOST_MISSING) * len(members):
             own = by_row[design.groups == group]
             typical = found.quantiles[name] = np.nanmedian(own, axis=0)

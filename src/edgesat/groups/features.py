@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from edgesat.groups.design import Design
-from edgesat.groups.length import Recording
+from edgesat.groups.units import Unit
 from edgesat.measure.log_bins import LogBins, fit_power_laws, tally
 from edgesat.measure.statistics import STATISTICS
 from edgesat.network import Data, FloatArray, IntArray, Network
@@ -39,17 +39,24 @@ class Feature:
     scores: FloatArray | None = None
 
 
-def structure_features(rows: FloatArray) -> Iterator[Feature]:
+def sizes_of(units: Sequence[Unit]) -> dict[Size, FloatArray]:
+    nodes, edges = np.array([(len(each.sample), each.edges) for each in units], float).T
+    return {"nodes": nodes, "edges": edges} if units[0].edges else {}
+
+
+def structure_features(units: Sequence[Unit], rows: FloatArray) -> Iterator[Feature]:
     """Name the columns of `measure`. The mean degree goes with p, which it determines."""
     for statistic, values in zip(STATISTICS, rows.T, strict=False):
         if statistic.name == "mean_degree":
             yield Feature("paper", statistic.name, statistic.label, values, sizes=("nodes",))
         else:
             yield Feature("structure", statistic.name, statistic.label, values)
+    if units[0].length is not None:
+        yield Feature("paper", "nodes", "number of nodes", sizes_of(units)["nodes"])
 
 
-def value_features(samples: Sequence[FloatArray]) -> Iterator[Feature]:
-    logs = [np.log10(sample) for sample in samples]
+def value_features(units: Sequence[Unit]) -> Iterator[Feature]:
+    logs = [np.log10(each.sample) for each in units]
     quantiles = np.array([np.percentile(each, _QUANTILES) for each in logs])
     for percent, values in zip(_QUANTILES, quantiles.T, strict=True):
         yield Feature("values", f"percentile_{percent}", f"log₁₀ of percentile {percent}", values)
@@ -79,15 +86,12 @@ def _top_octave_excess(data: Data) -> float:
     return float(np.log2((counts[~below].sum() + 0.5) / (expected[~below].sum() + 0.5)))
 
 
-def sequence_features(
-    recordings: Sequence[Recording], design: Design | None = None
-) -> Iterator[Feature]:
+def sequence_features(units: Sequence[Unit], design: Design | None = None) -> Iterator[Feature]:
     """Each common act's and transition's share of a unit's steps; with a `design`, scores too."""
     numbers, steps = dict[str, int](), []
-    for each in recordings:
-        network = each.unit.data
-        assert isinstance(network, Network)
-        names = network.names or map(str, range(network.n_nodes))
+    for each in units:
+        assert isinstance(each.data, Network)
+        names = each.data.names or map(str, range(each.data.n_nodes))
         own = np.array([numbers.setdefault(name, len(numbers)) for name in names])
         steps.append(own[each.steps])
     acts, ends, lengths = list(numbers), np.vstack(steps), np.array(list(map(len, steps)))

@@ -12,20 +12,18 @@ import numpy as np
 
 from edgesat.errors import InputError, ParameterError
 from edgesat.groups.units import Unit
-from edgesat.network import EdgeArray, FloatArray, IntArray, Network, pair_keys
+from edgesat.network import EdgeArray, FloatArray, IntArray, Network, first_rows, pair_keys
 from edgesat.support.keywords import spell
 
 Clock = Literal["transitions", "contacts", "edges", "nodes", "counts"]
 Length = int | Literal["whole"] | None
 
-SHORT_SHARE = 1 / 5
-"""A unit below this share of its group's median length is left out, not imposed on all."""
-
+_SHORT_SHARE = 1 / 5  # Of its group's median: a unit below that is left out, not imposed on all.
 _STILL_RUNNING = 1 / 4  # Sequences are followed while this share of every group goes on.
 _MOST_COUNTS = 10**9  # NumPy draws from no larger urn.
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class LengthControl:
     """How the units were made comparable.
 
@@ -50,23 +48,12 @@ class LengthControl:
     left_out: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Recording:
-    """A unit as compared: its `length` before any cut and, for sequences, the `steps` kept."""
-
-    unit: Unit
-    length: int | None = None
-    steps: EdgeArray | None = None
-
-
-def equalise(
-    units: Sequence[Unit], length: Length, seed: int = 0
-) -> tuple[list[Recording], LengthControl]:
+def equalise(units: list[Unit], length: Length, seed: int = 0) -> tuple[list[Unit], LengthControl]:
     """Cut every unit to `length`, or else to that of the shortest."""
     networks = [unit.data for unit in units if isinstance(unit.data, Network)]
-    generator, counts = np.random.default_rng(seed), list[IntArray]()
+    rng, counts = np.random.default_rng(seed), list[IntArray]()
     if len(networks) == len(units) and all(network.ordered for network in networks):
-        clock, records = _records(networks, generator)
+        clock, records = _records(networks, rng)
         # For each unit, the rows of its record that it takes to reach a length of 1, 2, ...
         reach = [np.flatnonzero(rows[:, 0] != rows[:, 1]) + 1 for rows in records]
         no_repeats = all(len(r) == n.n_edges for r, n in zip(records, networks, strict=True))
@@ -81,26 +68,22 @@ def equalise(
     elif isinstance(length, int):
         raise ParameterError(f"{spell('length')} needs sequences, times or counts in every unit")
     else:
-        return [Recording(unit=unit) for unit in units], LengthControl()
+        return units, LengthControl()
 
     kept, common, later = _choose_lengths(units, lengths, length, clock)
-    recordings, used = [], 0
+    cut, used = [], 0
     for index in np.flatnonzero(kept).tolist():
         own, whole, steps = int(lengths[index]), networks[index], None
         if counts:  # They have no first stretch, so they are thinned at random.
-            drawn = generator.multivariate_hypergeometric(counts[index], common or own)
+            drawn = rng.multivariate_hypergeometric(counts[index], common or own)
             rows, used = whole.edges[drawn > 0], used + int(drawn.sum())
         else:
-            rows = steps = records[index][: common and reach[index][common - 1]]
-            if later:
-                steps = records[index][: reach[index][min(later, own) - 1]]
+            rows = records[index][: common and reach[index][common - 1]]
+            steps = records[index][: reach[index][min(later, own) - 1]] if later else rows
             used += len(steps)
-        unit = replace(units[index], data=_network_of(rows, whole))
-        recordings.append(Recording(unit, own, steps if clock == "transitions" else None))
+        cut.append(replace(units[index], data=_network_of(rows, whole), length=own, steps=steps))
     left_out = tuple(units[index].title for index in np.flatnonzero(~kept).tolist())
-    return recordings, LengthControl(
-        clock=clock, length=common, longest=later, share_used=used / total, left_out=left_out
-    )
+    return cut, LengthControl(clock, common, later, used / total, left_out)
 
 
 def _counts(networks: list[Network]) -> list[IntArray]:
@@ -115,41 +98,33 @@ def _counts(networks: list[Network]) -> list[IntArray]:
     return [each.astype(np.int64) // np.gcd.reduce(pooled.astype(np.int64)) for each in weights]
 
 
-def _records(
-    networks: list[Network], generator: np.random.Generator
-) -> tuple[Clock, list[EdgeArray]]:
+def _records(networks: list[Network], rng: np.random.Generator) -> tuple[Clock, list[EdgeArray]]:
     """The fullest record of steps that every unit has."""
     bouts = [network.sequences for network in networks if network.sequences is not None]
     if len(bouts) == len(networks):
-        return "transitions", list(map(_steps, bouts))
+        steps = ([np.column_stack([bout[:-1], bout[1:]]) for bout in own] for own in bouts)
+        return "transitions", list(map(np.vstack, steps))
     contacts = [(n, n.contacts, n.contact_times) for n in networks if n.contacts is not None]
     if len(contacts) == len(networks):
-        return "contacts", [_ties_shuffled(*each, generator) for each in contacts]
-    return "edges", [_ties_shuffled(n, n.edges, n.times, generator) for n in networks]
+        return "contacts", [_ties_shuffled(*each, rng) for each in contacts]
+    return "edges", [_ties_shuffled(n, n.edges, n.times, rng) for n in networks]
 
 
 def _ties_shuffled(
-    network: Network, rows: EdgeArray, times: FloatArray | None, generator: np.random.Generator
+    network: Network, rows: EdgeArray, times: FloatArray | None, rng: np.random.Generator
 ) -> EdgeArray:
     """A cut within a time stamp must keep a random part of it, whatever the order of the file."""
     if times is None or np.all(np.diff(times)):
         return rows
     ranks = np.argsort(np.argsort(np.array(network.names or range(network.n_nodes)), kind="stable"))
     by_name = rows[np.lexsort((pair_keys(ranks[rows]), times))]
-    return by_name[np.lexsort((generator.random(len(rows)), times))]
-
-
-def _steps(bouts: Sequence[EdgeArray]) -> EdgeArray:
-    symbols = np.concatenate(bouts)
-    joints = np.cumsum([len(bout) for bout in bouts])[:-1] - 1
-    return np.delete(np.column_stack([symbols[:-1], symbols[1:]]), joints, axis=0)
+    return by_name[np.lexsort((rng.random(len(rows)), times))]
 
 
 def _rows_to_each_node(edges: EdgeArray) -> np.ndarray:
     """The edges up to the end of each newcomer's opening run, where its growth would stop."""
-    nodes, firsts = np.unique(edges, return_index=True)
-    order = np.argsort(firsts)
-    nodes, arrivals = nodes[order], firsts[order] // 2
+    firsts = first_rows(edges.ravel().astype(np.int64))
+    nodes, arrivals = edges.ravel()[firsts], firsts // 2
     newest = nodes[np.searchsorted(arrivals, np.arange(len(edges)), side="right") - 1]
     breaks = np.flatnonzero((edges != newest[:, np.newaxis]).all(axis=1))
     stops = np.union1d(np.append(breaks, len(edges)), arrivals)
@@ -170,12 +145,10 @@ def _choose_lengths(
         return kept, None, None
     for group in dict.fromkeys(groups.tolist()):
         own = lengths[groups == group]
-        kept[groups == group] = is_long = own >= (length or SHORT_SHARE * np.median(own))
+        kept[groups == group] = is_long = own >= (length or _SHORT_SHARE * np.median(own))
         if not is_long.any():
-            raise InputError(
-                f"no unit of {group} reaches {spell('length', length)}: "
-                f"its longest has {own.max():,} {clock}"
-            )
+            longest = f"its longest has {own.max():,} {clock}"
+            raise InputError(f"no unit of {group} reaches {spell('length', length)}: {longest}")
         ends.append(int(np.quantile(own[is_long], 1 - _STILL_RUNNING, method="lower")))
     common = length or int(lengths[kept].min())
     goes_on = clock == "transitions" and length is None and min(ends) > common
@@ -185,12 +158,6 @@ def _choose_lengths(
 def _network_of(rows: EdgeArray, whole: Network) -> Network:
     """Keep the numbers of the whole network's nodes; those not yet seen are isolated."""
     rows = rows[rows[:, 0] != rows[:, 1]]
-    firsts = np.sort(np.unique(pair_keys(rows), return_index=True)[1])
-    return Network.trusted(
-        n_nodes=whole.n_nodes,
-        edges=np.ascontiguousarray(rows[firsts], dtype=np.int32),
-        names=whole.names,
-        attributes=whole.attributes,
-        two_mode=whole.two_mode,
-        origin=whole.origin,
-    )
+    edges = np.ascontiguousarray(rows[first_rows(pair_keys(rows))], dtype=np.int32)
+    kept = {name: getattr(whole, name) for name in ("names", "attributes", "two_mode", "origin")}
+    return Network.trusted(n_nodes=whole.n_nodes, edges=edges, **kept)

@@ -23,7 +23,7 @@ _CLEAR_LOG_LIKELIHOOD = 3.0
 
 
 def fit_paper(
-    targets: Sequence[Target], survivals: FloatArray, grid: IntArray, design: Design, runner: Runner
+    targets: Sequence[Target], grid: IntArray, survivals: FloatArray, design: Design, runner: Runner
 ) -> tuple[list[Feature], dict[str, PaperFit]]:
     """Return each unit's p, if the groups share an m, and each group's fit.
 
@@ -49,7 +49,8 @@ def fit_paper(
         fits[name] = _judge(p, m, survivals[units].mean(axis=0), np.mean(simulated, axis=0))
     if len({fit.m for fit in fits.values()}) > 1:  # At another m, the same p means something else.
         return [], fits
-    return [Feature("paper", "p", "the paper's p", values, sizes=("nodes",))], fits
+    holds = not any(fit.rejected for fit in fits.values())  # Then p is the same at every size.
+    return [Feature("paper", "p", "the paper's p", values, () if holds else ("nodes",))], fits
 
 
 def _choose_m(scores: FloatArray, members: np.ndarray) -> int:
@@ -86,13 +87,5 @@ def _judge(p: Estimate, m: int, observed: FloatArray, simulated: FloatArray) -> 
     curves = np.vstack([observed, simulated])
     gaps = np.abs(curves - curves.mean(axis=0)).max(axis=1)
     p_value = float(np.mean(gaps >= gaps[0] - 1e-12))
-    low, high = np.quantile(simulated, [0.05, 0.95], axis=0)
-    return PaperFit(
-        p=p,
-        m=m,
-        p_value=p_value,
-        rejected=p_value <= LEVEL,
-        mean=tuple(simulated.mean(axis=0).tolist()),
-        low=tuple(low.tolist()),
-        high=tuple(high.tolist()),
-    )
+    band = np.vstack([simulated.mean(axis=0), np.quantile(simulated, [0.05, 0.95], axis=0)])
+    return PaperFit(p, m, p_value, p_value <= LEVEL, *map(tuple, band.tolist()))

@@ -8,7 +8,6 @@ cannot drown one p. The largest score is the test's statistic (Westfall and Youn
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -16,10 +15,9 @@ from scipy import special
 from edgesat.groups.design import Design
 from edgesat.network import FloatArray, IntArray
 from edgesat.support.estimate import LEVEL
-from edgesat.support.parallel import stop_if_abandoned
+from edgesat.support.parallel import while_awaited
 
-PERMUTATIONS = 2000
-_PERMUTATIONS_NEAR_THE_LEVEL = 10_000
+PERMUTATIONS, _PERMUTATIONS_NEAR_THE_LEVEL = 2000, 10_000
 _NUMBERS_AT_ONCE = 1 << 17
 _FEWEST_FOR_OWN_VARIANCE = 3
 # No measure counts as more precise than this share of its size. Otherwise the last digit of
@@ -27,42 +25,15 @@ _FEWEST_FOR_OWN_VARIANCE = 3
 _RESOLUTION = 0.01
 _TINY = 1e-300
 
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Measures:
-    """Columns of `values`, with a row for each of the design's, that share their `covariates`.
-
-    `families` numbers each column's family from 0. `comparable` marks the pairs of groups to test.
-    """
-
-    values: FloatArray
-    covariates: FloatArray
-    families: IntArray
-    comparable: np.ndarray
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Contrasts:
-    """The test of any difference, and arrays of shape (pairs of groups, measures).
-
-    `margins` are half-widths of simultaneous 95% intervals. They and `p_values`, which are
-    corrected likewise, are NaN where no test is possible.
-    """
-
-    p_value: float
-    permutations: int
-    differences: FloatArray
-    margins: FloatArray
-    p_values: FloatArray
+Measures = tuple[FloatArray, FloatArray, np.ndarray]
+"""Columns of values, the covariates that they share, and marks on the pairs of groups to test."""
 
 
 class _Regression:
     """Weighted least squares within blocks, for many orders of the rows at once."""
 
     def __init__(self, design: Design, measures: Measures, scale: FloatArray) -> None:
-        covariates = scale * design.centred(measures.covariates)
-        values = scale * design.centred(measures.values)
-        self.measures = measures
+        values, covariates = (scale * design.centred(columns) for columns in measures[:2])
         self.residuals = values - covariates @ np.linalg.pinv(covariates, rtol=1e-9) @ values
         self.terms = np.hstack([scale * design.indicators, covariates])
         self.solver = np.linalg.pinv(self.terms, rtol=1e-9)
@@ -75,11 +46,10 @@ class _Regression:
         if np.bincount(design.groups).min() >= _FEWEST_FOR_OWN_VARIANCE:
             self.spreader = squares / np.maximum(freedom, 1e-6)
         else:
-            self.spreader = np.outer(squares.sum(axis=1), np.ones(len(freedom)))
-            self.spreader /= max(self.freedom, 1)
-        least = (_RESOLUTION * np.abs(measures.values).mean(axis=0)) ** 2
+            self.spreader = squares @ np.ones((len(freedom), len(freedom))) / max(self.freedom, 1)
+        least = (_RESOLUTION * np.abs(measures[0]).mean(axis=0)) ** 2
         self.floor = np.outer(squares @ scale[:, 0] ** 2, least) + _TINY
-        self.tested = measures.comparable & (self.freedom > 0)
+        self.tested = np.outer(measures[2] & (self.freedom > 0), np.ones(len(least), bool))
 
     def __call__(self, orders: IntArray, levelled: bool = False) -> tuple[FloatArray, FloatArray]:
         """Differences and their standard errors, of shape (orders, pairs, measures).
@@ -93,22 +63,60 @@ class _Regression:
         return differences, np.sqrt(np.maximum(self.spreader @ values, self.floor))
 
 
-def contrast_groups(design: Design, sets: Sequence[Measures], seed: int) -> Contrasts:
-    """Test all `sets` together. The results' columns follow theirs, one set after another."""
-    scale = _row_scale(design, np.hstack([each.values for each in sets]))
-    regressions = [_Regression(design, each, scale) for each in sets]
-    result = _permute(design, regressions, PERMUTATIONS, seed)
-    if abs(result.p_value - LEVEL) < 3 * np.sqrt(LEVEL / PERMUTATIONS):
-        result = _permute(design, regressions, _PERMUTATIONS_NEAR_THE_LEVEL, seed)
-    if result.p_value > LEVEL:
-        return result
-    # Measures that differ greatly move as one under permutation, and would count as one.
-    apart = _permute(design, regressions, result.permutations, seed, levelled=True)
-    return replace(
-        result,
-        margins=np.maximum(result.margins, apart.margins),
-        p_values=np.maximum(result.p_values, apart.p_values),
-    )
+class PermutationTest:
+    """The `p_value` of any difference, and arrays of shape (pairs of groups, measures).
+
+    `families` numbers the columns of all `sets`, one set after another, from 0. `margins` are
+    half-widths of simultaneous 95% intervals around the `differences`. They and `p_values`, which
+    are corrected likewise, are NaN where no test is possible.
+    """
+
+    def __init__(self, design: Design, sets: Sequence[Measures], families: IntArray, seed: int):
+        scale = _row_scale(design, np.hstack([values for values, *_ in sets]))
+        self._regressions = [_Regression(design, each, scale) for each in sets]
+        self._design, self._families, self._seed = design, families, seed
+        self._tested = np.hstack([each.tested for each in self._regressions])
+        self._freedom = max(1, min(each.freedom for each in self._regressions))
+        self.differences, self._errors, self._t = self._fit(np.arange(len(scale))[None])[:, 0]
+        for self.permutations in PERMUTATIONS, _PERMUTATIONS_NEAR_THE_LEVEL:
+            self.p_value, found = self._permute(levelled=False)
+            if abs(self.p_value - LEVEL) >= 3 * np.sqrt(LEVEL / PERMUTATIONS):
+                break
+        if self.p_value <= LEVEL:
+            # Measures that differ greatly move as one under permutation, and would count as one.
+            found = np.maximum(found, self._permute(levelled=True)[1])
+        decidable = self._tested & (design.smallest_p_value <= LEVEL)
+        self.margins, self.p_values = np.where(decidable, found, np.nan)
+
+    def _fit(self, orders: IntArray, levelled: bool = False) -> FloatArray:
+        """The differences, their standard errors and their |t|."""
+        parts = zip(*(each(orders, levelled) for each in self._regressions), strict=True)
+        differences, errors = (np.concatenate(part, axis=2) for part in parts)
+        return np.array([differences, errors, np.abs(differences) / errors * self._tested])
+
+    def _permute(self, *, levelled: bool) -> tuple[float, FloatArray]:
+        """The p-value of any difference; and the margin and the p-value of each."""
+        count, families, freedom = self.permutations, self._families, self._freedom
+        orders = self._design.permutations(count, np.random.default_rng(self._seed))
+        members = np.equal.outer(np.arange(families.max() + 1), families)
+        step = 1 + _NUMBERS_AT_ONCE // (len(families) * max(orders.shape[1], len(self._tested)))
+        peaks, shares = np.zeros((2, count, len(families)))
+        for first in while_awaited(range(0, count, step)):
+            t = self._fit(orders[first : first + step], levelled)[2]
+            peaks[first : first + step] = t.max(axis=1)
+            shares[first : first + step] = (t**2 / (t**2 + freedom)).mean(axis=1)
+        largest = np.column_stack([peaks[:, member].max(axis=1) for member in members])
+
+        # Scores are minus log tail areas, less their medians, so that families compete evenly.
+        sharp, diffuse = _surprise(largest, freedom), _gamma_surprise(shares @ members.T)
+        usual = np.median(sharp, axis=0)
+        scores = np.hstack([sharp - usual, diffuse - np.median(diffuse, axis=0)])
+        best = scores.max(axis=1, where=np.tile(largest.any(axis=0), 2), initial=-1e3)
+        ranked, each = np.sort(best), _surprise(self._t, freedom) - usual[families]
+        as_far, each_as_far = (count - ranked.searchsorted(at - 1e-7) for at in (best[0], each))
+        tail = np.exp(-np.maximum(ranked[-1 - int(LEVEL * count)] + usual, 0)) / 2
+        margins = -special.stdtrit(freedom, np.maximum(tail, _TINY))[families] * self._errors
+        return float(as_far / count), np.array([margins, each_as_far / count])
 
 
 def _row_scale(design: Design, values: FloatArray) -> FloatArray:
@@ -120,55 +128,6 @@ def _row_scale(design: Design, values: FloatArray) -> FloatArray:
     between = squares[alone].sum(axis=0) / (alone.sum() - 1)
     ratio = np.clip(np.median((within + _TINY) / (between + _TINY)), 0.01, 1)
     return np.where(alone, np.sqrt(ratio), 1.0)[:, np.newaxis]
-
-
-def _permute(
-    design: Design, regressions: list[_Regression], count: int, seed: int, levelled: bool = False
-) -> Contrasts:
-    orders = design.permutations(count, np.random.default_rng(seed))
-    families = np.concatenate([each.measures.families for each in regressions])
-    tested = np.hstack(
-        [np.outer(each.tested, np.ones_like(each.measures.families, bool)) for each in regressions]
-    )
-    freedom = max(1, min(each.freedom for each in regressions))
-
-    def fit(orders: IntArray, levelled: bool) -> tuple[FloatArray, FloatArray, FloatArray]:
-        parts = zip(*(each(orders, levelled) for each in regressions), strict=True)
-        differences, errors = (np.concatenate(part, axis=2) for part in parts)
-        return differences, errors, np.abs(differences) / errors * tested
-
-    differences, errors, sizes = (each[0] for each in fit(orders[:1], False))
-    members = [families == family for family in range(families.max() + 1)]
-    largest, explained = np.zeros((2, count, len(members)))
-    step = 1 + _NUMBERS_AT_ONCE // (len(families) * max(len(design.groups), len(design.pairs)))
-    for first in range(0, count, step):
-        stop_if_abandoned()
-        t = fit(orders[first : first + step], levelled)[2]
-        peaks, shares = t.max(axis=1), (t**2 / (t**2 + freedom)).mean(axis=1)
-        for family, member in enumerate(members):
-            largest[first : first + step, family] = peaks[:, member].max(axis=1, initial=0)
-            explained[first : first + step, family] = shares[:, member].sum(axis=1)
-
-    # Scores are minus log tail areas, less their medians, so that families compete evenly.
-    sharp, diffuse = _surprise(largest, freedom), _gamma_surprise(explained)
-    usual = np.median(sharp, axis=0)
-    scores = np.hstack([sharp - usual, diffuse - np.median(diffuse, axis=0)])
-    best = scores.max(axis=1, where=np.tile(largest.any(axis=0), 2), initial=-1e3)
-    ranked = np.sort(best)
-
-    def p_of(score: FloatArray) -> FloatArray:
-        return np.asarray((count - np.searchsorted(ranked, score - 1e-7)) / count)
-
-    tail = np.exp(-np.maximum(ranked[-1 - int(LEVEL * count)] + usual, 0)) / 2
-    margins = -special.stdtrit(freedom, np.maximum(tail, _TINY))[families] * errors
-    decidable = tested & (design.smallest_p_value <= LEVEL)
-    return Contrasts(
-        p_value=float(p_of(best[0])),
-        permutations=count,
-        differences=differences,
-        margins=np.where(decidable, margins, np.nan),
-        p_values=np.where(decidable, p_of(_surprise(sizes, freedom) - usual[families]), np.nan),
-    )
 
 
 def _surprise(t: FloatArray, freedom: int) -> FloatArray:

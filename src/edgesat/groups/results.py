@@ -10,7 +10,7 @@ from edgesat.measure.hump import Hump
 from edgesat.support.estimate import Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class UnitValues:
     """One unit as compared, with its `length` before any cut, and a value for each measure."""
 
@@ -23,7 +23,7 @@ class UnitValues:
     values: tuple[float | None, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class PaperFit:
     """The paper's model for a whole group. If it is `rejected`, p and m only describe.
 
@@ -102,8 +102,8 @@ class Difference:
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroupFindings:
-    """The whole result of `compare_groups`.
+class GroupTest:
+    """The test of any difference, and each of the `differences`, for a measure and two groups.
 
     Attributes
     ----------
@@ -113,31 +113,37 @@ class GroupFindings:
         "no" means that no difference was found. "unknown" means that none could have been.
     smallest_p_value : float
         The least that so many animals allow, about.
-    whole_p_value : float or None
-        Where sequences were cut, the test of acts and transitions without the cut.
-    copies : tuple of str
-        The units left out for being identical to an earlier one of their group.
     unmatched : tuple of str
         The sizes in which some groups do not overlap, so that what follows them was not tested.
+    """
+
+    p_value: float
+    differ: Answer
+    smallest_p_value: float
+    permutations: int
+    pairing: Pairing
+    paired_animals: int
+    unmatched: tuple[Size, ...]
+    differences: tuple[Difference, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupFindings(GroupTest):
+    """The whole result of `compare_groups`.
+
+    Where sequences were cut, `whole_p_value` tests acts and transitions without the cut.
+    `copies` are the units left out for being identical to an earlier one of their group.
     """
 
     schema: int = 1
     verdict: str = ""
     cautions: tuple[str, ...] = ()
     methods: str = ""
-    p_value: float
-    differ: Answer
-    smallest_p_value: float
     whole_p_value: float | None
-    permutations: int
-    pairing: Pairing
-    paired_animals: int
     length: LengthControl
     copies: tuple[str, ...]
-    unmatched: tuple[Size, ...]
     degrees: tuple[float, ...]
     groups: dict[str, Group]
     measures: tuple[Measure, ...]
-    differences: tuple[Difference, ...]
     version: str
     seed: int

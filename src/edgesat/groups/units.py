@@ -5,13 +5,16 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from edgesat.errors import InputError, ParameterError
 from edgesat.io.convert import as_data, as_units
 from edgesat.io.options import Column, ReadOptions, parse_options
-from edgesat.network import Data, Values
+from edgesat.network import Data, EdgeArray, Values
 from edgesat.support.keywords import spell
 from edgesat.support.text import listed
 
@@ -24,25 +27,35 @@ _RECORDED = ("edges", "weights", "contacts", "contact_times", "times", "degrees"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Unit:
-    """One recording or network. Units with the same `animal` are not independent."""
+    """One recording or network. Units with the same `animal` are not independent.
+
+    Once cut, it has its former `length` and, if it is a sequence, the `steps` that were kept.
+    """
 
     group: str
     name: str
     animal: str | None
     data: Data
+    length: int | None = None
+    steps: EdgeArray | None = None
 
     @property
     def title(self) -> str:
         return f"{self.group}/{self.name}"
 
+    @property
+    def edges(self) -> int | None:
+        return None if isinstance(self.data, Values) else self.data.n_edges
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """Its values, or its positive degrees."""
+        data = self.data
+        return data.values if isinstance(data, Values) else data.degrees[data.degrees > 0]
+
 
 def gather_units(
-    source: Any,
-    *,
-    group: Column | None,
-    unit: Column | None,
-    animal: Column | None,
-    reading: ReadOptions,
+    source: Any, group: Column | None, unit: Column | None, animal: Any, reading: ReadOptions
 ) -> list[Unit]:
     """Read every unit, in order. Any that cannot be read is an error that names it."""
     parse_options(**reading)
@@ -51,14 +64,18 @@ def gather_units(
     elif group is not None or unit is not None:
         raise ParameterError(f"a long table needs both {spell('group')} and {spell('unit')}")
     else:
-        units = [
-            each
-            for name, members in _groups(source).items()
-            for each in _read_group(name, members, reading)
-        ]
+        groups = _groups(source).items()
+        units = [each for name, members in groups for each in _read(name, members, reading)]
         if animal is not None:
             units = [replace(each, animal=_animal_in_name(each, str(animal))) for each in units]
-    _check(units)
+    if len(names := {each.group for each in units}) < 2:
+        found = f"only {min(names)}" if names else "none"
+        raise InputError(f"a comparison needs two groups or more, and found {found}")
+    values = [each.title for each in units if each.edges is None]
+    if 0 < len(values) < len(units):
+        raise InputError(f"networks cannot be compared with values, as in {listed(values, most=3)}")
+    if bare := [each.title for each in units if each.edges == 0]:
+        raise InputError(f"there are no edges to compare in {listed(bare, most=5)}")
     return units
 
 
@@ -76,14 +93,6 @@ def without_copies(units: Sequence[Unit]) -> tuple[list[Unit], tuple[str, ...]]:
     return kept, tuple(unit.title for unit in units if unit not in kept)
 
 
-def files_under(sources: Sequence[str]) -> list[str]:
-    """List every file that may be read for these folders, or folders of folders."""
-    paths = [Path(source).expanduser() for source in sources]
-    for _ in range(2):
-        paths = [inner for p in paths for inner in (_files_in(p) if p.is_dir() else [p])]
-    return list(map(str, paths))
-
-
 def _files_in(folder: Path) -> list[Path]:
     """List what a folder holds, without hidden files and the like."""
     try:
@@ -95,7 +104,7 @@ def _files_in(folder: Path) -> list[Path]:
 def _from_table(
     table: Any, group: Column, unit: Column, animal: Column | None, reading: ReadOptions
 ) -> list[Unit]:
-    if isinstance(table, Mapping) or (_is_path(table) and Path(table).expanduser().is_dir()):
+    if isinstance(table, Mapping) or _is_folder(table):
         raise ParameterError(f"{spell('group')} and {spell('unit')} apply to one long table")
     if group in (unit, animal):
         raise ParameterError(f"the column {group} cannot name both the groups and their members")
@@ -108,28 +117,21 @@ def _from_table(
 
 def _groups(source: Any) -> dict[str, Any]:
     if isinstance(source, Mapping):
-        groups = {str(name): members for name, members in source.items()}
-        if len(groups) < len(source):
+        if len(set(map(str, source))) < len(source):
             raise ParameterError("two groups have the same name")
-        return groups
+        return {str(name): members for name, members in source.items()}
     given = [source] if _is_path(source) else source
+    table = f"a long table with {spell('group')} and {spell('unit')}"
     if not isinstance(given, Sequence) or not all(map(_is_path, given)):
-        raise ParameterError(
-            "give a mapping from each group's name to its units, a list of folders, "
-            f"or a long table with {spell('group')} and {spell('unit')}"
-        )
+        raise ParameterError(f"give a mapping of groups to their units, folders, or {table}")
     paths = [Path(os.path.abspath(Path(each).expanduser())) for each in given]  # noqa: PTH100
     for path, typed in zip(paths, given, strict=True):
         if not path.exists():
             raise InputError(f"there is no folder or file {typed}")
     if len(paths) == 1:
-        inner = [each for each in _files_in(paths[0]) if each.is_dir()] if paths[0].is_dir() else []
-        if not inner:
-            raise InputError(
-                f"{given[0]} is only one group: give a folder for each, or name the columns "
-                f"of a long table with {spell('group')} and {spell('unit')}"
-            )
-        paths = inner
+        paths = [each for each in _files_in(paths[0]) if each.is_dir()] if paths[0].is_dir() else []
+        if not paths:
+            raise InputError(f"{given[0]} is only one group: give a folder for each, or {table}")
     if len({path.resolve() for path in paths}) < len(paths):
         raise InputError("the same folder is given as two groups")
     return dict(zip(short_names(paths), paths, strict=True))
@@ -144,40 +146,37 @@ def short_names(paths: list[Path]) -> list[str]:
     return ["/".join(path.parts[-depth:]).encode(errors="replace").decode() for path in paths]
 
 
-def _read_group(group: str, members: Any, reading: ReadOptions) -> list[Unit]:
-    units = []
-    for name, animal, member in _members(members):
-        try:
-            data = as_data(member, **reading)
-        except InputError as error:
-            cause = str(error).removeprefix(f"{name}: ")
-            raise InputError(f"{group}/{name}: {cause}") from error
-        units.append(Unit(group=group, name=name, animal=animal, data=data))
-    if not units:
+def _read(group: str, members: Any, reading: ReadOptions) -> Iterator[Unit]:
+    if not (named := _members(members)):
         raise InputError(f"the group {group} is empty")
-    return units
+    for name, animal, member in named:
+        try:
+            yield Unit(group=group, name=name, animal=animal, data=as_data(member, **reading))
+        except InputError as error:
+            raise InputError(f"{group}/{name}: {str(error).removeprefix(f'{name}: ')}") from error
 
 
-def _members(members: Any) -> Iterator[tuple[str, str | None, Any]]:
-    """Yield each unit's name, its animal as far as the name says, and its source."""
-    if _is_path(members) and Path(members).expanduser().is_dir():
-        members = _files_in(Path(members).expanduser())
-    if _is_path(members) or not isinstance(members, Mapping | Sequence | Iterator):
-        members = [members]
-    if isinstance(members, Mapping):
-        yield from ((str(name), str(name), member) for name, member in members.items())
-        return
-    members = list(members)
+def _members(given: Any) -> list[tuple[str, str | None, Any]]:
+    """Each unit's name, its animal as far as the name says, and its source."""
+    if isinstance(given, Mapping):
+        return [(str(name), str(name), member) for name, member in given.items()]
+    if _is_folder(given):
+        given = _files_in(Path(given).expanduser())
+    is_one = _is_path(given) or not isinstance(given, Sequence | Iterator)
+    members = [given] if is_one else list(given)
     if members and all(map(_is_row, members)):
         members = [members]
-    if all(map(_is_path, members)):
-        paths = [Path(member).expanduser().absolute() for member in members]
-        if len(set(paths)) < len(paths):
-            raise InputError(f"{max(paths, key=paths.count).name} is given twice in one group")
-        for name, member in zip(short_names(paths), members, strict=True):
-            yield name, re.sub(r"(?i)\.[a-z]\w*(\.gz)?$", "", name), member
-    else:
-        yield from ((str(place), None, member) for place, member in enumerate(members, start=1))
+    if not all(map(_is_path, members)):
+        return [(str(place), None, member) for place, member in enumerate(members, start=1)]
+    paths = [Path(member).expanduser().absolute() for member in members]
+    if len(set(paths)) < len(paths):
+        raise InputError(f"{max(paths, key=paths.count).name} is given twice in one group")
+    names = zip(short_names(paths), members, strict=True)
+    return [(name, re.sub(r"(?i)\.[a-z]\w*(\.gz)?$", "", name), member) for name, member in names]
+
+
+def _is_folder(source: Any) -> bool:
+    return _is_path(source) and Path(source).expanduser().is_dir()
 
 
 def _is_path(source: object) -> bool:
@@ -196,20 +195,6 @@ def _animal_in_name(unit: Unit, pattern: str) -> str:
         found = re.search(pattern, unit.name)
     except re.error as error:
         raise ParameterError(f"{spell('animal', pattern)} is not a pattern: {error}") from error
-    animal = found and found[min(found.re.groups, 1)]
-    if not animal:
+    if not (animal := found and found[min(found.re.groups, 1)]):
         raise InputError(f"{spell('animal', pattern)} finds nothing in the name of {unit.title}")
     return animal
-
-
-def _check(units: list[Unit]) -> None:
-    groups = list(dict.fromkeys(unit.group for unit in units))
-    if len(groups) < 2:
-        found = f"only {groups[0]}" if groups else "none"
-        raise InputError(f"a comparison needs two groups or more, and found {found}")
-    values = [unit.title for unit in units if isinstance(unit.data, Values)]
-    if 0 < len(values) < len(units):
-        raise InputError(f"networks cannot be compared with values, as in {listed(values, most=3)}")
-    bare = [u.title for u in units if not isinstance(u.data, Values) and not u.data.n_edges]
-    if bare:
-        raise InputError(f"there are no edges to compare in {listed(bare, most=5)}")

@@ -12,7 +12,7 @@ from edgesat.io.convert import as_network
 from edgesat.models.composed.model import COMPOSED
 from edgesat.models.custom import CustomModel
 from edgesat.models.extended import ATTACHMENT, EXTENDED
-from edgesat.models.family import Family
+from edgesat.models.family import Family, always
 from edgesat.models.random_graph import RANDOM
 from edgesat.models.saturation import BARABASI_ALBERT, SATURATION, Saturation
 from edgesat.models.word_web import WORD_WEB
@@ -82,11 +82,7 @@ def _family_of(model: Model) -> Family:
     if not type(model).__module__.startswith("edgesat."):  # Check what it makes, as for any other.
         checked = CustomModel(name=name, generator=partial(_edges_of, model), priors={})
         return replace(checked.family, phrase="the model as given")
-    return Family(name=name, phrase="the model as given", build=partial(_itself, model))
-
-
-def _itself(model: Model, **settings: float) -> Model:
-    return model
+    return Family(name=name, phrase="the model as given", build=partial(always, model))
 
 
 def _edges_of(model: Model, n_nodes: int, n_edges: int, rng: np.random.Generator) -> Network:

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -17,7 +18,7 @@ from edgesat.engine.workspace import Growth
 from edgesat.errors import ParameterError
 from edgesat.io.convert import as_network
 from edgesat.mechanisms.prior import Knots, Prior, Unknown
-from edgesat.models.family import Columns, Family, Size
+from edgesat.models.family import Columns, Family, Size, always
 from edgesat.network import EdgeArray, Network, pair_keys
 from edgesat.support.checks import whole_number
 from edgesat.support.parallel import Progress
@@ -35,14 +36,13 @@ class CustomModel(Model):
     generator: Callable[..., object] = field(repr=False)
     priors: Mapping[str, Prior] = field(repr=False, hash=False)
     values: Mapping[str, float] = field(default_factory=dict, hash=False)
+    is_ordered, fewest_nodes = False, 2
 
     def at(self, *, n_edges: int, **values: float) -> "CustomModel":
         """The same model, for `grow` or `ensemble`, with a value for each parameter."""
         if set(values) != set(self.priors):
-            raise ParameterError(
-                f"the {self.name} model takes n_edges and {', '.join(self.priors) or 'no more'}, "
-                f"got {', '.join(values) or 'no more'}"
-            )
+            own, got = (", ".join(names) or "no more" for names in (self.priors, values))
+            raise ParameterError(f"the {self.name} model takes n_edges and {own}, got {got}")
         whole = {name for name, prior in self.priors.items() if hasattr(prior, "pmf")}
         values = {name: round(value) if name in whole else value for name, value in values.items()}
         return replace(self, values={"n_edges": whole_number("n_edges", n_edges, least=1)} | values)
@@ -53,24 +53,13 @@ class CustomModel(Model):
             name=self.name,
             phrase=f"your own model {self.name}",
             build=self.at,
-            unknowns=self._unknowns,
+            unknowns=partial(always, {name: Unknown(law) for name, law in self.priors.items()}),
             settings=_settings,
         )
-
-    def _unknowns(self, size: Size) -> dict[str, Unknown]:
-        return {name: Unknown(prior) for name, prior in self.priors.items()}
 
     @property
     def parameters(self) -> dict[str, int | float]:
         return dict(self.values)
-
-    @property
-    def is_ordered(self) -> bool:
-        return False
-
-    @property
-    def fewest_nodes(self) -> int:
-        return 2
 
     def expected_edges(self, n: int) -> float:
         if not self.values:

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from edgesat.engine._extended_kernels import NODE, RULE, TICKETS_PER_NODE, grow_extended
-from edgesat.engine.model import NEWCOMER, Batch, FromStart, Keys, meanings, parameter
+from edgesat.engine.model import NEWCOMER, Batch, FromStart, Keys, parameter
 from edgesat.engine.workspace import STATE, Growth, LinkStore, empty_links, lost_share, pair_count
 from edgesat.mechanisms.prior import Knots, Unknown
 from edgesat.models.family import Columns, Family, Size, grow_each
@@ -64,8 +64,9 @@ class Extended(FromStart):
         return super().expected_bytes(n) + n * (NODE.itemsize + 4 * TICKETS_PER_NODE + 32)
 
     def simulate(self, n: int, key: int, progress: Progress | None = None) -> Growth:
-        rule = np.array([(*self.parameters.values(), 0 if self.start else self.m)], RULE)
-        return self._workspace(n, key, spare=n).run(grow_extended, progress, rule, _space(n))
+        rule = self.p, self.m, self.m_spread, self.a, self.fitness_spread, self.m * (not self.start)
+        work = self._workspace(n, key, spare=n)
+        return work.run(grow_extended, progress, np.array([rule], RULE), _space(n))
 
 
 def _space(n: int) -> tuple[Array, Array, Array]:
@@ -127,24 +128,22 @@ def _settings(values: Columns, size: Size) -> Columns:
     return {"p": 1 / (1 + np.minimum(attempts, rates[-1])), "m": m} | varied
 
 
-EXTENDED = Family(
-    name="extended",
-    phrase="attachment by varied newcomers, with inside edges",
-    build=Extended,
-    meanings=meanings(Extended),
-    required=("p", "m"),
+EXTENDED = Family.of(
+    Extended,
+    "extended",
+    "attachment by varied newcomers, with inside edges",
     unknowns=partial(_unknowns, inside_edges=True),
     settings=_settings,
     grow_many=_grow_many,
-    uses=frozenset({"preference", "fitness", "inside"}),
+    uses={"preference", "fitness", "inside"},
 )
 ATTACHMENT = replace(
     EXTENDED,
     name="attachment",
     phrase="attachment by varied newcomers, without inside edges",
     build=partial(Extended, p=1),
-    meanings={name: text for name, text in meanings(Extended).items() if name != "p"},
+    meanings={name: text for name, text in EXTENDED.meanings.items() if name != "p"},
     required=("m",),
     unknowns=partial(_unknowns, inside_edges=False),
-    uses=frozenset({"preference", "fitness"}),
+    uses={"preference", "fitness"},
 )

@@ -1,10 +1,11 @@
 """How a kind of model describes itself to the fitter, the command and the report."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Set
+from dataclasses import MISSING, dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
-from edgesat.engine.model import Batch, Keys, Model
+from edgesat.engine.model import Batch, Keys, Model, declared
 from edgesat.mechanisms.mechanism import Mechanism
 from edgesat.mechanisms.prior import Unknown
 from edgesat.network import FloatArray
@@ -21,12 +22,9 @@ class Size(NamedTuple):
     edges: int
 
 
-def _nothing_unknown(size: Size) -> dict[str, Unknown]:
-    return {}
-
-
-def _as_they_are(values: Columns, size: Size) -> Columns:
-    return values
+def always(value: Any, *arguments: object, **keywords: object) -> Any:
+    """With `partial`, a function that returns one value, and that can be sent to a cluster."""
+    return value
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,11 +52,19 @@ class Family:
     build: Callable[..., Model]
     meanings: Mapping[str, str] = field(default_factory=dict)
     required: tuple[str, ...] = ()
-    unknowns: Callable[[Size], dict[str, Unknown]] = _nothing_unknown
-    settings: Callable[[Columns, Size], Columns] = _as_they_are
+    unknowns: Callable[[Size], dict[str, Unknown]] = field(default=partial(always, {}))
+    settings: Callable[[Columns, Size], Columns] = field(default=partial(always, {}))
     grow_many: Callable[[Columns, int, Keys], Batch] | None = None
-    uses: frozenset[str] | None = None
+    uses: Set[str] | None = None
     mechanisms: tuple[Mechanism, ...] = field(default=(), repr=False)
+
+    @classmethod
+    def of(cls, kind: type[Model], name: str, phrase: str, **rest: Any) -> "Family":
+        """The family of a class of model, with the parameters that it declares."""
+        meanings = {each.name: each.metadata["meaning"] for each in declared(kind)}
+        needed = tuple(each.name for each in declared(kind) if each.default is MISSING)
+        rest.setdefault("build", kind)
+        return cls(name=name, phrase=phrase, meanings=meanings, required=needed, **rest)
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -73,9 +79,7 @@ class Family:
 
     def grow(self, settings: Columns, n: int, keys: Keys) -> Batch:
         """Grow one network of `n` nodes for each key, from its own row of `settings`."""
-        if self.grow_many is not None:
-            return self.grow_many(settings, n, keys)
-        return grow_each(self.build, settings, n, keys)
+        return (self.grow_many or partial(grow_each, self.build))(settings, n, keys)
 
 
 def grow_each(build: Callable[..., Model], settings: Columns, n: int, keys: Keys) -> Batch:

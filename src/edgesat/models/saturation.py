@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from edgesat.engine import _saturation_kernels as kernels
 from edgesat.engine._crowded_kernels import grow_saturated
 from edgesat.engine._primitives import WORK_PER_CALL
-from edgesat.engine.model import NEWCOMER, FromStart, Keys, complete_graph, meanings, parameter
+from edgesat.engine.model import NEWCOMER, FromStart, Keys, complete_graph, parameter
 from edgesat.engine.workspace import Growth, LinkStore, lost_share, pair_count
 from edgesat.models.family import Family
 from edgesat.network import FloatArray, Network
@@ -113,19 +113,17 @@ def _build(kind: type[Saturation], start_edges: int | None = None, **settings: A
     return kind(start=start, **settings)
 
 
-BARABASI_ALBERT = Family(
-    name="barabasi_albert",
-    phrase="plain preferential attachment (Barabási–Albert)",
+BARABASI_ALBERT = Family.of(
+    BarabasiAlbert,
+    "barabasi_albert",
+    "plain preferential attachment (Barabási–Albert)",
     build=partial(_build, BarabasiAlbert),
-    meanings=meanings(BarabasiAlbert),
-    required=("m",),
-    uses=frozenset({"preference"}),
+    uses={"preference"},
 )
-SATURATION = Family(
-    name="saturation",
-    phrase="preferential attachment with edge saturation",
+SATURATION = Family.of(
+    Saturation,
+    "saturation",
+    "preferential attachment with edge saturation",
     build=partial(_build, Saturation),
-    meanings=meanings(Saturation),
-    required=("p", "m"),
-    uses=frozenset({"preference", "inside"}),
+    uses={"preference", "inside"},
 )

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from edgesat.engine._crowded_kernels import grow_crowded_web
-from edgesat.engine._rival_kernels import grow_web
-from edgesat.engine.model import FromStart, meanings, parameter
+from edgesat.engine._primitives import WORK_PER_CALL, draw_below, draw_uniform, link
+from edgesat.engine.model import FromStart, parameter
 from edgesat.engine.workspace import Growth, LinkStore, pair_count
 from edgesat.models.family import Family
+from edgesat.support.jit import Array, kernel
 from edgesat.support.parallel import Progress
 
 # The web's density is about c. From here on, listing the free pairs beats drawing again.
@@ -34,23 +35,35 @@ class WordWeb(FromStart):
     def expected_edges(self, n: int) -> float:
         return min(self._start_edges + n + self.c * n * (n + 1) / 2, pair_count(n))
 
-    def expected_work(self, n: int) -> float:
-        return 4 * super().expected_work(n)
-
     def link_store(self, n: int) -> LinkStore:
         return "free_pairs" if self.c >= _CROWDED_WEB else super().link_store(n)
 
     def simulate(self, n: int, key: int, progress: Progress | None = None) -> Growth:
         work = self._workspace(n, key, spare=1)
-        advance = grow_crowded_web if work.store == "free_pairs" else grow_web
+        advance = grow_crowded_web if work.store == "free_pairs" else _grow_web
         return work.run(advance, progress, self.c)
 
 
-WORD_WEB = Family(
-    name="word_web",
-    phrase="the word web, whose inside edges come ever faster",
-    build=WordWeb,
-    meanings=meanings(WordWeb),
-    required=("c",),
-    uses=frozenset({"preference", "inside"}),
-)
+@kernel
+def _grow_web(state: Array, ends: Array, links: Array, side: int, n: int, c: float) -> None:
+    """The word web, drawing each inside edge again until it finds a free pair."""
+    now, stop = state[0], state[0].steps + WORK_PER_CALL
+    while (now.nodes < n or now.pending > 0) and now.length + 2 <= len(ends) and now.steps < stop:
+        now.steps += 1
+        now.stream, position = draw_below(now.stream, now.length)
+        one, other = now.nodes, ends[position]
+        if now.pending > 0:
+            now.stream, position = draw_below(now.stream, now.length)
+            one = ends[position]
+        if not link(links, side, one, other):
+            continue
+        ends[now.length], ends[now.length + 1] = one, other
+        now.length, now.gains, now.pending = now.length + 2, now.gains + 1, now.pending - 1
+        if one == now.nodes:
+            now.nodes += 1
+            now.stream, uniform = draw_uniform(now.stream)
+            now.pending = int(min(c * now.nodes + uniform, (one * now.nodes - now.length) // 2))
+
+
+_PHRASE = "the word web, whose inside edges come ever faster"
+WORD_WEB = Family.of(WordWeb, "word_web", _PHRASE, uses={"preference", "inside"})

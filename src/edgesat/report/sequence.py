@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import astuple
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -21,27 +22,28 @@ if TYPE_CHECKING:
 def summarise_sequence(test: SequenceTest) -> str:
     """Say whether the order of the symbols shapes their network."""
     within = " within each bout" if test.bouts > 1 else ""
-    edges, chance = test.measures["edges"], f"p-value {p_value(test.p_value)}"
+    edges, chance = test.measures["edges"], p_value(test.p_value, replicates=test.shuffles)
     shuffled = number(round(edges.median))
     sizes = f"{counted(round(edges.observed), 'edge')}, against about {shuffled} when shuffled"
     if test.beyond_frequencies == "no":
         return (
             f"The symbols' frequencies alone explain this network: shuffling them{within} gives "
-            f"networks like it ({chance}), so it is no evidence for any growth mechanism."
+            f"networks like it (p-value {chance}), so it is no evidence for a growth mechanism. "
+            "The order of the symbols may still follow rules that leave no trace in the network."
         )
     if test.beyond_frequencies == "yes":
         if edges.low <= edges.observed <= edges.high:
-            sizes = "the usual number of edges, but on other symbols than when shuffled"
+            sizes = "a usual number of edges, but symbols have other degrees than when shuffled"
         return (
             "The order of the symbols matters, beyond their frequencies: "
-            f"the network has {sizes}{within} ({chance})."
+            f"the network has {sizes}{within} (p-value {chance})."
         )
     if test.movable < FEWEST_MOVABLE and test.p_value > LEVEL:
         short = "The bouts are" if test.bouts > 1 else "The sequence is"
         return f"{short} too short to tell whether the symbols' frequencies explain the network."
     return (
         "Whether the symbols' frequencies alone explain the network is too close to call: "
-        f"it has {sizes}{within} ({chance})."
+        f"it has {sizes}{within} (p-value {chance})."
     )
 
 
@@ -56,13 +58,13 @@ def summarise_repeats(test: RepeatsTest) -> str:
     if test.p_value is None:
         return f"{seen}. That is too few steps, or too full a network, to test saturation."
     meaning = {
-        "as_predicted": "they agree, by degree and over time",
+        "as_predicted": "no departure was found, by degree or over time",
         "more": "old partners are met again more often than their degrees explain",
         "fewer": "old partners are met again less often than their degrees explain",
         "other_pattern": "the totals agree, but the repeats come at other degrees or times",
     }
     return (
-        f"{seen}, where the paper's saturation predicts {percent(share.predicted)}: "
+        f"{seen}, where the saturation model predicts {percent(share.predicted)}: "
         f"{meaning[test.outcome]} (p-value {p_value(test.p_value)})."
     )
 
@@ -82,9 +84,7 @@ def sequence_images(sequence: SequenceTest | None, repeats: RepeatsTest | None) 
 
 def _plot_shuffles(test: SequenceTest, ax: Axes) -> None:
     degrees = np.maximum(test.degrees, 0.5)
-    observed, median, low, high = np.array(
-        [(at.observed, at.median, at.low, at.high) for at in test.survival]
-    ).T
+    observed, median, low, high = np.transpose(list(map(astuple, test.survival)))
     ax.step(degrees, observed, where="post", color=DATA, label="observed", zorder=3)
     ax.step(degrees, median, where="post", color=MODEL, linewidth=1.3, label="shuffled")
     ax.fill_between(degrees, low, high, step="post", color=BAND, lw=0, label="95% of shuffles")
@@ -95,9 +95,7 @@ def _plot_shuffles(test: SequenceTest, ax: Axes) -> None:
 
 
 def _plot_repeats(shares: tuple[RepeatShare, ...], ax: Axes, *, label: str, scale: str) -> None:
-    centres, observed, predicted, low, high = np.array(
-        [(at.centre, at.observed, at.predicted, at.low, at.high) for at in shares]
-    ).T
+    _, _, centres, _, observed, predicted, low, high = np.transpose(list(map(astuple, shares)))
     ax.plot(centres, observed, "o-", color=DATA, markersize=4, label="observed", zorder=3)
     ax.plot(centres, predicted, ".-", color=MODEL, linewidth=1.3, label="the paper's F(k, t)")
     ax.vlines(centres, low, high, color=BAND, linewidth=7, label="its 95% range", zorder=1)

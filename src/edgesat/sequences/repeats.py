@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from edgesat.network import EdgeArray, FloatArray, IntArray, Network, pair_keys
+from edgesat.network import EdgeArray, FloatArray, IntArray, Network, first_rows, pair_keys
 from edgesat.support.estimate import LEVEL
 from edgesat.support.jit import Array, kernel
 from edgesat.support.seeds import derive_seed
@@ -26,7 +26,7 @@ _MOST_UPDATES = 500_000_000
 _Z = float(special.ndtri(1 - LEVEL / 2))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class RepeatShare:
     """The share of repeats among some contacts, and the paper's prediction with its 95% range.
 
@@ -111,12 +111,9 @@ def replay_contacts(
     The chance and the degree are 0 where a newcomer arrives, and in its opening run of contacts.
     """
     repeated = np.ones(len(contacts), bool)
-    repeated[np.unique(pair_keys(contacts), return_index=True)[1]] = False
+    repeated[first_rows(pair_keys(contacts))] = False
     chances, degrees = np.zeros(len(contacts)), np.zeros(len(contacts), np.int64)
-    starts = np.append(0, np.cumsum(final_degrees))
-    scratch = np.zeros((3, len(final_degrees)), np.int64)
-    neighbours = np.empty(starts[-1], np.int32)
-    done = _replay(contacts, repeated, starts, neighbours, scratch, chances, degrees)
+    done = _replay(contacts, repeated, np.append(0, np.cumsum(final_degrees)), chances, degrees)
     return repeated[:done], chances[:done], degrees[:done]
 
 
@@ -125,51 +122,29 @@ def _shares(
 ) -> tuple[tuple[RepeatShare, ...], float]:
     """Bin the contacts by `values`, with like numbers in each, and test all bins together."""
     distinct, index = np.unique(values, return_inverse=True)
-    sums = np.cumsum(
-        [
-            np.append(0.0, np.bincount(index, weights))
-            for weights in (None, repeated, chances, chances * (1 - chances), values)
-        ],
-        axis=1,
-    )
+    summed = None, repeated, chances, chances * (1 - chances), values
+    sums = np.cumsum([np.append(0.0, np.bincount(index, weights)) for weights in summed], axis=1)
     counts, variances, cuts = sums[0], sums[3], [0]
     for cut in np.searchsorted(counts, counts[-1] * np.arange(1, most) / most):
-        if min(variances[cut] - variances[cuts[-1]], variances[-1] - variances[cut]) >= (
-            _LEAST_VARIANCE
-        ):
+        before, after = variances[cut] - variances[cuts[-1]], variances[-1] - variances[cut]
+        if min(before, after) >= _LEAST_VARIANCE:
             cuts.append(int(cut))
     cuts.append(len(distinct))
     count, seen, expected, variance, total = np.diff(sums[:, cuts], axis=1)
     margin = _Z * np.sqrt(np.maximum(variance, 0))
-    shares = tuple(
-        RepeatShare(
-            first=int(distinct[cuts[i]]),
-            last=int(distinct[cuts[i + 1] - 1]),
-            centre=float(total[i] / count[i]),
-            contacts=int(count[i]),
-            observed=float(seen[i] / count[i]),
-            predicted=float(expected[i] / count[i]),
-            low=float(max(expected[i] - margin[i], 0) / count[i]),
-            high=float(min((expected[i] + margin[i]) / count[i], 1)),
-        )
-        for i in range(len(count))
-    )
+    firsts, lasts = distinct[cuts[:-1]], distinct[np.subtract(cuts[1:], 1)]
+    rates = np.clip(np.array([seen, expected, expected - margin, expected + margin]) / count, 0, 1)
+    columns = firsts, lasts, total / count, count.astype(int), *rates
+    shares = tuple(map(RepeatShare, *(column.tolist() for column in columns)))
     misfit = np.sum((seen - expected) ** 2 / np.maximum(variance, _LEAST_VARIANCE))
     return shares, float(special.chdtrc(len(count), misfit))
 
 
 @kernel
-def _replay(
-    contacts: Array,
-    repeated: Array,
-    starts: Array,
-    neighbours: Array,
-    scratch: Array,
-    chances: Array,
-    degrees_then: Array,
-) -> int:
+def _replay(contacts: Array, repeated: Array, starts: Array, chances: Array, then: Array) -> int:
     """Keep each node's degree and the sum of its neighbours' degrees. Return the contacts done."""
-    degrees, around, met = scratch[0], scratch[1], scratch[2]
+    degrees, around, met = np.zeros_like(starts), np.zeros_like(starts), np.zeros_like(starts)
+    neighbours = np.empty(starts[-1], np.int32)
     ends, updates, newest = 0, 0, -1
     for place in range(len(contacts)):
         i, j = contacts[place, 0], contacts[place, 1]
@@ -180,7 +155,7 @@ def _replay(
             if newest >= 0:  # A contact with it would have counted in its opening run.
                 linked -= degrees[newest] if met[i] == newest + 1 else 0
                 others -= degrees[newest]
-            chances[place], degrees_then[place], newest = linked / others, degrees[i], -1
+            chances[place], then[place], newest = linked / others, degrees[i], -1
         if repeated[place]:
             continue
         if newest >= 0:

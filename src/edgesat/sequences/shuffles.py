@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from scipy import special
 
 from edgesat.answers import Answer
-from edgesat.engine._primitives import draw_below
+from edgesat.engine._primitives import draw_below, link
+from edgesat.engine.workspace import choose_link_store, empty_links
 from edgesat.network import FloatArray, IntArray, Network
 from edgesat.support.estimate import LEVEL, central_range
 from edgesat.support.jit import Array, Word, kernel
-from edgesat.support.parallel import Runner, stop_if_abandoned
+from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 
 FEWEST_MOVABLE = 50
@@ -33,7 +34,7 @@ _SWEEPS = 4
 Symbols = NDArray[np.int32]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Shuffled:
     """A measure of the network, with its median and central 95% over the shuffles."""
 
@@ -97,8 +98,9 @@ class Runs:
         return Runs(symbols, self.firsts, self.lasts)
 
     def degrees(self, n_symbols: int) -> Symbols:
-        degrees, latest, marks = np.full((3, n_symbols), [[0], [_GAP], [_GAP]], np.int32)
-        _count_partners(self.symbols, degrees, latest, np.empty_like(self.symbols), marks)
+        length, degrees = len(self.symbols), np.zeros(n_symbols, np.int32)
+        side = n_symbols if choose_link_store(n_symbols, length) == "matrix" else 0
+        _count_partners(self.symbols, empty_links(side, length), side, degrees)
         return degrees
 
 
@@ -118,7 +120,8 @@ def shuffle_sequence(network: Network, seed: int, runner: Runner) -> SequenceTes
     degrees = np.vstack([network.degrees.astype(np.int32), *parts])
 
     measures = _measures(degrees)
-    scores = _standardised(np.column_stack(list(measures.values())))
+    table = np.column_stack(list(measures.values()))
+    scores = (table - table.mean(axis=0)) / (table.std(axis=0) + 1e-6)
     distances = np.maximum(np.abs(scores[:, :-1]).max(axis=1), scores[:, -1])
     as_far = int(np.sum(distances[1:] >= distances[0] - 1e-9))
     grid = np.unique(np.geomspace(1, degrees.max() + 1, 80).astype(int)) - 1
@@ -136,7 +139,6 @@ def shuffle_sequence(network: Network, seed: int, runner: Runner) -> SequenceTes
 
 
 def _degrees_around(hub: Runs, n_symbols: int, keys: NDArray[np.uint64]) -> Symbols:
-    stop_if_abandoned()
     return np.array([hub.shuffled(key).degrees(n_symbols) for key in keys.tolist()])
 
 
@@ -151,10 +153,6 @@ def _measures(degrees: Symbols) -> dict[str, FloatArray]:
     }
 
 
-def _standardised(columns: FloatArray) -> FloatArray:
-    return np.asarray((columns - columns.mean(axis=0)) / (columns.std(axis=0) + 1e-6))
-
-
 def _answer(as_far: int, shuffles: int, movable: int) -> Answer:
     at_most = special.bdtr(as_far, shuffles, LEVEL)
     if at_most < LEVEL / 2:
@@ -163,9 +161,7 @@ def _answer(as_far: int, shuffles: int, movable: int) -> Answer:
 
 
 def _among_shuffles(values: FloatArray) -> Shuffled:
-    low, high = central_range(values[1:])
-    median = float(np.median(values[1:]))
-    return Shuffled(observed=float(values[0]), median=median, low=low, high=high)
+    return Shuffled(float(values[0]), float(np.median(values[1:])), *central_range(values[1:]))
 
 
 @kernel
@@ -186,20 +182,9 @@ def _swap(symbols: Array, firsts: Array, lasts: Array, stream: Word) -> None:
 
 
 @kernel
-def _count_partners(
-    symbols: Array, degrees: Array, latest: Array, earlier: Array, marks: Array
-) -> None:
-    """Chain the steps by their smaller symbol, and count each pair once along its chain."""
+def _count_partners(symbols: Array, links: Array, side: int, degrees: Array) -> None:
     for place in range(len(symbols) - 1):
-        smaller = min(symbols[place], symbols[place + 1])
-        if smaller != _GAP:
-            earlier[place], latest[smaller] = latest[smaller], place
-    for smaller in range(len(degrees)):
-        place = latest[smaller]
-        while place != _GAP:
-            larger = max(symbols[place], symbols[place + 1])
-            if marks[larger] != smaller:
-                marks[larger] = smaller
-                degrees[smaller] += 1
-                degrees[larger] += 1
-            place = earlier[place]
+        a, b = symbols[place], symbols[place + 1]
+        if min(a, b) != _GAP and link(links, side, a, b):
+            degrees[a] += 1
+            degrees[b] += 1

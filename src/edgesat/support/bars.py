@@ -23,8 +23,6 @@ _TELLING_PERCENT, _TELLING_SECONDS, _TELLING_STEPS = 20, 30, 10
 class Bars(Progress, event.Listener):  # type: ignore[misc]
     """A bar for each open stage, on a clock that stands still while Numba compiles."""
 
-    _on_terminal = True
-
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._stages, self._spinner, self._compilations = dict[str, Task](), Spinner("dots"), 0
         self._clock, self._began, self._stopped_at = clock, clock(), 0.0
@@ -36,7 +34,7 @@ class Bars(Progress, event.Listener):  # type: ignore[misc]
             redirect_stdout=False,
             speed_estimate_period=math.inf,
             get_time=lambda: self._stopped_at if self._compilations else clock() - self._began,
-            disable=not self._on_terminal,
+            disable=not sys.stderr.isatty(),
         )
 
     def __call__(self, label: str, done: int, total: int) -> None:
@@ -76,7 +74,7 @@ class Bars(Progress, event.Listener):  # type: ignore[misc]
 class LogLines(Bars):
     """Nothing for short work, and then a line every half minute."""
 
-    _on_terminal = _said_compiling = False
+    _said_compiling = False
     _next_line: float = _FIRST_LINE_SECONDS
 
     def _changed(self) -> None:
@@ -91,8 +89,6 @@ class LogLines(Bars):
 
 class NotebookBars(Bars):
     """The same bars in a notebook, where Rich's own would need widgets."""
-
-    _on_terminal = False
 
     def start(self) -> None:
         self._output, self._drawn = import_module("IPython.display").DisplayHandle(), (-1.0, False)

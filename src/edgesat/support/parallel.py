@@ -93,15 +93,11 @@ class Runner:
         if self.workers is not None:
             object.__setattr__(self, "workers", whole_number("workers", self.workers, least=1))
         if self.executor is not None and not isinstance(self.executor, Executor):
-            raise ParameterError(
-                "executor must be a concurrent.futures.Executor, such as Dask's "
-                f"client.get_executor(), got {type(self.executor).__name__}"
-            )
+            rule = "a concurrent.futures.Executor, such as Dask's client.get_executor()"
+            raise ParameterError(f"executor must be {rule}, got {type(self.executor).__name__}")
         if self.progress is not None and not callable(self.progress):
-            raise ParameterError(
-                "progress must be a function of (label, done, total), or True in a call "
-                f"such as fit(data, progress=True), got {self.progress!r}"
-            )
+            rule = "a function of (label, done, total), or True in a call such as fit"
+            raise ParameterError(f"progress must be {rule}, got {self.progress!r}")
 
     @property
     def threads(self) -> int:
@@ -145,11 +141,6 @@ class Runner:
             _here.inbox.put(partial(self.progress, label, done, total))
         elif self.progress:
             self.progress(label, done, total)
-
-
-@contextmanager
-def sharing(runner: Runner) -> Iterator[Runner]:
-    yield runner
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 
 from edgesat.engine._graph import NODE, RULE, RUN, workspace
 from edgesat.engine._primitives import WORK_PER_CALL
-from edgesat.engine.model import Batch, Keys, Model, meanings, parameter
+from edgesat.engine.model import Batch, Keys, Model, parameter
 from edgesat.engine.workspace import Growth, choose_link_store, empty_links, nodes_for, pair_count
 from edgesat.errors import ParameterError
 from edgesat.mechanisms.catalogue import catalogue
@@ -153,11 +153,10 @@ def _settings(values: Columns, size: Size) -> Columns:
     return {name: found[name] for name in RULE}
 
 
-COMPOSED = Family(
-    name="composed",
-    phrase="a mix of eight mechanisms",
-    build=Composed,
-    meanings=meanings(Composed),
+COMPOSED = Family.of(
+    Composed,
+    "composed",
+    "a mix of eight mechanisms",
     unknowns=_unknowns,
     settings=_settings,
     grow_many=_grow_many,

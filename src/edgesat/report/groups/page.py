@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import textwrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
+from edgesat.groups.features import Kind
 from edgesat.groups.results import Difference, GroupFindings
-from edgesat.report.groups import text as groups_text
+from edgesat.report.groups import tables, text
 from edgesat.report.groups.survival import Curve, draw_curves, look
 from edgesat.report.html import embed, render
 from edgesat.report.style import DATA, MUTED, literal, new_figure
@@ -21,21 +22,18 @@ _PANELS = 4
 _MOST_ROWS, _FEWEST_ROWS = 40, 5
 
 
-def plot_groups(found: GroupFindings, ax: Axes) -> None:
+def plot_groups(found: GroupFindings, ax: Axes) -> Axes:
     """Draw each group's survival function, in the band of the paper's model."""
-    curves = []
+    curves: list[Curve] = []
     for name, group in found.groups.items():
-        fit = group.paper
-        band = [found.degrees, fit.mean, fit.low, fit.high] if fit else None
+        band = [found.degrees, fit.mean, fit.low, fit.high] if (fit := group.paper) else None
         label = f"{name} (model rejected)" if fit and fit.rejected else name
-        curves.append(Curve(label, found.degrees, group.survival, band))
-    draw_curves(ax, curves, values=any(measure.kind == "values" for measure in found.measures))
+        curves.append((label, [found.degrees, group.survival], band))
+    return draw_curves(ax, curves, values=any(each.kind == "values" for each in found.measures))
 
 
-def plot_measure(found: GroupFindings, column: int, ax: Axes) -> None:
+def plot_measure(found: GroupFindings, column: int, ax: Axes) -> Axes:
     """Draw each unit as a point, beside its group's mean and 95% interval."""
-    from matplotlib.ticker import PercentFormatter
-
     measure, by_animal = found.measures[column], dict[str | None, dict[int, list[float]]]()
     for place, (name, group) in enumerate(found.groups.items()):
         values = np.array([unit.values[column] for unit in group.units], dtype=float)
@@ -53,27 +51,28 @@ def plot_measure(found: GroupFindings, column: int, ax: Axes) -> None:
             centres = np.array([np.mean(each, axis=0) for each in points.values()])
             ax.plot(*centres.T, color=MUTED, linewidth=0.4, alpha=0.6, zorder=1)
 
-    names = [
-        textwrap.fill(literal(name), 14, max_lines=2, placeholder="…") for name in found.groups
-    ]
+    names = [_wrapped(name, 14, 2) for name in found.groups]
+    ax.set(xticks=range(len(names)), xticklabels=names, xlim=(-0.55, len(names) - 0.5))
     if sum(min(len(name), 14) + 1 for name in names) > 20:
         ax.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
-    else:
-        ax.set_xticks(range(len(names)), names)
-    ax.set_xlim(-0.55, len(names) - 0.5)
-    if measure.kind in ("act", "transition"):
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    if measure.kind in text.SHARES:
+        ax.yaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}")
+        ax.set_ylabel("% of steps", fontsize="small")
     own = (d for d in found.differences if (d.kind, d.name) == (measure.kind, measure.name))
-    chance = next((groups_text.chance(found, d.p_value) for d in own if d.p_value), None)
-    title = textwrap.fill(literal(measure.label), 21, max_lines=3, placeholder="…")
+    chance = next((text.chance(found, d.p_value) for d in own if d.p_value), None)
+    title = _wrapped(measure.label.replace("the paper's p", "p of the saturation model"), 21, 3)
     ax.set_title(title + (f"\np-value {chance}" if chance else ""), fontsize="small")
+    return ax
+
+
+def _wrapped(name: str, width: int, lines: int) -> str:
+    return textwrap.fill(literal(name), width, max_lines=lines, placeholder="…")
 
 
 def draw_comparison(found: GroupFindings) -> Figure:
     """Draw the survival functions beside p and the clearest differences, a page wide."""
     columns = _featured(found)
-    figure = new_figure(2, 3)
-    figure.set_size_inches(8.2, 4.4)
+    figure = new_figure(2, 3, panel=(8.2 / 3, 2.2))
     grid, (main, *panels) = figure.add_gridspec(2, 3, width_ratios=(2.3, 1, 1)), figure.axes
     main.set_subplotspec(grid[:, 0])
     plot_groups(found, main)
@@ -91,7 +90,7 @@ def draw_comparison(found: GroupFindings) -> Figure:
 
 def _featured(found: GroupFindings) -> list[int]:
     columns = {(each.kind, each.name): column for column, each in enumerate(found.measures)}
-    clearest = groups_text.leading(found.differences, _PANELS, 1)
+    clearest = tables.leading(found.differences, _PANELS, 1)
     keys = [(each.kind, each.name) for each in (*clearest, *found.differences)]
     keys.sort(key=lambda key: key != ("paper", "p"))
     return [columns[key] for key in dict.fromkeys(keys) if key in columns][:_PANELS]
@@ -100,29 +99,16 @@ def _featured(found: GroupFindings) -> list[int]:
 def render_groups(found: GroupFindings) -> str:
     """Return a report that opens with the verdict and the figure, and needs no other file."""
     sections = []
-    for kind, title in groups_text.KINDS.items():
-        own = [each for each in found.differences if each.kind == kind]
-        fewest = len(own) if kind in ("paper", "mechanism", "values") else _FEWEST_ROWS
-        shown = groups_text.leading(own, _MOST_ROWS, min(fewest, _MOST_ROWS))
-        rows = [(each.differs, _cells(found, each)) for each in shown]
-        if own:
-            sections.append({"kind": kind, "title": title, "rows": rows, "count": len(own)})
-    units = [
-        (unit.name, name, unit.animal, unit.length, unit.nodes, unit.edges)
-        for name, group in found.groups.items()
-        for unit in group.units
-    ]
-    return render(
-        "groups.html",
-        found=found,
-        text=groups_text,
-        image=embed(draw_comparison(found)),
-        sections=sections,
-        group_rows=[(False, groups_text.group_cells(*each)) for each in found.groups.items()],
-        unit_rows=[(False, ["–" if cell is None else cell for cell in unit]) for unit in units],
-    )
+    for kind in get_args(Kind):
+        if own := [each for each in found.differences if each.kind == kind]:
+            fewest = _MOST_ROWS if kind in ("paper", "mechanism", "values") else _FEWEST_ROWS
+            rows = [(d.differs, _cells(found, d)) for d in tables.leading(own, _MOST_ROWS, fewest)]
+            sections.append({"kind": kind, "rows": rows, "count": len(own)})
+    groups = [(False, tables.group_cells(*each)) for each in found.groups.items()]
+    context = {"sections": sections, "group_rows": groups, "image": embed(draw_comparison(found))}
+    return render("groups.html", found=found, text=text, tables=tables, **context)
 
 
 def _cells(found: GroupFindings, each: Difference) -> list[str]:
     pair = [f"{each.first}, {each.second}"] * (len(found.groups) > 2)
-    return [groups_text.label(each), *pair, *groups_text.difference_cells(found, each)]
+    return [text.label(each), *pair, *tables.difference_cells(found, each)]

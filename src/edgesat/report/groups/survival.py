@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,18 +18,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MARKERS = "os^Dv<P"
-_MOST_OVERLAID = 4
-_MOST_PANELS = 24
+_MOST_OVERLAID, _MOST_PANELS = 4, 24
 
-
-@dataclass(frozen=True)
-class Curve:
-    """The share above each of `values`. A `band` has rows of degrees, mean, low and high."""
-
-    label: str
-    values: ArrayLike
-    survival: ArrayLike
-    band: ArrayLike | None
+Curve = tuple[str, ArrayLike, ArrayLike | None]
+"""A label; rows of values and the share above each; and a band's degrees, mean, low and high."""
 
 
 def look(index: int) -> dict[str, Any]:
@@ -38,29 +29,28 @@ def look(index: int) -> dict[str, Any]:
     return {"color": SERIES[index % len(SERIES)], "marker": _MARKERS[index % len(_MARKERS)]}
 
 
-def draw_curves(ax: Axes, curves: Sequence[Curve], *, values: bool = False) -> None:
+def draw_curves(ax: Axes, curves: Sequence[Curve], *, values: bool = False) -> Axes:
     """Draw the data as points, and each model's mean as a line in its band."""
     points, lowest, least, most = [], 0.5, math.inf, 0.0
-    for index, curve in enumerate(curves):
-        x, y = np.array([curve.values, curve.survival], dtype=float)
+    for index, (_, observed, band) in enumerate(curves):
+        x, y = np.array(observed, dtype=float)
         x, y = x[(x > 0) & (y > 1e-12)], y[(x > 0) & (y > 1e-12)]
         points += ax.plot(x, y, linestyle="none", markersize=3.5, zorder=3, **look(index))
         lowest, least, most = y.min(initial=lowest), x.min(initial=least), x.max(initial=most)
-        if curve.band is not None:
-            degrees, mean, low, high = np.array(curve.band, dtype=float)[:, 1:]
+        if band is not None:
+            degrees, mean, low, high = np.array(band, dtype=float)[:, 1:]
             colour = look(index)["color"]
             ax.plot(degrees, mean, color=colour, linewidth=1)
             ax.fill_between(degrees, low, high, color=colour, alpha=0.2, linewidth=0)
     limits = (0.85 * least, 1.5 * most) if most else (0.85, 10)
     ax.set(xscale="log", yscale="log", xlim=limits, ylim=(0.5 * lowest, 1.3))
-    if values:
-        ax.set(xlabel="value x", ylabel="share of values above x")
-    else:
-        ax.set(xlabel="degree k", ylabel="share of nodes above k")
+    name, things, symbol = ("value", "values", "x") if values else ("degree", "nodes", "k")
+    ax.set(xlabel=f"{name} {symbol}", ylabel=f"share of {things} above {symbol}")
     plain_log_ticks(ax)
     # Given explicitly, since Matplotlib hides labels that start with an underscore.
-    labels = [textwrap.fill(literal(curve.label), 40, max_lines=2) for curve in curves]
+    labels = [textwrap.fill(literal(label), 40, max_lines=2) for label, *_ in curves]
     ax.legend(points, labels, frameon=False, fontsize="small", loc="lower left", handletextpad=0.2)
+    return ax
 
 
 def draw_fits(fits: Sequence[tuple[str, Findings]]) -> Figure:
@@ -90,12 +80,9 @@ def draw_fits(fits: Sequence[tuple[str, Findings]]) -> Figure:
 
 
 def _curve(name: str, findings: Findings) -> Curve:
-    values, counts = findings.observed.values, findings.observed.counts
-    survival = 1 - np.cumsum(counts) / max(sum(counts), 1)
-    model = findings.shown_model
-    if model is None:
-        return Curve(name, values, survival, None)
-    fit = findings.models[model]
-    label = f"{name}: {model}{' (rejected)' if fit.rejected else ''}"
-    band = fit.band
-    return Curve(label, values, survival, [band.degrees, band.mean, band.low, band.high])
+    counts = findings.observed.counts
+    observed = np.array([findings.observed.values, 1 - np.cumsum(counts) / max(sum(counts), 1)])
+    if (model := findings.shown_model) is None:
+        return name, observed, None
+    band, fate = findings.models[model].band, " (rejected)" * findings.models[model].rejected
+    return f"{name}: {model}{fate}", observed, [band.degrees, band.mean, band.low, band.high]
