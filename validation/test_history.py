@@ -29,6 +29,8 @@ PLANTED = [
     {"preference": 1, "teams": 0.5},
     {"fitness": 0.8, "ageing": 3, "inside": 0.6},
     {"closure": 0.4, "copying": 0.4},
+    {"copying": 0.25},
+    {"copying": 0.8},
 ]
 VARIANTS = {
     "k + 5": ({"preference": 1}, {"offset": 5}),

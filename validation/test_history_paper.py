@@ -6,7 +6,7 @@ import pytest
 
 from edgesat.engine.grow import grow
 from edgesat.history.paper_fit import fit_paper_rule
-from edgesat.history.replay import replay
+from edgesat.history.replay import Replay
 from edgesat.io.reader import read
 from tests.histories import stamped
 
@@ -37,7 +37,7 @@ def test_intervals_cover_p_and_m_is_right(m, clock, tmp_path):
         network = grow(NODES, p=p, m=m, rng=generator)
         times = CLOCKS[clock](network)
         fit = fit_paper_rule(
-            replay(through_file(network, times, generator, tmp_path / "edges.csv"))
+            Replay(through_file(network, times, generator, tmp_path / "edges.csv"))
         )
         outcomes.append((fit.p.low <= p <= fit.p.high, fit.m.estimate == m))
     covered, right_m = np.mean(outcomes, axis=0)

@@ -11,9 +11,8 @@ from sklearn.metrics import average_precision_score
 import edgesat as es
 from edgesat.history.likelihood import Likelihood
 from edgesat.history.rule import Menu
-from edgesat.history.steps import STEP, Steps
-from edgesat.history.table import tabulate
-from edgesat.history.world import scales_of
+from edgesat.history.steps import Steps, Use
+from edgesat.history.table import Table
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.mechanisms.law import Law, Term
 from edgesat.support.jit import lean_kernel
@@ -124,23 +123,23 @@ def test_goldfishs_terms_give_its_published_coefficients():
         [(number[one], number[other]) for one, other in calls[["source", "target"]].rows()]
     )
     count, chain = len(pairs), np.column_stack([range(1, PEOPLE), range(PEOPLE - 1)])
-    is_call = np.arange(count + 1) > 0
+    counts, times = np.append(len(chain), np.ones(count, int)), np.append(0.0, calls["time"])
     steps = Steps(
         contacts=np.vstack([chain, pairs]).astype(np.int32),
-        bounds=np.append(0, len(chain) + np.arange(count + 1)),
-        members=pairs.ravel(),
-        member_bounds=np.append(0, 2 * np.arange(count + 1)),
-        nodes=np.append(0, np.full(count + 1, PEOPLE)),
-        times=np.append(0.0, calls["time"]),
-        kinds=STEP * is_call,
+        stamps=np.repeat(times, counts),
+        counts=counts,
+        times=times,
+        use=np.append(Use.START, np.full(count, Use.INSIDE)),
         event=np.arange(count + 1),
-        scored=is_call,
+        free=np.ones(count + 1),
         labels=np.arange(PEOPLE),
+        cliques=np.zeros(0, int),
+        is_walk=True,  # Only the receiver is chosen.
         directed=True,
         all_events=True,
     )
     menu = Menu([replace(catalogue()["inertia"], law=law)])
-    likelihood = Likelihood(tabulate(steps, menu, scales_of(steps), PEOPLE))
+    likelihood = Likelihood(Table(steps, menu, PEOPLE))
     fit = likelihood.maximise(dict.fromkeys(published, 0.0), settled=1e-7)
     print("\n", fit.rule, fit.logs.sum())
     assert fit.rule == pytest.approx(published, abs=0.005)

@@ -8,14 +8,12 @@ import pytest
 from scipy import integrate, stats
 
 import edgesat as es
-from edgesat.history.analysis import menu_for
 from edgesat.history.choice import draw_steps, empty_rows
 from edgesat.history.events import read_events
-from edgesat.history.likelihood import Likelihood, scorer_of
-from edgesat.history.replay import replay
-from edgesat.history.steps import ARC, STEP, read_steps
-from edgesat.history.table import tabulate
-from edgesat.history.world import Script, advance, scales_of, world_for
+from edgesat.history.likelihood import Likelihood, Scorer
+from edgesat.history.steps import ARC, STEP, with_repeats
+from edgesat.history.table import Table, menu_for
+from edgesat.history.world import advance, world_for
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.mechanisms.fitness import log_spread
 from tests.literal_events import directed_events
@@ -23,9 +21,9 @@ from tests.literal_growth import Literal
 
 
 def likelihood_of(network, alternatives=20, all_events=False, mechanisms=None):
-    steps = read_steps(network, read_events(network, replay(network)), all_events=all_events)
+    steps = with_repeats(read_events(network), network, all_events)
     menu = menu_for(steps, mechanisms or [*catalogue().values()])
-    return Likelihood(tabulate(steps, menu, scales_of(steps), alternatives))
+    return Likelihood(Table(steps, menu, alternatives))
 
 
 def test_with_all_alternatives_the_likelihood_is_the_literal_sum():
@@ -46,7 +44,7 @@ def test_with_all_alternatives_the_likelihood_is_the_literal_sum():
     for step in range(len(steps)):
         seen = steps.nodes[step]
         weights = np.array([len(x) for x in around[:seen]]) ** 0.8 * np.exp(2 * np.arange(seen) / n)
-        chosen = steps.members[steps.member_bounds[step] : steps.member_bounds[step + 1]].tolist()
+        chosen = steps.members_of(step).tolist()
         if steps.scored[step] and steps.is_inside[step]:
             ends = [
                 weights[i] / weights.sum() * chance(j, around[i] | {i}, around[i], weights)
@@ -95,8 +93,8 @@ def test_sampled_alternatives_give_the_estimates_of_all():
 @pytest.mark.parametrize("shape", [0.0, 1.0])
 def test_expected_fitness_is_the_posterior_mean(shape):
     table = likelihood_of(Literal(1, edges=600, fitness=1).network()).table
-    scorer = scorer_of(table, {"variance": 0.8, "shape": shape})
-    expected = np.exp(scorer.learn_until(len(table.at))[::20, 1])
+    scorer = Scorer(table, {"variance": 0.8, "shape": shape})
+    expected = np.exp(scorer.final_fitness()[0][::20, 1])
     prior = (
         stats.gamma(1 / 0.8, scale=0.8) if shape else stats.lognorm(0.8**0.5, scale=np.exp(-0.4))
     )
@@ -118,7 +116,7 @@ def test_draws_follow_the_chances_that_the_rule_gives():
     fit = replace(es.fit_history(network, all_events=True), rule=rule)
     menu = likelihood.menu.narrowed(rule)
     world = world_for(steps, menu, scales)
-    advance(world, Script.of(steps), 0, len(steps))
+    advance(world, steps, len(steps))
     sender, drawn = steps.contacts[-1, 0], np.zeros((20_000, 2), np.int64)
     drawn[:, 0], fitness = sender, np.zeros((40, 2))
     draw_steps(

@@ -8,13 +8,13 @@ from scipy import optimize
 
 from edgesat.engine.grow import grow
 from edgesat.history.paper_fit import _read, fit_paper_rule
-from edgesat.history.replay import replay
+from edgesat.history.replay import Replay
 from tests.awkward_networks import AWKWARD, network_of, small_histories
 from tests.histories import grow_with_change, stamped, step_times
 
 
 def fit_history(network):
-    return fit_paper_rule(replay(network))
+    return fit_paper_rule(Replay(network))
 
 
 def free_chance(graph):
@@ -54,7 +54,7 @@ def peak(likelihood):
 
 @given(small_histories())
 def test_the_chance_of_success_matches_a_sum_over_free_pairs(network):
-    history = replay(network)
+    history = Replay(network)
     literal = [free_chance(nx.Graph(network.edges[:end].tolist())) for end in history.bounds[1:]]
     assert history.free[1:] == pytest.approx(literal, abs=1e-12)
 
@@ -75,7 +75,7 @@ def test_estimate_and_interval_match_the_literal_likelihood(p, m):
 def test_the_evidence_for_m_matches_the_literal_likelihood():
     network = grow(30, p=0.3, m=3, rng=1)
     literal = [peak(literal_likelihood(network, m, 6))[1] for m in (1, 2, 3)]
-    ours = [_read(replay(network), 6, m).log_likelihood for m in (1, 2, 3)]
+    ours = [_read(Replay(network), 6, m).log_likelihood for m in (1, 2, 3)]
     assert np.diff(ours) == pytest.approx(np.diff(literal))
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Unpack
-
-import msgspec
+from typing import TYPE_CHECKING, Unpack
 
 from edgesat.api.attributes import mechanisms_with, name_attributes, read_named, set_apart
+from edgesat.api.document import Document
 from edgesat.errors import InputError, ParameterError
 from edgesat.history.analysis import analyse
 from edgesat.history.forecast import look_ahead
@@ -20,7 +18,7 @@ from edgesat.history.result import HistoryFit as HistoryFit
 from edgesat.history.verdict import FEWEST_CHOICES
 from edgesat.io.convert import as_network
 from edgesat.io.options import ReadOptions
-from edgesat.io.output import REPORT, json_kind, write_result
+from edgesat.io.output import json_kind
 from edgesat.mechanisms.attribute import Attribute
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.mechanisms.chosen import Names
@@ -58,9 +56,7 @@ def history_in_fit(
         return None
     mechanisms = mechanisms_with(attributes)
     with serial_blas():
-        fit = analyse(
-            network, mechanisms, runner, all_events=all_events, without=frozenset(without)
-        )
+        fit = analyse(network, mechanisms, runner, all_events, frozenset(without))
     fit = fit and set_apart(fit, attributes)
     return fit and replace(fit, summary=headline(fit))
 
@@ -119,7 +115,7 @@ def fit_history(
 
 @shown
 @dataclass(frozen=True, kw_only=True)
-class Forecast(Outlook):
+class Forecast(Outlook, Document):
     """A network after its next edges. `Outlook` explains the fields that it shares.
 
     Attributes
@@ -135,21 +131,13 @@ class Forecast(Outlook):
     back_tests: tuple[BackTest, ...] = field(repr=False)
     seed: int
 
-    def to_dict(self) -> dict[str, Any]:
-        """What ``edgesat forecast --json`` prints."""
-        return msgspec.json.decode(self.to_json(), type=dict[str, Any])
+    _saved_as = FORECAST
 
-    def to_json(self) -> str:
-        return msgspec.json.format(msgspec.json.encode(self)).decode()
+    def _content(self) -> object:
+        return self
 
-    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write the JSON. Only an earlier forecast is replaced, unless `force`."""
-        write_result(path, self.to_json() + "\n", FORECAST, force=force)
-
-    def report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write the self-contained HTML report. Only a report is replaced, unless by `force`."""
-        page = history_forecast.render_forecast(self, self.back_tests, self.summary, self.seed)
-        write_result(path, page, REPORT, force=force)
+    def _page(self) -> str:
+        return history_forecast.render_forecast(self, self.back_tests, self.summary, self.seed)
 
     def plot(self) -> Figure:
         """Draw the forecast of the degrees beside its back-test."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from edgesat.answers import Answer, Answers
-from edgesat.api.sequence import assess_repeats, assess_sequence
 from edgesat.findings import Evidence, Findings
 from edgesat.history.growth import grow_surrogate
 from edgesat.history.result import HistoryFit
@@ -12,6 +11,9 @@ from edgesat.measure.sketch import sketch
 from edgesat.mechanisms.attribute import Attribute
 from edgesat.network import Network
 from edgesat.report.mechanisms import REAL_SHARE
+from edgesat.report.sequence import summarise_repeats, summarise_sequence
+from edgesat.sequences.repeats import compare_repeats
+from edgesat.sequences.shuffles import shuffle_sequence
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 from edgesat.support.text import percent
@@ -32,10 +34,22 @@ def with_time(
     if network.two_mode:
         return findings
     quiet = replace(runner, progress=None)
-    sequence = assess_sequence(network, derive_seed(seed, "sequence"), quiet)
-    repeats = assess_repeats(network, derive_seed(seed, "repeats"))
-    findings = replace(findings, sequence=sequence, repeats=repeats)
-    history = _history(findings, network, runner, all_events, without, attributes)
+    sequence = shuffle_sequence(network, derive_seed(seed, "sequence"), quiet)
+    sequence = sequence and replace(sequence, summary=summarise_sequence(sequence))
+    repeats = compare_repeats(network, derive_seed(seed, "repeats"))
+    repeats = repeats and replace(repeats, summary=summarise_repeats(repeats))
+    findings, history = replace(findings, sequence=sequence, repeats=repeats), None
+    if findings.models and network.ordered:
+        from edgesat.api.history import history_in_fit  # It loads what pages and plots need.
+
+        history = history_in_fit(
+            network, runner=runner, all_events=all_events, without=without, attributes=attributes
+        )
+    if history:
+        paper = findings.models.get("saturation")
+        # Beside the sketch, names in order of fitness and degree would give back the edges.
+        history = replace(history, fitness=history.fitness and history.fitness.anonymous())
+        history = replace(history, descriptive=history.descriptive or not paper or paper.rejected)
     is_by_frequency = sequence is not None and sequence.beyond_frequencies == "no"
     # A grown network that is tested against one model alone has that test for its verdict.
     is_asked = network.times is not None or findings.mechanisms or len(findings.models) > 1
@@ -50,38 +64,12 @@ def with_time(
     return findings
 
 
-def _history(
-    findings: Findings,
-    network: Network,
-    runner: Runner,
-    all_events: bool,
-    without: Sequence[str],
-    attributes: Sequence[Attribute],
-) -> HistoryFit | None:
-    if not (findings.models and network.ordered):
-        return None
-    from edgesat.api.history import history_in_fit  # It loads what pages and plots need.
-
-    history = history_in_fit(
-        network, runner=runner, all_events=all_events, without=without, attributes=attributes
-    )
-    paper = findings.models.get("saturation")
-    return history and replace(
-        history,
-        descriptive=history.descriptive or paper is None or paper.rejected,
-        # Beside the sketch, names in order of fitness and degree would give back the edges.
-        fitness=history.fitness and history.fitness.anonymous(),
-    )
-
-
 def _governed(findings: Findings, history: HistoryFit) -> Findings:
     inside = history.mechanisms.get("inside")
     needed: Answer = inside.needed if inside else "unknown"
     reason = inside.reason if inside else "Inside edges were left out."
-    matters, why = (
-        needed,
-        "There are too few inside edges to lose any." if needed == "no" else reason,
-    )
+    matters = needed
+    why = "There are too few inside edges to lose any." if needed == "no" else reason
     if needed == "yes":
         lost = history.lost_share or 0
         matters = "yes" if lost >= REAL_SHARE else "no"

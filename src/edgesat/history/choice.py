@@ -13,7 +13,7 @@ from edgesat.engine._graph import NOBODY
 from edgesat.engine._primitives import draw_uniform
 from edgesat.history.rule import CHOOSER, OF_NEWCOMER, PARTNER, PICKED_SHARE, Weights
 from edgesat.history.steps import ARC, ARRIVAL, PAIR, PICKED, STEP
-from edgesat.history.world import World, list_routes, measure
+from edgesat.history.world import World, ask
 from edgesat.mechanisms.law import ANYONE, BROUGHT, ITSELF
 from edgesat.mechanisms.past import (
     LATEST,
@@ -53,14 +53,9 @@ def empty_rows(count: int, columns: int) -> Rows:
 
 
 @part
-def uniform(past: Past) -> float:
+def _uniform(past: Past) -> float:
     past.now.stream, value = draw_uniform(past.now.stream)
     return value
-
-
-@part
-def below(past: Past, bound: int) -> int:
-    return int(uniform(past) * bound)
 
 
 @part
@@ -75,7 +70,7 @@ def _sources(past: Past, chooser: int) -> tuple[int, int, int]:
 @part
 def _propose(past: Past, chooser: int) -> int:
     near, again, parts = _sources(past, chooser)
-    source, place = below(past, parts), uniform(past)
+    source, place = int(_uniform(past) * parts), _uniform(past)
     if source < _EVENLY:
         return int(place * past.now.nodes)
     if (source := source - _EVENLY) < _BY_DEGREE:
@@ -88,7 +83,7 @@ def _propose(past: Past, chooser: int) -> int:
     if source < again:
         return neighbour(past, chooser, int(place * each.degree))
     through = neighbour(past, chooser, each.degree - 1 - int(place * near))
-    return neighbour(past, through, below(past, degree(past, through)))
+    return neighbour(past, through, int(_uniform(past) * degree(past, through)))
 
 
 @part
@@ -121,7 +116,7 @@ def _proposal(past: Past, chooser: int, node: int) -> float:
 def add_rows(world: World, chooser: int, count: int, node: int, rows: Rows, first: int) -> int:
     """From row `first`, describe `count` alternatives and then any `node`. Return the end.
 
-    Where there are no more than `count`, all are listed. A newcomer's earlier partners stay in.
+    Where there are no more than `count`, all that are free are listed.
     With a negative count `node` stands alone, weighed as it would be among so many.
     """
     past, end = world.past, first
@@ -132,14 +127,29 @@ def add_rows(world: World, chooser: int, count: int, node: int, rows: Rows, firs
         past.node[through].marked = past.now.marking
     for index in range(min(count, past.now.nodes)):
         rows.nodes[end] = index if is_whole else _propose(past, chooser)
-        end += is_newcomer(past, chooser) or is_free(past, chooser, rows.nodes[end])
+        end += is_free(past, chooser, rows.nodes[end])
     rows.nodes[end] = node
     end += node != NOBODY
     for row in range(first, end):
         chance = _proposal(past, chooser, rows.nodes[row])
         rows.weights[row] = 1 if is_whole else 1 / chance
-    measure(world, chooser, rows.nodes[first:end], rows.terms[first:end])
+    nodes, terms = rows.nodes[first:end], rows.terms[first:end]
+    terms.fill(0)
+    for law in world.laws:
+        if law.measure:
+            ask(world, law, law.measure, (np.int64(chooser), nodes, terms[:, law.column :]))
     return end
+
+
+@part
+def _list_routes(world: World, chooser: int, way: Any) -> int:
+    if way.of_chooser != (chooser < 0):
+        return 0
+    rest = np.int64(chooser), way.index, world.routes, world.route_weights
+    count = ask(world, world.laws[way.law], way.route, rest)
+    for index in range(count if way.leads_to == ITSELF else 0):
+        world.route_weights[index] *= is_free(world.past, chooser, world.routes[index])
+    return count
 
 
 @part
@@ -153,26 +163,15 @@ def _leads(past: Past, through: int, node: int, leads_to: int) -> bool:
     return edge >= 0 and (leads_to != BROUGHT or edge < past.node[through].born_by)
 
 
-@part
-def _free_among(past: Past, chooser: int, through: int, offered: int) -> float:
-    count, free = min(offered, _LOOKED_AT), 0
-    for index in range(count):
-        free += is_free(past, chooser, neighbour(past, through, index * offered // count))
-    return free * offered / max(count, 1)
-
-
 @lean_kernel
 def way_chances(world: World, chooser: int, node: int, out: Array) -> None:
     """For each way, write the chance that it finds `node`, and that it finds anybody."""
     past = world.past
     for at in range(len(world.ways)):
-        way, found, any_found, total = world.ways[at], 0.0, 0.0, 1e-300
-        for index in range(
-            list_routes(world, chooser, way) if way.of_chooser == (chooser < 0) else 0
-        ):
+        way, found, lost, total = world.ways[at], 0.0, 0.0, 0.0
+        for index in range(_list_routes(world, chooser, way)):
             through, weight = world.routes[index], world.route_weights[index]
             if way.leads_to == ITSELF:
-                weight *= is_free(past, chooser, through)
                 found += weight * (through == node)
             elif through == ANYONE:
                 count = min(degree(past, node), _LOOKED_AT)
@@ -184,77 +183,73 @@ def way_chances(world: World, chooser: int, node: int, out: Array) -> None:
             else:
                 offered = _offered(past, through, way.leads_to)
                 leads = _leads(past, through, node, way.leads_to)
-                if leads or offered <= _FEW:
-                    free = _free_among(past, chooser, through, offered)
-                    found += leads * weight / max(free, 1)
-                    any_found -= weight * (free == 0 and not leads)
+                count, free = min(offered, _LOOKED_AT) * (leads or offered <= _FEW), 0
+                for place in range(count):
+                    other = neighbour(past, through, place * offered // count)
+                    free += is_free(past, chooser, other)
+                found += weight / max(free * offered / count, 1) if leads else 0
+                lost += weight * (free == 0 and not leads and offered <= _FEW)
             total += weight
-        out[at, 0], out[at, 1] = found / total, (total - 1e-300 + any_found) / total
+        out[at, 0], out[at, 1] = found / (total or 1), (total - lost) / (total or 1)
 
 
 @part
-def _draw_among(past: Past, weights: Array, count: int) -> int:
-    total = 0.0
-    for index in range(count):
-        total += weights[index]
-    left = uniform(past) * total
-    for index in range(count):
+def _draw_among(past: Past, nodes: Array, weights: Array) -> int:
+    left = _uniform(past) * sum(weights)
+    for index in range(len(weights)):
         left -= weights[index]
         if left < 0:
-            return index
+            return int(nodes[index])
     return NOBODY
 
 
 @part
 def _follow(world: World, chooser: int, way: Any) -> int:
-    past, count = world.past, list_routes(world, chooser, way)
-    for index in range(count if way.leads_to == ITSELF else 0):
-        world.route_weights[index] *= is_free(past, chooser, world.routes[index])
-    index = _draw_among(past, world.route_weights, count)
-    through = NOBODY if index == NOBODY else int(world.routes[index])
+    past, count = world.past, _list_routes(world, chooser, way)
+    through = _draw_among(past, world.routes, world.route_weights[:count])
     if way.leads_to == ITSELF or through == NOBODY:
         return through
-    through = below(past, past.now.nodes) if through == ANYONE else through
+    through = int(_uniform(past) * past.now.nodes) if through == ANYONE else through
     offered = _offered(past, through, way.leads_to)
     for _ in range(_TRIES if offered else 0):
-        node = neighbour(past, through, below(past, offered))
+        node = neighbour(past, through, int(_uniform(past) * offered))
         if is_free(past, chooser, node):
             return node
     return NOBODY
 
 
+@part
+def log_weight(rule: Weights, fitness: Array, rows: Rows, row: int, role: int) -> float:
+    log = fitness[rows.nodes[row], min(role, PARTNER)]
+    for column in range(rows.terms.shape[1]):
+        log += rule.terms[role, column] * rows.terms[row, column]
+    return float(log)
+
+
 @lean_kernel
-def weigh_rows(
-    past: Past, chooser: int, rule: Weights, fitness: Array, rows: Rows, end: int
-) -> None:
+def weigh(past: Past, chooser: int, rule: Weights, fitness: Array, rows: Rows, end: int) -> None:
     """Multiply the rows' weights by exp(sum of terms), up to a common factor."""
     role = CHOOSER if chooser < 0 else OF_NEWCOMER if is_newcomer(past, chooser) else PARTNER
-    peak = -1e300
+    peak, weights = -np.inf, rows.weights
     for row in range(end):
-        log = math.log(rows.weights[row]) + fitness[rows.nodes[row], min(role, PARTNER)]
-        for column in range(rows.terms.shape[1]):
-            log += rule.terms[role, column] * rows.terms[row, column]
-        is_barred = role == OF_NEWCOMER and not is_free(past, chooser, rows.nodes[row])
-        rows.weights[row] = -np.inf if is_barred else log
-        peak = max(peak, rows.weights[row])
+        weights[row] = math.log(weights[row]) + log_weight(rule, fitness, rows, row, role)
+        peak = max(peak, weights[row])
     for row in range(end):
-        rows.weights[row] = math.exp(rows.weights[row] - peak)
+        weights[row] = math.exp(weights[row] - peak)
 
 
 @lean_kernel
 def _draw(world: World, chooser: int, rule: Weights, fitness: Array, rows: Rows) -> int:
-    past, left = world.past, uniform(world.past)
+    past, left = world.past, _uniform(world.past)
     for at in range(len(world.ways)):
-        way = world.ways[at]
-        if rule.shares[at] and way.of_chooser == (chooser < 0):
-            node = _follow(world, chooser, way)
+        if rule.shares[at]:
+            node = _follow(world, chooser, world.ways[at])
             left -= rule.shares[at] * (node != NOBODY)
             if left < 0:
                 return node
     end = add_rows(world, chooser, len(rows.nodes) - 1, _whole(NOBODY), rows, _whole(0))
-    weigh_rows(past, chooser, rule, fitness, rows, end)
-    row = _draw_among(past, rows.weights, end)
-    return NOBODY if row == NOBODY else int(rows.nodes[row])
+    weigh(past, chooser, rule, fitness, rows, end)
+    return _draw_among(past, rows.nodes, rows.weights[:end])
 
 
 @lean_kernel
@@ -263,9 +258,10 @@ def draw_steps(
 ) -> None:
     """Fill each row of `out` with `size` members, or else NOBODY. A walk's first is given."""
     past, newcomer, is_pair = world.past, world.past.now.nodes, (kind == PAIR) | (kind == ARC)
+    picked_share = rule.extras[PICKED_SHARE]
     for draw in range(len(out)):
         members, found = out[draw, :size], int(kind == STEP)
-        is_picked = uniform(past) < rule.extras[PICKED_SHARE] if kind == ARRIVAL else kind == PICKED
+        is_picked = kind == PICKED or (kind == ARRIVAL and _uniform(past) < picked_share)
         for _ in range(_TRIES + len(members)):
             if found < len(members):
                 past.node[newcomer].degree = found
@@ -273,6 +269,5 @@ def draw_steps(
                 chooser = members[0] if found and (is_pair or kind == STEP) else chooser
                 members[found] = past.pool[found] = _draw(world, chooser, rule, fitness, rows)
                 found = found + 1 if members[found] != NOBODY else 0 if is_pair else found
-        for index in range(found, len(members)):
-            members[index] = NOBODY
+        members[found:].fill(NOBODY)
     past.node[newcomer].degree = 0

@@ -9,18 +9,20 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from edgesat.history.analysis import bare_steps, free_chances, likelihood_of
-from edgesat.history.changes import find_changes
-from edgesat.history.events import Events, read_events
-from edgesat.history.growth import LONE_ARRIVAL, fitness_posterior, grow_on, shapes_of, spreads_of
+from edgesat.history.changes import Changes
+from edgesat.history.events import names_of, read_events
+from edgesat.history.growth import LONE_ARRIVAL, Start, shapes_of, spreads_of
+from edgesat.history.likelihood import Likelihood, Scorer
 from edgesat.history.order import date_of
 from edgesat.history.outlook import BackTest, FutureHump, Hub, Link, Outlook, Survival
-from edgesat.history.replay import replay
 from edgesat.history.rule import Rule
 from edgesat.history.selection import Selection
+from edgesat.history.steps import Steps, bare
+from edgesat.history.table import Table, menu_for
 from edgesat.history.verdict import FEWEST_CHOICES
-from edgesat.history.world import Script, advance, copy_of, new_world
+from edgesat.history.world import advance, new_world
 from edgesat.measure.hump import measure_hump
 from edgesat.mechanisms.mechanism import Mechanism
 from edgesat.network import EdgeArray, FloatArray, IntArray, Network, pair_keys
@@ -28,19 +30,18 @@ from edgesat.support.estimate import LEVEL, Estimate, estimate_among
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 
-LISTED = 20
-WINDOWS = 5
+_LISTED, _DEGREES_SHOWN, _HEAVIEST = 20, 40, 60
 _FEWEST_RECENT, _FEWEST_FITTED = 200, 2000
-_EDGES_FOR_LINKS, _MOST_COPIED, _HEAVIEST = 20_000, 5_000_000, 60
-_DEGREES_SHOWN = 40
-_TRUSTED_LINKS = 8
+_EDGES_FOR_LINKS, _MOST_COPIED = 20_000, 5_000_000
+_TRUSTED_LINKS = 8.0
 """The chances of links are scaled as if so many more had formed just as expected."""
 
 
 @dataclass
-class _TrackRecord:
-    """The earlier back-tests' errors, each in half-widths of its band before any widening."""
+class _Record:
+    """The last rule, and the back-tests' errors in half-widths of a band before any widening."""
 
+    rule: Rule = field(default_factory=dict)
     of_degrees: list[float] = field(default_factory=list)
     of_hubs: list[float] = field(default_factory=list)
     links_formed: float = _TRUSTED_LINKS
@@ -54,127 +55,171 @@ def first_edges(network: Network, count: int) -> Network:
 
 def look_ahead(
     network: Network,
-    mechanisms: Sequence[Mechanism],
+    offered: Sequence[Mechanism],
     count: int,
     replicates: int,
     seed: int,
     runner: Runner,
-    windows: int = WINDOWS,
+    windows: int = 5,
 ) -> tuple[Outlook | None, list[BackTest]]:
     """Back-test so many `windows` in the later half, then forecast the next `count` edges."""
-    length = min(count, network.n_edges // 2) or 1
-    cuts = np.arange(network.n_edges, network.n_edges // 2 - 1, -length)[windows:0:-1]
-    if network.times is not None:
-        cuts = np.searchsorted(network.times, network.times[cuts])
-    bounds = [*np.unique(cuts[cuts > 0]).tolist(), network.n_edges, network.n_edges + count]
-    record, rule, tests, outlook = _TrackRecord(), {}, [], None  # type: ignore[var-annotated]
+    total, times, record, tests = network.n_edges, network.times, _Record(), list[BackTest]()
+    cuts = np.arange(total, total // 2 - 1, -(min(count, total // 2) or 1))[windows:0:-1]
+    cuts = np.unique(cuts if times is None else np.searchsorted(times, times[cuts]))
+    bounds = [*cuts[cuts > 0].tolist(), total, total + count]
     for index, (known, end) in enumerate(pairwise(bounds)):
-        is_test = end <= network.n_edges
-        label = f"back-test {index + 1} of {len(bounds) - 2}" if is_test else "forecast"
+        label = f"back-test {index + 1} of {len(bounds) - 2}" if known < total else "forecast"
         runner.report(label, 0, replicates)
-        past = first_edges(network, known)
-        events = read_events(past, replayed := replay(past))
-        if bare_steps(events).choices.sum() < FEWEST_CHOICES:
+        events = read_events(past := first_edges(network, known))
+        if events.choices.sum() < FEWEST_CHOICES:
             continue
-        present = _Present(events, free_chances(events, replayed), mechanisms, end - known, rule)
-        # Seeds go by the place in the history, so that a back-test is the forecast made there.
+        present = _Present(events, offered, end - known, record)
         # A short future holds few links, so more are grown to rank them.
         for_links = min(_EDGES_FOR_LINKS // max(end - known, 30), _MOST_COPIED // known)
+        # Seeds go by the place in the history, so that a back-test is the forecast made there.
         seeds = [derive_seed(seed, known, each) for each in range(max(replicates, for_links))]
         futures = replace(runner, executor=None).map(present.grow, seeds, label)
-        raw, rule = _outlook(past, present, futures[:replicates], futures), present.rule
-        outlook = _calibrated(raw, record)
-        if is_test:
-            tests.append(_back_test(outlook, past, first_edges(network, end)))
-            _learn(record, raw, tests[-1])
-            outlook = None
-    return outlook, tests
+        forecast = _Forecast(past, present, futures, replicates)
+        if known == total:
+            return forecast.outlook, tests
+        tests.append(forecast.back_test(network.edges[known:end]))
+    return None, tests
 
 
 class _Present:
     """The rule that has held lately, and the world from which its futures start."""
 
-    def __init__(
-        self,
-        events: Events,
-        free: FloatArray,
-        mechanisms: Sequence[Mechanism],
-        count: int,
-        start: Rule,
-    ) -> None:
-        likelihood, n_edges = likelihood_of(bare_steps(events), mechanisms), len(events.edges)
-        table, fit = likelihood.table, Selection(likelihood, start=start).best
-        changes = find_changes(likelihood, fit, events, free)
-        since = max((step.event for step in changes.steps), default=0)
+    def __init__(self, events: Steps, offered: Sequence[Mechanism], count: int, record: _Record):
+        table = Table(steps := bare(events), menu_for(steps, offered))
+        fit = Selection(Likelihood(table), start=record.rule).best
+        changes = Changes(fit, events, grows=True)
+        since = max(changes.steps, default=0)
         if changes.trends:
             since = max(since, min(2 * len(events) // 3, len(events) - _FEWEST_FITTED))
-        if since and (later := likelihood.among(table.at >= since)).choices >= FEWEST_CHOICES:
+        if since and (later := Likelihood(table, table.at >= since)).choices >= FEWEST_CHOICES:
             fit = Selection(later, start=fit.rule).best
         # Look back as far as ahead, but never into a time stamp, whose events are sorted by kind.
-        span = max(count, _FEWEST_RECENT, 0 if since else n_edges // 4)
-        first = max(int(np.searchsorted(events.edge_bounds[1:], n_edges - span)), since)
+        span = max(count, _FEWEST_RECENT, 0 if since else events.n_edges // 4)
+        first = max(events.owner[max(events.n_edges - span - 1, 0)], since)
         recent = events.counted & (events.times >= events.times[first])
         self.shapes = shapes_of(events)[recent if recent.any() else events.scored]
-        self.rule, self.covariance = fit.rule, fit.covariance
-        self.menu, self.count, self.labels = table.menu.narrowed(fit.rule), count, events.labels
-        self.posterior = fitness_posterior(table, fit.rule)
-        self.bounds = likelihood.bounds(fit.rule)
+        self.events, self.count, self.fit, self.record = events, count, fit, record
+        record.rule, menu = fit.rule, table.menu.narrowed(fit.rule)
         arrivals = min(2 * count, int(2 * count * self.shapes[:, 0].mean()) + _FEWEST_FITTED)
-        labels = np.resize(events.labels, events.n_nodes + arrivals + self.shapes.max())
-        self.world = new_world(self.menu, table.scales, labels, n_edges + count)
-        advance(self.world, Script.of(table.steps), 0, len(events))
-        self.spreads = spreads_of(events.edges[::-1])
+        labels = np.resize(events.labels, events.nodes[-1] + arrivals + self.shapes.max())
+        world = new_world(menu, table.scales, labels, events.n_edges + count)
+        advance(world, steps, len(steps))
+        fitness = Scorer(table, fit.rule).final_fitness()
+        self.start = Start(world, menu, fitness, spreads_of(events.contacts[::-1]))
 
     def grow(self, seed: int) -> EdgeArray:
         """Draw the rule, the fitnesses and the mix of events, and add the edges of one future."""
-        generator, values = np.random.default_rng(seed), np.array([*self.rule.values()])
-        if self.rule:
-            values = generator.multivariate_normal(values, self.covariance, check_valid="ignore")
-        rule = dict(zip(self.rule, np.clip(values, *self.bounds), strict=True))
-        mix = generator.choice(self.shapes, len(self.shapes))
+        rng, rule, values = np.random.default_rng(seed), self.fit.rule, self.fit.values
+        if rule:
+            values = rng.multivariate_normal(values, self.fit.covariance, check_valid="ignore")
+        rule = dict(zip(rule, np.clip(values, *self.start.menu.bounds(rule)), strict=True))
+        mix = rng.choice(rng.choice(self.shapes, len(self.shapes)), 2 * self.count)
         # Where no pair is free, only an arrival can add an edge.
-        shapes = np.vstack(
-            [generator.choice(mix, 2 * self.count), np.tile(LONE_ARRIVAL, (self.count, 1))]
-        )
-        world = copy_of(self.world)
-        return grow_on(
-            world, self.menu, rule, self.posterior, shapes, self.count, self.spreads, generator
-        )
+        shapes = np.vstack([mix, np.tile(LONE_ARRIVAL, (self.count, 1))])
+        return self.start.grow(rule, shapes, self.count, rng)
 
 
-def _outlook(
-    network: Network, present: _Present, futures: list[EdgeArray], more: list[EdgeArray]
-) -> Outlook:
-    now, names = network.degrees[present.labels], _names(network, present.labels)
-    later = [np.bincount(future.ravel(), minlength=len(now)) for future in futures]
-    for degrees in later:
-        degrees[: len(now)] += now
-    largest = [int(degrees.max()) for degrees in later]
-    shown = np.unique(np.geomspace(1, max(largest), _DEGREES_SHOWN).round().astype(int))
-    bands = [_band(each) for each in np.array([_at_least(degrees, shown) for degrees in later]).T]
-    hubs = np.argsort(-sum(degrees[: len(now)] for degrees in later), kind="stable")[:LISTED]
-    start, end = _dates(network, present.count)
-    return Outlook(
-        edges=present.count,
-        replicates=len(futures),
-        mechanisms=tuple(
-            name for name in present.menu.usual if name in present.menu.at_work(present.rule)
-        ),
-        new_nodes=_band([int(np.count_nonzero(degrees)) - len(now) for degrees in later]),
-        max_degree=_band(largest),
-        survival=_survival(tuple(shown.tolist()), tuple(_at_least(now, shown).tolist()), bands),
-        hump=_future_hump(now, later),
-        hubs=tuple(
-            Hub(node=names[hub], now=int(now[hub]), degree=_band([each[hub] for each in later]))
-            for hub in hubs.tolist()
-        ),
-        links=tuple(
-            Link(source=names[key >> 32], target=names[key & 0xFFFFFFFF], chance=chance)
-            for key, chance in _likeliest_links(more, len(now))
-        ),
-        start=start,
-        end=end,
-    )
+class _Bands:
+    """For each column of `draws`, a band that is widened by the earlier `errors`.
+
+    They are measured in the root of the gain since `now`, which varies alike at every size.
+    """
+
+    def __init__(self, draws: ArrayLike, now: IntArray | int, errors: list[float]) -> None:
+        ends = np.array([(x.estimate, x.low, x.high) for x in map(_band, np.transpose(draws))]).T
+        self.middle, low, high = np.sqrt(np.maximum(ends - now, 0))
+        self.reach = np.array([np.minimum(low - self.middle, -0.5), (high - self.middle).clip(0.5)])
+        self.now, self.errors = now, errors
+        if errors and (factor := np.quantile(errors, 1 - LEVEL, method="higher")) > 1:
+            low, high = np.maximum(self.middle + factor * self.reach, 0) ** 2 + now
+            ends[1:] = np.floor(low + 1e-9), np.ceil(high - 1e-9)
+        self.ends = ends.tolist()  # The estimates, the lower ends and the upper.
+        self.each = [Estimate(estimate=x, low=low, high=high) for x, low, high in ends.T.tolist()]
+
+    def judge(self, actual: IntArray) -> float:
+        """Add to the errors, and return the share that lay in their bands."""
+        self.errors += np.max((np.sqrt(actual - self.now) - self.middle) / self.reach, 0).tolist()
+        return float(np.mean((self.ends[1] <= actual) & (actual <= self.ends[2])))
+
+
+class _Forecast:
+    """What some futures of a network say. Nodes are numbered by arrival."""
+
+    def __init__(self, past: Network, present: _Present, futures: list[EdgeArray], replicates: int):
+        self.events, self.record, menu = present.events, present.record, present.start.menu
+        names, record = names_of(past, self.events.labels), self.record
+        self.now = now = past.degrees[self.events.labels]
+        later = [self._degrees_after(future) for future in futures[:replicates]]
+        largest, new_nodes = [[x.max()] for x in later], [[np.sum(x > 0) - len(now)] for x in later]
+        shown = np.unique(np.geomspace(1, np.max(largest), _DEGREES_SHOWN).round().astype(int))
+        at_least = np.array([_at_least(degrees, shown) for degrees in (now, *later)])
+        self.curve = _Bands(at_least[1:], at_least[0], record.of_degrees)
+        self.hubs = np.argsort(-sum(each[: len(now)] for each in later), kind="stable")[:_LISTED]
+        self.of_hubs = _Bands([x[self.hubs] for x in later], now[self.hubs], record.of_hubs)
+        self.links, self.chances = _likeliest_links(futures, len(now))
+        scaled = 1 - (1 - self.chances) ** (record.links_formed / record.links_expected)
+        start, end = _dates(past, present.count)
+        curve = shown.tolist(), at_least[0].tolist(), *self.curve.ends
+        self.outlook = Outlook(
+            edges=present.count,
+            replicates=replicates,
+            mechanisms=tuple(name for name in menu.usual if menu.owned(present.fit.rule, name)),
+            new_nodes=_Bands(new_nodes, 0, record.of_degrees).each[0],
+            max_degree=_Bands(largest, now.max(), record.of_hubs).each[0],
+            survival=Survival(*map(tuple, curve)),
+            hump=_future_hump(now, later),
+            hubs=tuple(
+                Hub(node=names[hub], now=int(now[hub]), degree=band)
+                for hub, band in zip(self.hubs, self.of_hubs.each, strict=True)
+            ),
+            links=tuple(
+                Link(source=names[key >> 32], target=names[key & 0xFFFFFFFF], chance=chance)
+                for key, chance in zip(self.links, scaled.tolist(), strict=True)
+            ),
+            start=start,
+            end=end,
+        )
+
+    def _degrees_after(self, edges: EdgeArray) -> IntArray:
+        degrees = np.bincount(edges.ravel(), minlength=len(self.now))
+        degrees[: len(self.now)] += self.now
+        return degrees
+
+    def back_test(self, edges: EdgeArray) -> BackTest:
+        """Set the network's real next `edges` beside the forecast, and add to the track record."""
+        outlook, now, hubs, known = self.outlook, self.now, self.hubs, self.events.contacts
+        labels = np.append(self.events.labels, np.setdiff1d(edges, self.events.labels))
+        edges = np.argsort(labels)[np.searchsorted(np.sort(labels), edges)].astype(np.int32)
+        after, formed = self._degrees_after(edges), np.isin(self.links, pair_keys(edges)).tolist()
+        actual, gained = _at_least(after, outlook.survival.degrees), after[hubs] - now[hubs]
+        by_degree = now[hubs] * (edges.size - after[len(now) :].sum()) / known.size
+        lately = np.bincount(known[-len(edges) :].ravel(), minlength=len(now))[hubs]
+        self.record.links_formed += sum(formed)
+        self.record.links_expected += self.chances.sum()
+        heaviest = _heaviest_pairs(known, now)[: len(formed)]
+        survival = replace(outlook.survival, actual=tuple(actual.tolist()))
+        grown = tuple(replace(x, actual=int(after[hubs[at]])) for at, x in enumerate(outlook.hubs))
+        links = tuple(replace(link, formed=formed[at]) for at, link in enumerate(outlook.links))
+        return BackTest(
+            outlook=replace(outlook, survival=survival, hubs=grown, links=links),
+            new_nodes=len(after) - len(now),
+            max_degree=int(after.max()),
+            humpiness=_hump(after)[0],
+            degrees_covered=self.curve.judge(actual),
+            hubs_covered=self.of_hubs.judge(after[hubs]),
+            gain_error=float(np.abs(self.of_hubs.ends[0] - after[hubs]).mean()),
+            gain_error_by_degree=float(np.abs(by_degree - gained).mean()),
+            gain_error_no_change=float(gained.mean()),
+            gain_error_recent=float(np.abs(lately - gained).mean()),
+            links_formed=sum(formed),
+            links_expected=sum(link.chance for link in outlook.links),
+            links_formed_by_degree=int(np.isin(heaviest, pair_keys(edges)).sum()),
+        )
 
 
 def _dates(network: Network, count: int) -> tuple[str | None, str | None]:
@@ -182,10 +227,10 @@ def _dates(network: Network, count: int) -> tuple[str | None, str | None]:
         return None, None
     back = min(max(count, _FEWEST_RECENT), len(times) - 1)
     end = times[-1] + (times[-1] - times[-1 - back]) * count / back
-    return date_of(times[-1], times, network.time_zero), date_of(end, times, network.time_zero)
+    return date_of(times[-1], network), date_of(end, network)
 
 
-def _likeliest_links(futures: list[EdgeArray], nodes: int) -> list[tuple[int, float]]:
+def _likeliest_links(futures: list[EdgeArray], nodes: int) -> tuple[IntArray, FloatArray]:
     """Rank pairs by most of the futures, and take their chances from the rest.
 
     The same futures would flatter the pairs that were lucky in them.
@@ -193,132 +238,29 @@ def _likeliest_links(futures: list[EdgeArray], nodes: int) -> list[tuple[int, fl
     keys = [pair_keys(future[future.max(axis=1) < nodes]) for future in futures]
     spared = len(keys) // 4
     pairs, counts = np.unique(np.concatenate(keys[spared:]), return_counts=True)
-    best = np.argsort(-counts, kind="stable")[:LISTED]
+    best = np.argsort(-counts, kind="stable")[:_LISTED]
     formed = (np.isin(np.concatenate(keys[:spared]), pairs[best]).sum() + 0.5) / spared
-    chances = np.minimum(formed * counts[best] / max(counts[best].sum(), 1), 0.99)
-    return list(zip(pairs[best].tolist(), chances.tolist(), strict=True))
+    return pairs[best], np.minimum(formed * counts[best] / max(counts[best].sum(), 1), 0.99)
 
 
-def _survival(degrees: tuple[int, ...], now: tuple[int, ...], bands: list[Estimate]) -> Survival:
-    estimate, low, high = zip(
-        *((each.estimate, each.low, each.high) for each in bands), strict=True
-    )
-    return Survival(degrees=degrees, now=now, estimate=estimate, low=low, high=high)
-
-
-def _bands(curve: Survival) -> list[Estimate]:
-    rows = zip(curve.estimate, curve.low, curve.high, strict=True)
-    return [Estimate(estimate=value, low=low, high=high) for value, low, high in rows]
-
-
-def _reach(band: Estimate, now: int) -> FloatArray:
-    """The root of the expected gain, and how far the band goes below and above that."""
-    middle, low, high = np.sqrt(np.maximum(np.array([band.estimate, band.low, band.high]) - now, 0))
-    return np.array([middle, max(middle - low, 0.5), max(high - middle, 0.5)])
-
-
-def _error(band: Estimate, now: int, actual: int | None) -> float:
-    middle, below, above = _reach(band, now)
-    off = np.sqrt((actual or 0) - now) - middle
-    return float(max(off / above, -off / below))
-
-
-def _widened(band: Estimate, now: int, errors: list[float]) -> Estimate:
-    if not errors or (factor := np.quantile(errors, 1 - LEVEL, method="higher")) <= 1:
-        return band
-    middle, below, above = _reach(band, now)
-    low, high = np.maximum([middle - factor * below, middle + factor * above], 0) ** 2 + now
-    return replace(band, low=float(np.floor(low + 1e-9)), high=float(np.ceil(high - 1e-9)))
-
-
-def _calibrated(raw: Outlook, record: _TrackRecord) -> Outlook:
-    curve, scale = raw.survival, record.links_formed / record.links_expected
-    bands = [
-        _widened(*each, record.of_degrees) for each in zip(_bands(curve), curve.now, strict=True)
-    ]
-    return replace(
-        raw,
-        new_nodes=_widened(raw.new_nodes, 0, record.of_degrees),
-        max_degree=_widened(raw.max_degree, max(hub.now for hub in raw.hubs), record.of_hubs),
-        survival=_survival(curve.degrees, curve.now, bands),
-        hubs=tuple(replace(x, degree=_widened(x.degree, x.now, record.of_hubs)) for x in raw.hubs),
-        links=tuple(replace(x, chance=1 - (1 - x.chance) ** scale) for x in raw.links),
-    )
-
-
-def _learn(record: _TrackRecord, raw: Outlook, test: BackTest) -> None:
-    curve, hubs = test.outlook.survival, zip(raw.hubs, test.outlook.hubs, strict=True)
-    record.of_degrees += map(_error, _bands(raw.survival), curve.now, curve.actual or ())
-    record.of_hubs += (_error(hub.degree, hub.now, seen.actual) for hub, seen in hubs)
-    record.links_formed += test.links_formed
-    record.links_expected += sum(link.chance for link in raw.links)
-
-
-def _back_test(outlook: Outlook, past: Network, network: Network) -> BackTest:
-    before, after, kept = past.degrees, network.degrees, past.n_edges
-    number = {name: node for node, name in enumerate(_names(network, np.arange(network.n_nodes)))}
-    formed = {frozenset(edge) for edge in network.edges[kept:].tolist()}
-    hubs = [number[hub.node] for hub in outlook.hubs]
-    links = tuple(
-        replace(link, formed={number[link.source], number[link.target]} in formed)
-        for link in outlook.links
-    )
-    survival, gained = outlook.survival, (after - before)[hubs]
-    actual = _at_least(after, np.array(survival.degrees))
-    estimate, low, high = np.array(
-        [(x.degree.estimate, x.degree.low, x.degree.high) for x in outlook.hubs]
-    ).T
-    by_degree = before[hubs] * (2 * outlook.edges - after[before == 0].sum()) / (2 * kept)
-    lately = np.bincount(past.edges[-outlook.edges :].ravel(), minlength=past.n_nodes)[hubs]
-    return BackTest(
-        outlook=replace(
-            outlook,
-            survival=replace(survival, actual=tuple(actual.tolist())),
-            hubs=tuple(replace(hub, actual=int(after[number[hub.node]])) for hub in outlook.hubs),
-            links=links,
-        ),
-        new_nodes=int(np.count_nonzero(after) - np.count_nonzero(before)),
-        max_degree=int(after.max()),
-        humpiness=_hump(after)[0],
-        degrees_covered=float(np.mean((survival.low <= actual) & (actual <= survival.high))),
-        hubs_covered=float(np.mean((low <= after[hubs]) & (after[hubs] <= high))),
-        gain_error=float(np.abs(estimate - after[hubs]).mean()),
-        gain_error_by_degree=float(np.abs(by_degree - gained).mean()),
-        gain_error_no_change=float(gained.mean()),
-        gain_error_recent=float(np.abs(lately - gained).mean()),
-        links_formed=sum(bool(link.formed) for link in links),
-        links_expected=sum(link.chance for link in links),
-        links_formed_by_degree=sum(pair in formed for pair in _heaviest_pairs(past)[: len(links)]),
-    )
-
-
-def _heaviest_pairs(network: Network) -> list[frozenset[int]]:
+def _heaviest_pairs(edges: EdgeArray, degrees: IntArray) -> IntArray:
     """The free pairs among the largest nodes, by the product of their degrees."""
-    degrees = network.degrees
-    top = np.argsort(-degrees, kind="stable")[: min(_HEAVIEST, np.count_nonzero(degrees))]
-    pairs = np.array([*combinations(top.tolist(), 2)], np.int32).reshape(-1, 2)
-    pairs = pairs[~np.isin(pair_keys(pairs), pair_keys(network.edges))]
-    pairs = pairs[np.argsort(-degrees[pairs].prod(axis=1), kind="stable")]
-    return [*map(frozenset, pairs.tolist())]
+    pairs = np.array([*combinations(np.argsort(-degrees, kind="stable")[:_HEAVIEST], 2)])
+    keys = pair_keys(pairs[np.argsort(-degrees[pairs].prod(axis=1), kind="stable")])
+    return keys[~np.isin(keys, pair_keys(edges))]
 
 
-def _band(draws: Sequence[float]) -> Estimate:
-    return estimate_among(float(np.median(draws)), draws)
+def _band(draws: ArrayLike) -> Estimate:
+    return estimate_among(float(np.quantile(np.asarray(draws, float), 0.5)), draws)
 
 
-def _names(network: Network, nodes: IntArray) -> list[str]:
-    return [str(node) if network.names is None else network.names[node] for node in nodes.tolist()]
-
-
-def _at_least(degrees: IntArray, shown: IntArray) -> IntArray:
-    return len(degrees) - np.searchsorted(np.sort(degrees), shown)
+def _at_least(degrees: IntArray, shown: ArrayLike) -> IntArray:
+    return np.asarray(len(degrees) - np.searchsorted(np.sort(degrees), np.asarray(shown)))
 
 
 def _hump(degrees: IntArray) -> tuple[float, int | None]:
     counts = np.bincount(degrees[degrees > 0])
-    hump = measure_hump(
-        counts, m=int(np.argmax(counts)), largest=len(counts) - 1, nodes=int(counts.sum())
-    )
+    hump = measure_hump(counts, m=int(counts.argmax()), largest=len(counts) - 1, nodes=sum(counts))
     return hump.humpiness or 0.0, hump.position
 
 

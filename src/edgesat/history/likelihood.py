@@ -1,13 +1,10 @@
 """The likelihood of a rule on some entries of a table, and its maximum."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
-from edgesat.history._likelihood_kernel import RECORD, SLOT, Records, Results, Scratch, score
-from edgesat.history.events import Mask
-from edgesat.history.rule import Rule, split
+from edgesat.history._likelihood_kernel import OUTCOME, RECORD, SLOT, Records, Work, score
+from edgesat.history.rule import APART, SHAPE, Rule, Weights
+from edgesat.history.steps import Mask
 from edgesat.history.table import MOST_PICKS, Table
 from edgesat.mechanisms.past import MOST_PARTNERS
 from edgesat.network import FloatArray, IntArray
@@ -19,95 +16,83 @@ _SETTLED = 0.02
 
 
 class Scorer:
-    """Scores a table by rules that have the same coefficients."""
+    """Scores a table by a rule, and learns the nodes' fitness as it goes."""
 
-    def __init__(self, table: Table, names: list[str]) -> None:
-        chosen = [table.menu.coefficients[name] for name in names]
-        columns = np.array(sorted({each.column for each in chosen if each.column is not None}), int)
-        ways = np.array([each.way for each in chosen if each.way is not None], int)
-        self.table, self.places = table, table.menu.places(names, columns, ways)
-        self.has_fitness = any(each.extras and each.mechanism for each in chosen)
-        self.rows = table.rows._replace(terms=table.rows.terms.take(columns, axis=1))
-        self.ways = table.way_chances.take(ways, axis=1)
-        size = self.places.shape[1]
-        self.work = Scratch(
-            row_weights=np.empty(len(self.rows.nodes)),
+    def __init__(self, table: Table, rule: Rule) -> None:
+        chosen = [table.menu[name] for name in rule]
+        columns = sorted({each.column for each in chosen if each.column is not None})
+        ways = [each.way for each in chosen if each.way is not None]
+
+        def narrowed(rule: Rule) -> Weights:
+            terms, shares, extras = table.menu.weights(rule)
+            return Weights(terms.take(columns, axis=1), shares[ways], extras)
+
+        self.sheets, self.weights = table.narrowed(tuple(rule), columns, ways), narrowed(rule)
+        size, nodes = sum(each.size for each in self.weights), len(table.steps.labels)
+        # What each coefficient adds to the weights, laid end to end.
+        places = [np.concatenate(narrowed({name: 1.0}), axis=None) for name in rule]
+        self.places = np.reshape(places, (len(rule), size))
+        self.has_fitness, self.done = any(x.of == "hidden" and x.source for x in chosen), 0
+        self.records = Records(
+            of=np.zeros((nodes * self.has_fitness, 2), RECORD),
+            log_fitness=np.zeros((nodes, 2)),
+            slopes=np.zeros((nodes * self.has_fitness, 2, size)),
+            credit=np.zeros(2),
+            is_apart=bool(self.weights.extras[APART] > 0),
+            stands_for=1 / table.share,
+            passed_over=table.passed_over,
+        )
+        self.records.of["fitness"] = 1
+        self.work = Work(
+            logs=np.zeros(len(table.at)),
+            scores=np.zeros((len(table.at), size)),
+            picks=np.zeros(len(table.roles), OUTCOME),
+            row_weights=np.empty(len(self.sheets.rows.nodes)),
             slots=np.zeros(MOST_PARTNERS, SLOT),
             sums=np.zeros((MOST_PARTNERS, size)),
             readings=np.zeros(MOST_PICKS),
             reading_slopes=np.zeros((MOST_PICKS, size)),
-            mean=np.zeros(size),
-            by_weights=np.zeros((MOST_PICKS, 2)),
         )
-
-    def begin(self, values: FloatArray) -> "Scorer":
-        table, size = self.table, self.places.shape[1]
-        nodes, picks = len(table.steps.labels), len(table.roles)
-        tracked = nodes * self.has_fitness
-        self.weights, self.done = split(values @ self.places, self.rows.terms.shape[1]), 0
-        self.records = Records(
-            np.zeros((tracked, 2), RECORD),
-            np.zeros((nodes, 2)),
-            np.zeros((tracked, 2, size)),
-            np.zeros(2),
-            1 / table.share,
-            *table.passed_over,
-        )
-        self.records.of["fitness"] = 1
-        entries = len(table.at)
-        self.results = Results(np.zeros(entries), np.zeros((entries, size)), *np.zeros((2, picks)))
-        return self
 
     def score(self, entries: IntArray) -> None:
         """Score these increasing entries and, where fitness is learnt, all before them."""
         stop_if_abandoned()
         if self.has_fitness and len(entries):
             entries, self.done = np.arange(self.done, entries[-1] + 1), entries[-1] + 1
-        given = self.table.sheets, self.rows, self.ways, self.weights
-        score(entries, *given, self.records, self.results, self.work)
+        score(entries, self.sheets, self.weights, self.records, self.work)
 
-    def learn_until(self, entry: int) -> FloatArray:
-        """Each node's expected log fitness in both roles, before this entry."""
-        if self.has_fitness and entry > self.done:
-            self.score(np.array([entry - 1]))
+    def fitness_before(self, step: int) -> FloatArray:
+        """The log of each node's expected fitness in both roles."""
+        if self.has_fitness:
+            self.score(np.arange(self.done, np.searchsorted(self.sheets.steps, step)))
         return np.asarray(self.records.log_fitness)
 
+    def final_fitness(self) -> FloatArray:
+        """The same at the end of the history, and then the variance of log fitness."""
+        logs, prior = self.fitness_before(self.sheets.steps[-1] + 1), self.weights.extras[:SHAPE]
+        learnt = self.records.of["by_hits"] if self.has_fitness else 0 * logs
+        return np.array([logs, np.where(learnt > 0, np.minimum(learnt, prior), prior)])
 
-def scorer_of(table: Table, rule: Rule) -> Scorer:
-    return Scorer(table, [*rule]).begin(np.array([*rule.values()]))
 
-
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Fit:
-    """A rule, with the log chance and the scores of each entry that was used."""
+    """A rule, with the log chance and the scores of each entry that is used."""
 
-    rule: Rule
-    logs: FloatArray
-    scores: FloatArray
-    ridge: FloatArray
-    pick_chances: FloatArray
-    pick_weights: FloatArray
-
-    @cached_property
-    def values(self) -> FloatArray:
-        return np.array([*self.rule.values()])
-
-    @cached_property
-    def height(self) -> float:
-        return float(self.logs.sum() - self.ridge @ self.values**2 / 2)
-
-    @cached_property
-    def slope(self) -> FloatArray:
-        return np.asarray(self.scores.sum(axis=0) - self.ridge * self.values)
-
-    @cached_property
-    def information(self) -> FloatArray:
+    def __init__(self, likelihood: "Likelihood", rule: Rule) -> None:
+        table, menu, scorer = likelihood.table, likelihood.menu, Scorer(likelihood.table, rule)
+        scorer.score(likelihood.at)
+        self.likelihood, self.rule, self.values = likelihood, rule, np.array([*rule.values()])
+        self.logs = scorer.work.logs[likelihood.at]
+        self.scores = scorer.work.scores[likelihood.at] @ scorer.places.T
+        self.pick_chances = scorer.work.picks["chance"].copy()
+        self.pick_weights = scorer.work.picks["weight"] * likelihood.used[table.entry_of_pick]
+        # Without a spread, the pull is so slight that it only keeps a free coefficient finite.
+        spreads = [menu[name].spread or 2 * (menu[name].high - menu[name].low) for name in rule]
+        self.ridge = 1 / np.array(spreads, float) ** 2
+        self.height = float(self.logs.sum() - self.ridge @ self.values**2 / 2)
+        self.slope = self.scores.sum(axis=0) - self.ridge * self.values
         products = self.scores.T @ self.scores
-        return np.asarray(products + np.diag(self.ridge + 1e-9 * products.diagonal()))
-
-    @cached_property
-    def covariance(self) -> FloatArray:
-        return np.asarray(np.linalg.inv(self.information), float)
+        self.information = products + np.diag(self.ridge + 1e-9 * products.diagonal())
+        self.covariance = np.linalg.inv(self.information)
 
     def gain_of(self, names: list[str]) -> float:
         """The log likelihood that these coefficients bring, by Wald's approximation."""
@@ -120,54 +105,30 @@ class Likelihood:
     """Of the `used` entries that show a choice."""
 
     def __init__(self, table: Table, used: Mask | bool = True) -> None:
-        self.table, self.menu = table, table.menu
-        self.used: Mask = (table.choices > 0) & used
-        self.at = np.flatnonzero(self.used)
-        self.choices = int(table.choices[self.at].sum())
+        self.table, self.menu, self.used = table, table.menu, (table.choices > 0) & used
+        self.at, self.choices = np.flatnonzero(self.used), int(table.choices @ self.used)
 
-    def among(self, used: Mask) -> "Likelihood":
-        return Likelihood(self.table, self.used & used)
-
-    def of(self, rule: Rule, scorer: Scorer | None = None) -> Fit:
-        scorer = (scorer or Scorer(self.table, [*rule])).begin(np.array([*rule.values()]))
-        scorer.score(self.at)
-        # Without a spread, the pull is so slight that it only keeps a free coefficient finite.
-        offered = map(self.menu.coefficients.__getitem__, rule)
-        spreads = np.array([each.spread or 2 * (each.high - each.low) for each in offered], float)
-        return Fit(
-            rule=rule,
-            logs=scorer.results.logs[self.at],
-            scores=scorer.results.scores[self.at] @ scorer.places.T,
-            ridge=1 / spreads**2,
-            pick_chances=scorer.results.pick_chances,
-            pick_weights=scorer.results.pick_weights * self.used[self.table.entry_of_pick],
-        )
-
-    def bounds(self, rule: Rule) -> FloatArray:
-        ends = [(each.low, each.high) for each in map(self.menu.coefficients.__getitem__, rule)]
-        return np.array(ends, float).reshape(-1, 2).T
+    def of(self, rule: Rule) -> Fit:
+        return Fit(self, rule)
 
     def maximise(self, rule: Rule, settled: float = _SETTLED) -> Fit:
         """Climb by Newton's steps within the bounds, with the scores' products as curvature."""
-        rule = self.menu.completed(rule)
-        scorer, (low, high) = Scorer(self.table, [*rule]), self.bounds(rule)
-        fit, secants = self.of(rule, scorer), []  # type: ignore[var-annotated]
+        fit, secants = self.of(rule := self.menu.completed(rule)), []  # type: ignore[var-annotated]
+        low, high = self.menu.bounds(rule)
         for _ in range(_MOST_STEPS):
             step = _bounded_step(fit, _corrected(fit.information, secants[-3:]), low, high)
             if not step @ fit.slope > 2 * settled:
                 break
             for _ in range(_MOST_HALVINGS):
                 values = np.clip(fit.values + step, low, high)
-                tried = self.of(dict(zip(rule, values.tolist(), strict=True)), scorer)
+                tried = self.of(dict(zip(rule, values.tolist(), strict=True)))
                 if tried.height > fit.height or step @ fit.slope < 8 * settled:
                     break
                 step = step / 3
-            if not tried.height > fit.height:
-                break
+            if not tried.height > fit.height + settled:
+                return tried if tried.height > fit.height else fit
             secants.append((tried.values - fit.values, fit.slope - tried.slope))
-            fit, gain = tried, tried.height - fit.height
-            if gain < settled:
-                break
+            fit = tried
         return fit
 
 
@@ -183,9 +144,8 @@ def _corrected(curvature: FloatArray, secants: list[tuple[FloatArray, FloatArray
 
 def _bounded_step(fit: Fit, curvature: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
     """Newton's step, in which whatever would cross a bound stops there."""
-    below, above = low - fit.values, high - fit.values
+    below, above, step = low - fit.values, high - fit.values, np.zeros(len(low))
     is_free = ~(((below == 0) & (fit.slope < 0)) | ((above == 0) & (fit.slope > 0)))
-    step = np.zeros(len(low))
     while is_free.any():
         pull = fit.slope[is_free] - curvature[np.ix_(is_free, ~is_free)] @ step[~is_free]
         step[is_free] = np.linalg.solve(curvature[np.ix_(is_free, is_free)], pull)

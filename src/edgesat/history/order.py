@@ -4,8 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from edgesat.history.events import Events, priority_of
-from edgesat.network import EdgeArray, FloatArray, Network, pair_keys
+from edgesat.history.events import priority_of
+from edgesat.history.steps import Steps
+from edgesat.network import EdgeArray, Network, pair_keys
 
 _FEWEST_LISTED, _LISTED_SHARE = 50, 0.9
 _DRIED_UP = 0.15
@@ -49,32 +50,31 @@ def shuffled(network: Network) -> Network:
     return Network.trusted(n_nodes=network.n_nodes, edges=edges, names=network.names, ordered=True)
 
 
-def shows_growth(events: Events) -> bool:
+def shows_growth(events: Steps) -> bool:
     """Whether nodes arrive more steadily than the same edges, shuffled, would bring them to view.
 
     In any shuffled order, the chance that a node is new is the share of those seen so far that
     were seen just once (Good and Turing). A run of events counts as one sight.
     """
-    sizes = np.diff(events.edge_bounds)
-    if events.is_walk:
-        return False
-    if sizes[events.paired].sum() < _FEW_INSIDE * len(events.edges):
-        return True
-    half = int(np.searchsorted(events.edge_bounds, len(events.edges) // 2))
-    arrived = events.n_nodes - events.nodes[half]
-    event = np.repeat(np.arange(len(events)), 2 * sizes)
-    keys = np.unique(events.edges.ravel().astype(np.int64) << 32 | event)
+    if events.is_walk or events.is_inside.sum() < _FEW_INSIDE * events.n_edges:
+        return not events.is_walk
+    half = int(np.searchsorted(events.bounds, events.n_edges // 2))
+    arrived = events.nodes[-1] - events.nodes[half]
+    keys = np.unique(events.contacts.astype(np.int64) << 32 | events.owner[:, None])
     keys = keys[np.diff(keys, prepend=-2) > 1]
     is_first = np.diff(keys >> 32, prepend=-1) != 0
     change = is_first * 1.0 - np.append(False, is_first[:-1] & ~is_first[1:])
     sights, once = (np.bincount(keys & 0xFFFFFFFF, each, len(events)) for each in (None, change))
     expected = sights[half:] @ (np.cumsum(once) / np.cumsum(sights))[half - 1 : -1]
     is_beyond = arrived > _BEYOND_DISCOVERY * expected + 2 * np.sqrt(expected)
-    return bool(is_beyond and arrived > _DRIED_UP * events.n_nodes)
+    return bool(is_beyond and arrived > _DRIED_UP * events.nodes[-1])
 
 
-def date_of(time: float, times: FloatArray, zero: int) -> str | None:
-    """Write a time in UTC, if `times` are whole days, or recent in seconds or a fraction of one."""
+def date_of(time: float, network: Network) -> str | None:
+    """Write a time in UTC, if the stamps are whole days, or recent in seconds or parts of one."""
+    if (times := network.times) is None:
+        return None
+    zero = network.time_zero
     for per_second in (1, 1e3, 1e6, 1e9):
         low, high = (times[[0, -1]] + zero) / per_second
         are_days = per_second == 1 and not np.any((times + zero) % _DAY) and max(-low, high) < 6e10

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from edgesat.support.estimate import Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Survival:
     """How many nodes have at least each of some `degrees`: now, and later with a 95% band.
 

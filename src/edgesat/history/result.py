@@ -7,11 +7,6 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Unpack
 
 from edgesat.answers import MechanismAnswer
-from edgesat.errors import ParameterError
-from edgesat.history.growth import Growth
-from edgesat.history.paper_fit import PaperFit
-from edgesat.history.prediction import log_chances
-from edgesat.history.world import Scales
 from edgesat.io.options import ReadOptions
 from edgesat.network import FloatArray
 from edgesat.support.display import shown
@@ -19,6 +14,37 @@ from edgesat.support.estimate import Estimate
 
 if TYPE_CHECKING:
     import polars as pl
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scales:
+    """Of a fitted history: its nodes, its typical step in time, and its records' share of loops."""
+
+    nodes: int
+    tick: float
+    loops: float = 0.0
+    # The shares of copying and closure, and the exponent, by which templates are weighed.
+    presumed: tuple[float, float, float] = (0.5, 0.1, 0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Growth:
+    """A rule, and for each phase of its history the shapes of events, each with its count."""
+
+    rule: dict[str, float]
+    scales: Scales
+    edges: int
+    spreads: tuple[float, ...]  # The sums of cubed degrees after 1, 2, 4, ... edges.
+    phases: tuple[tuple[tuple[int, ...], ...], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    """The estimate of p from a stretch of edges, numbered from 1, both ends included."""
+
+    first_edge: int
+    last_edge: int
+    p: Estimate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,16 +93,9 @@ class Shift:
 
 @dataclass(frozen=True, kw_only=True)
 class ChangePoint:
-    """Where the rule changed.
+    """The first `edge` under a new rule, counted from 1, with any time stamp and its date in UTC.
 
-    Attributes
-    ----------
-    edge, time : int, float
-        The first edge after the change, counted from 1, and its time stamp if there are any.
-    date : str or None
-        That time in UTC, where the stamps are dates or seconds since 1970.
-    changed : dict
-        By mechanism, or ``m`` for the links that an arrival brings.
+    What `changed` is by mechanism, or ``m`` for the links that an arrival brings.
     """
 
     edge: int
@@ -101,11 +120,8 @@ class Comparison:
 class HeldOut:
     """A check of the rule, fitted to the earlier edges, on the last `edges`.
 
-    Attributes
-    ----------
-    log_likelihood : dict
-        Per choice, in nats: of the ``rule``, of k**a alone (``degree``), of its ``mixture``
-        with triangle closure, and of ``uniform`` choice.
+    `log_likelihood` is per choice, in nats: of the ``rule``, of k**a alone (``degree``), of its
+    ``mixture`` with triangle closure, and of ``uniform`` choice.
     """
 
     edges: int
@@ -116,8 +132,8 @@ class HeldOut:
 
 @shown
 @dataclass(frozen=True, kw_only=True)
-class HistoryFit(PaperFit):
-    """What the order of edges shows. `PaperFit` explains `p`, `m` and the counts beside them.
+class HistoryFit:
+    """What the order of edges shows.
 
     Attributes
     ----------
@@ -143,6 +159,13 @@ class HistoryFit(PaperFit):
         The test of one rule against any change point or trend; None with too few events.
     check : HeldOut or None
         None with too few later choices.
+    p, m : Estimate or None
+        The paper's, with 95% profile-likelihood intervals. None if no newcomer follows the start.
+    newcomers, inside_edges, start_edges, tied_edges : int
+        The steps behind p; the first edges, which are given; and those that share a time stamp.
+    short_arrivals, detached_edges : int
+        What the paper's rule cannot make: newcomers with under m edges, which count as newcomers,
+        and edges between unseen nodes, which count as no step.
     descriptive : bool
         Whether the paper's rule fails for these data. p then describes the mix of arrivals
         and inside edges, and is not the parameter of a mechanism.
@@ -156,7 +179,16 @@ class HistoryFit(PaperFit):
         What it takes to grow surrogates. None with too few choices.
     """
 
-    summary: str
+    p: Estimate | None = None
+    m: Estimate | None = None
+    newcomers: int = 0
+    inside_edges: int = 0
+    start_edges: int = 0
+    tied_edges: int = 0
+    short_arrivals: int = 0
+    detached_edges: int = 0
+    windows: tuple[Window, ...] = ()
+    summary: str = ""
     mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
     newcomer_mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
     inside_mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
@@ -204,16 +236,10 @@ class HistoryFit(PaperFit):
         loop has its share of the fitted records. Unless the rule is of all events, a repeat gets
         ln 1e-12.
         """
+        from edgesat.history.prediction import log_chances
         from edgesat.io.convert import as_network
 
-        if self.scales is None:
-            raise ParameterError(
-                "this history holds no rule: it is too short, or was saved earlier"
-            )
-        network = as_network(timed, **reading)
-        if network.directed != self.directed:
-            raise ParameterError(f"read the events as for the fit, with directed={self.directed}")
-        return log_chances(self.rule, self.scales, network, pairs, times, self.all_events)
+        return log_chances(self, as_network(timed, **reading), pairs, times)
 
     def to_dict(self) -> dict[str, object]:
         """The value of ``history`` in a fit's JSON."""

@@ -1,22 +1,18 @@
-"""The coefficients that some mechanisms offer, and a rule's place in the kernels' arrays.
+"""The coefficients that some mechanisms offer. A *rule* gives a value to each one that is on."""
 
-A *rule* gives a value to each coefficient that is on.
-"""
-
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
-from edgesat.mechanisms.law import Need, Term, Way
+from edgesat.mechanisms.law import Need, Term
 from edgesat.mechanisms.mechanism import Mechanism
-from edgesat.network import FloatArray, IntArray
+from edgesat.network import FloatArray
 
 Rule = dict[str, float]
 
-CHOOSER, PARTNER, OF_NEWCOMER = ROLES = range(3)
+CHOOSER, PARTNER, OF_NEWCOMER = ROLES = tuple(range(3))
 CHOOSERS_VARIANCE, PARTNERS_VARIANCE, SHAPE, APART, PICKED_SHARE = EXTRAS = tuple(range(5))
 _HIDDEN = {
     "variance": (CHOOSERS_VARIANCE, PARTNERS_VARIANCE),
@@ -24,33 +20,25 @@ _HIDDEN = {
     "variance_of_partners": (PARTNERS_VARIANCE,),
     "shape": (SHAPE,),
     "roles_apart": (APART,),
+    "picked": (PICKED_SHARE,),  # Of single links to a newcomer, in which the existing node chose.
 }
-_ROLES_OF = {"node": tuple(ROLES), "pair": (PARTNER, OF_NEWCOMER), "chooser": (CHOOSER,)}
+OF_PAIRS = (PARTNER, OF_NEWCOMER)
+_ROLES_OF = {"node": ROLES, "pair": OF_PAIRS, "chooser": (CHOOSER,), "hidden": ()}
 _APART = {"of_choosers": CHOOSER, "of_newcomers": OF_NEWCOMER}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Coefficient:
-    """It weighs a `column` of terms in some `roles`, is the share of a `way`, or sets `extras`.
+class Coefficient(Term):
+    """It weighs a `column` of terms in some `roles`, is the share of a `way`, or is hidden.
 
     It comes from the law of its `source`, and is evidence of `mechanism` unless that is None.
     """
 
-    name: str
     source: str | None = None
     mechanism: str | None = None
-    low: float = 0.0
-    high: float = 1.0
-    after: str | None = None
-    spread: float = 0.0
-    column: int | None = None
     roles: tuple[int, ...] = ()
+    column: int | None = None
     way: int | None = None
-    extras: tuple[int, ...] = ()
-
-    @property
-    def is_of_pairs(self) -> bool:
-        return self.roles == _ROLES_OF["pair"]
 
 
 class Weights(NamedTuple):
@@ -61,96 +49,66 @@ class Weights(NamedTuple):
     extras: FloatArray
 
 
-@dataclass(frozen=True, eq=False)
-class Menu:
-    """All that these `mechanisms` offer to a history that has so many `contacts`."""
+class Menu(dict[str, Coefficient]):
+    """All that these mechanisms offer to a history that `has` such data, and so many contacts."""
 
-    mechanisms: Sequence[Mechanism]
-    has: frozenset[Need] = frozenset({"time", "direction", "all_events", "repeats", "first_links"})
-    contacts: float = np.inf
+    def __init__(
+        self,
+        mechanisms: Iterable[Mechanism],
+        has: frozenset[Need] = frozenset(get_args(Need)),
+        contacts: float = np.inf,
+    ) -> None:
+        self.mechanisms: Sequence[Mechanism] = [x for x in mechanisms if has.issuperset(x.needs)]
+        self.columns = [x for each in self.mechanisms for x in each.law.terms if x.of != "hidden"]
+        self.ways = [way for each in self.mechanisms for way in each.law.ways]
+        self.usual: dict[str, str] = {}  # For each mechanism of choice, its usual form.
+        self["picked"] = Coefficient("picked", "hidden", low=0, high=1)
+        for mechanism in self.mechanisms:
+            name, law = mechanism.name, mechanism.law
+            for term in law.terms:
+                if has.issuperset(term.needs) and contacts >= term.fewest:
+                    self._add_term(Coefficient(**vars(term), source=name), term)
+            for way in (way for way in law.ways if has.issuperset(way.needs)):
+                roles, at = (CHOOSER,) if way.finds_chooser else OF_PAIRS, self.ways.index(way)
+                own = Coefficient(way.name, low=0, high=1, source=name, mechanism=name)
+                self[way.name] = replace(own, roles=roles, way=at)
+            if owned := self.owned(self, name):
+                self.usual[name] = name if name in owned else owned[0]
 
-    @cached_property
-    def columns(self) -> list[Term]:
-        return [term for each in self.mechanisms for term in each.law.terms if term.of != "hidden"]
-
-    @cached_property
-    def ways(self) -> list[Way]:
-        return [way for each in self.mechanisms for way in each.law.ways]
-
-    @cached_property
-    def coefficients(self) -> dict[str, Coefficient]:
-        return {each.name: each for each in self._offered()}
-
-    @cached_property
-    def usual(self) -> dict[str, str]:
-        """For each mechanism of choice, the coefficient of its usual form."""
-        found: dict[str, str] = {}
-        for name, each in self.coefficients.items():
-            if each.mechanism and (each.mechanism not in found or name == each.mechanism):
-                found[each.mechanism] = name
-        return {each.name: found[each.name] for each in self.mechanisms if each.name in found}
+    def _add_term(self, own: Coefficient, term: Term) -> None:
+        column = None if term.of == "hidden" else self.columns.index(term)
+        own = replace(own, mechanism=None if term.is_nuisance else own.source, column=column)
+        self[term.name] = replace(own, roles=_ROLES_OF[term.of])
+        for suffix, role in _APART.items() if term.of == "node" and not term.spread else ():
+            name = f"{term.name}_{suffix}"
+            self[name] = replace(own, name=name, low=-term.high, after=term.name, roles=(role,))
 
     def owned(self, rule: Iterable[str], *mechanisms: str) -> list[str]:
-        return [name for name in rule if self.coefficients[name].mechanism in mechanisms]
+        return [name for name in rule if self[name].mechanism in mechanisms]
 
     def at_work(self, rule: Iterable[str]) -> frozenset[str]:
-        return frozenset(filter(None, (self.coefficients[name].mechanism for name in rule)))
+        return frozenset(filter(None, (self[name].mechanism for name in rule)))
+
+    def bounds(self, rule: Rule) -> FloatArray:
+        return np.array([(self[name].low, self[name].high) for name in rule]).reshape(-1, 2).T
 
     def completed(self, rule: Rule) -> Rule:
         """Add or drop the noise that comes with a coefficient."""
-        noise = [each for each in self.coefficients.values() if each.spread]
-        added = {each.name: 0.0 for each in noise if each.after in rule}
-        kept = {x: at for x, at in rule.items() if x in added or not self.coefficients[x].spread}
-        return kept | added | kept
+        noise = {x: rule.get(x, 0.0) for x in self if self[x].spread and self[x].after in rule}
+        return {x: at for x, at in rule.items() if x in noise or not self[x].spread} | noise
 
     def narrowed(self, rule: Rule) -> "Menu":
         """Keep only the mechanisms that the rule draws on."""
-        used = {self.coefficients[name].source for name in rule}
-        return Menu([each for each in self.mechanisms if each.name in used], self.has)
-
-    def places(self, names: Iterable[str], columns: IntArray, ways: IntArray) -> FloatArray:
-        """A row for each coefficient: what it adds to `Weights`, laid end to end."""
-        chosen, width = [self.coefficients[name] for name in names], len(ROLES) * len(columns)
-        rows = np.zeros((len(chosen), width + len(ways) + len(EXTRAS)))
-        column_at = {column: at for at, column in enumerate(columns.tolist())}
-        for row, each in zip(rows, chosen, strict=True):
-            places = [width + len(ways) + extra for extra in each.extras]
-            if each.column is not None:
-                places = [role * len(columns) + column_at[each.column] for role in each.roles]
-            elif each.way is not None:
-                places = [width + ways.tolist().index(each.way)]
-            row[places] = 1
-        return rows
+        return Menu(x for x in self.mechanisms if any(self[name].source == x.name for name in rule))
 
     def weights(self, rule: Rule) -> Weights:
-        columns, ways = np.arange(len(self.columns)), np.arange(len(self.ways))
-        return split(np.array([*rule.values()]) @ self.places(rule, columns, ways), len(columns))
-
-    def _offered(self) -> Iterator[Coefficient]:
-        # The share of single links to a newcomer in which the existing node chose.
-        yield Coefficient(name="picked", extras=(PICKED_SHARE,))
-        for mechanism in self.mechanisms:
-            own = Coefficient(name="", source=mechanism.name, mechanism=mechanism.name)
-            for term in mechanism.law.terms:
-                if self.has.issuperset(term.needs) and self.contacts >= term.fewest:
-                    yield from self._of_term(own, term)
-            for way in mechanism.law.ways:
-                roles = _ROLES_OF["chooser" if way.finds_chooser else "pair"]
-                if self.has.issuperset(way.needs):
-                    yield replace(own, name=way.name, way=self.ways.index(way), roles=roles)
-
-    def _of_term(self, own: Coefficient, term: Term) -> Iterator[Coefficient]:
-        own = replace(own, name=term.name, low=term.low, high=term.high, after=term.after)
-        own = replace(own, spread=term.spread, mechanism=None if term.is_nuisance else own.source)
-        if term.of == "hidden":
-            yield replace(own, extras=_HIDDEN[term.name])
-            return
-        yield (own := replace(own, column=self.columns.index(term), roles=_ROLES_OF[term.of]))
-        for suffix, role in _APART.items() if term.of == "node" and not term.spread else ():
-            name = f"{term.name}_{suffix}"
-            yield replace(own, name=name, low=-term.high, after=term.name, roles=(role,))
-
-
-def split(flat: FloatArray, columns: int) -> Weights:
-    width, last = len(ROLES) * columns, len(flat) - len(EXTRAS)
-    return Weights(flat[:width].reshape(len(ROLES), columns), flat[width:last], flat[last:])
+        terms, shares = np.zeros((len(ROLES), len(self.columns))), np.zeros(len(self.ways))
+        extras = np.zeros(len(EXTRAS))
+        for name, value in rule.items():
+            if self[name].of == "hidden":
+                extras[[*_HIDDEN[name]]] += value
+            elif self[name].way is None:
+                terms[self[name].roles, self[name].column] += value
+            else:
+                shares[self[name].way] += value
+        return Weights(terms, shares, extras)

@@ -1,11 +1,12 @@
-"""A history as the steps that the law scores: its events, with the repeats between them."""
+"""A history as the steps that the law scores: its events, with any repeats between them."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections import namedtuple
+from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
-from edgesat.history.events import NEWCOMER, Events, Mask, priority_of
 from edgesat.mechanisms.past import MOST_PARTNERS
 from edgesat.network import (
     EdgeArray,
@@ -17,6 +18,12 @@ from edgesat.network import (
     pair_keys,
 )
 
+Mask = NDArray[np.bool_]
+Use = IntEnum("Use", "NEWCOMERS TEAMS INSIDE FOUNDING START COARSE UNORDERED OVERSIZED REPEAT")
+"""What became of a step's edges. The first three are scored as choices."""
+Script = namedtuple("Script", "contacts bounds members member_bounds nodes times")
+"""The arrays of `Steps` that kernels read."""
+
 UNSEEN, SET, LIST, PAIR, ARC, STEP, ARRIVAL, PICKED = range(8)
 """What is seen of a step's choices. Nothing; a newcomer's partners, in no order or in order; two
 nodes, of which either or the first chose; the next node of a walk; one node that met a newcomer,
@@ -25,174 +32,120 @@ where either or that node chose."""
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False)
 class Steps:
-    """Nodes are numbered by arrival, and `labels` has their numbers in the network.
+    """Nodes are numbered by arrival. Without repeats, each step is one of the *events*."""
 
-    Attributes
-    ----------
-    contacts, bounds, members, member_bounds : ndarray
-        Each step's contacts, and the existing nodes that it chose, one step after another.
-    nodes : ndarray
-        The number of nodes before each step, and then the number in all.
-    event : ndarray
-        The event that each step is, or that it follows.
-    scored : ndarray
-        Whether a step enters the likelihood. Others that are seen still tell of fitness.
-    """
+    contacts: EdgeArray  # One step's after another. The sender is first, or else the younger.
+    stamps: FloatArray  # Of each contact.
+    counts: IntArray  # The contacts in each step.
+    times: FloatArray  # Each step's time stamp, or else the number of its first edge.
+    use: IntArray
+    event: IntArray  # The event that each step is, or that it follows.
+    free: FloatArray  # At each event, the paper's chance q that an attempted inside edge succeeds.
+    labels: IntArray  # Each node's number in the network.
+    cliques: IntArray  # The edges in each clique that formed at once.
+    has_teams: bool = False  # Whether those cliques are too many to be chance.
+    clear_inside: int = 0  # Inside edges that cannot be the rest of a newcomer's opening run.
+    is_walk: bool = False  # In a sequence, only the second end of each edge is chosen.
+    directed: bool = False
+    all_events: bool = False
 
-    contacts: EdgeArray
-    bounds: IntArray
-    members: IntArray
-    member_bounds: IntArray
-    nodes: IntArray
-    times: FloatArray
-    kinds: IntArray
-    event: IntArray
-    scored: Mask
-    labels: IntArray
-    directed: bool
-    all_events: bool
+    def __post_init__(self) -> None:
+        self.bounds = np.append(0, np.cumsum(self.counts))
+        self.owner = np.repeat(np.arange(len(self)), self.counts)
+        newest = np.maximum.accumulate(self.contacts.max(axis=1))[self.bounds[1:] - 1]
+        self.nodes = np.append(0, newest + 1)  # Before each step, and then in all.
+        self.n_edges = int(self.counts @ (np.diff(self.event, prepend=-1) > 0))
+
+        # A step's members are the existing nodes that it chose.
+        ends, step = self.contacts.ravel().astype(np.int64), np.repeat(self.owner, 2)
+        firsts = first_rows(step << 32 | ends)
+        firsts = firsts[ends[firsts] < self.nodes[step[firsts]]]
+        self.members, self.sizes = ends[firsts], np.bincount(step[firsts], minlength=len(self))
+        self.member_bounds = np.append(0, np.cumsum(self.sizes))
+        self.script = Script(*(getattr(self, name) for name in Script._fields))
+
+        self.is_inside = (self.counts == 1) & (self.sizes == 2)
+        self.kinds = self._kinds()
+        self.counted = ~np.isin(self.use, (Use.START, Use.COARSE))  # Those with a place in time.
+        # The others that are seen still tell of fitness.
+        self.scored = (self.use <= Use.INSIDE) & (self.kinds != UNSEEN)
+        self.choices = np.where(self.is_inside, 1, self.sizes) * self.scored
 
     def __len__(self) -> int:
-        return len(self.kinds)
+        return len(self.use)
 
-    @cached_property
-    def sizes(self) -> IntArray:
-        return np.diff(self.member_bounds)
+    def members_of(self, step: int) -> IntArray:
+        return self.members[self.member_bounds[step] : self.member_bounds[step + 1]]
 
-    @cached_property
-    def is_inside(self) -> Mask:
-        return np.isin(self.kinds, (PAIR, ARC, STEP))
-
-    @cached_property
-    def choices(self) -> IntArray:
-        """How many choices of a partner each step shows."""
-        return np.where(self.is_inside, 1, self.sizes) * self.scored
-
-    @cached_property
-    def n_edges(self) -> int:
-        return len(np.unique(pair_keys(self.contacts)))
+    def _kinds(self) -> IntArray:
+        is_tied = np.append(False, (np.diff(self.stamps) == 0) & (np.diff(self.owner) == 0))
+        in_order = (np.bincount(self.owner, is_tied) == 0) & (self.use == Use.NEWCOMERS)
+        sent_by_old = self.contacts[self.bounds[:-1], 0] < self.nodes[:-1]
+        alone = np.where(sent_by_old, UNSEEN if self.is_walk else PICKED, LIST)
+        kinds = np.where(in_order, LIST, SET)
+        kinds = np.where(self.counts > 1, kinds, alone if self.directed | self.is_walk else ARRIVAL)
+        kinds[self.is_inside] = STEP if self.is_walk else ARC if self.directed else PAIR
+        kinds[(self.sizes == 0) | (self.sizes > MOST_PARTNERS) | (self.use == Use.REPEAT)] = UNSEEN
+        return kinds
 
 
-def steps_of_events(events: Events, *, directed: bool) -> Steps:
-    """A step for each event. Nothing depends on the order of rows or, without direction, ends."""
-    counts, sizes = np.diff(events.edge_bounds), events.sizes
-    owner = np.repeat(np.arange(len(events)), counts)
-    oriented = directed or events.is_walk
-    edges = events.edges if oriented else -np.sort(-events.edges, axis=1)
-    is_tied = np.append(False, (np.diff(events.stamps) == 0) & (np.diff(owner) == 0))
-    in_order = (np.bincount(owner, is_tied) == 0) & (events.use == NEWCOMER)
-    edges = edges[np.lexsort((_scrambled(edges) * ~in_order[owner], owner))]
-
-    first = edges[events.edge_bounds[:-1]]
-    kinds = np.where(in_order, LIST, SET)
-    sent_by_old = first[:, 0] < events.nodes[:-1]
-    alone = np.where(sent_by_old, UNSEEN if events.is_walk else PICKED, LIST)
-    kinds = np.where(counts == 1, alone if oriented else ARRIVAL, kinds)
-    kinds[events.paired] = STEP if events.is_walk else ARC if directed else PAIR
-    kinds[(sizes == 0) | (sizes > MOST_PARTNERS)] = UNSEEN
-    ends, of_end = edges.ravel().astype(np.int64), np.repeat(owner, 2)
-    firsts = first_rows(of_end << 32 | ends)
-    return Steps(
-        contacts=np.ascontiguousarray(edges),
-        bounds=events.edge_bounds,
-        members=ends[firsts[ends[firsts] < events.nodes[of_end[firsts]]]],
-        member_bounds=np.append(0, np.cumsum(sizes)),
-        nodes=events.nodes,
-        times=events.times,
-        kinds=kinds,
-        event=np.arange(len(events)),
-        scored=events.scored & (kinds != UNSEEN),
-        labels=events.labels,
-        directed=directed,
-        all_events=False,
-    )
+def oriented(pairs: EdgeArray, has_senders: bool) -> EdgeArray:
+    """Without senders the younger comes first, so that nothing depends on the order of ends."""
+    return pairs if has_senders else -np.sort(-pairs, axis=1)
 
 
-def read_steps(network: Network, events: Events, *, all_events: bool) -> Steps:
+def lots(pairs: EdgeArray) -> FloatArray:
+    """A number from 0 to 1 for each pair, as if at random, which stands in for the rows' order."""
+    keys = arc_keys(pairs).astype(np.uint64) * _SCRAMBLE
+    return np.asarray((keys ^ keys >> np.uint64(29)) * _SCRAMBLE / 2.0**64)
+
+
+def bare(events: Steps) -> Steps:
+    """The history as it can be grown: undirected edges, with their number for a clock."""
+    contacts = oriented(events.contacts, events.is_walk)
+    return replace(events, contacts=contacts, times=events.bounds[:-1] + 1.0, directed=False)
+
+
+def with_repeats(events: Steps, network: Network, all_events: bool) -> Steps:
     """Add the repeats. They are scored with `all_events`, or as the first of their direction."""
-    base = steps_of_events(events, directed=network.directed)
-    rank = np.zeros(network.n_nodes, np.int64)
-    rank[events.labels] = np.arange(events.n_nodes)
-    pairs, times = _records(network, rank, oriented=network.directed or events.is_walk)
-    keys, own_keys = pair_keys(pairs), pair_keys(base.contacts)
-    order = np.argsort(own_keys)
-    edge = order[np.searchsorted(own_keys, keys, sorter=order)]
-    is_first = np.zeros(len(pairs), bool)
-    is_first[first_rows(arc_keys(pairs))] = True
-    is_extra = ~is_first | (pairs[:, 0] != base.contacts[edge, 0])
-    pairs, times, edge, is_first = (each[is_extra] for each in (pairs, times, edge, is_first))
+    pairs, times = _records(events, network)
+    order = np.argsort(keys := pair_keys(events.contacts))
+    edge = order[np.searchsorted(keys, pair_keys(pairs), sorter=order)]
+    is_first = np.isin(np.arange(len(pairs)), first_rows(arc_keys(pairs)))
+    is_extra = ~is_first | (pairs[:, 0] != events.contacts[edge, 0])
 
     # Within a time stamp a repeat comes anywhere after its own edge.
-    made = np.searchsorted(base.bounds, edge, side="right") - 1
-    last = np.searchsorted(base.times, times, side="right") - 1
-    earliest = np.maximum(np.searchsorted(base.times, times) - 1, made)
-    chance = _scrambled(pairs) / 2.0**64
-    after = earliest + (chance * (last + 1 - earliest)).astype(np.int64)
-    after, chance = (last, 0 * chance) if network.times is None else (after, chance)
-    is_seen = all_events | (is_first & network.directed)
-    kind = STEP if events.is_walk else ARC if network.directed else PAIR
+    lot, last = lots(pairs), np.searchsorted(events.times, times, side="right") - 1
+    earliest = np.maximum(np.searchsorted(events.times, times) - 1, events.owner[edge])
+    after = earliest + (lot * (last + 1 - earliest)).astype(np.int64)
+    after, lot = (last, 0 * lot) if network.times is None else (after, lot)
+    use = np.where(events.counted[after], Use.INSIDE, Use.START)
+    use = np.where(all_events | (is_first & network.directed), use, Use.REPEAT)
 
-    event = np.append(base.event, after)
-    is_repeat = np.arange(len(event)) >= len(base)
-    times = np.append(base.times, times)
-    order = np.lexsort((np.append(np.zeros(len(base)), chance), times, is_repeat, event))
-    ones = np.ones(len(pairs), np.int64)
-    contacts, bounds = _reordered(base.contacts, pairs, np.diff(base.bounds), ones, order)
-    members, member_bounds = _reordered(base.members, pairs.ravel(), base.sizes, 2 * ones, order)
-    return Steps(
-        contacts=contacts,
-        bounds=bounds,
-        members=members,
-        member_bounds=member_bounds,
-        nodes=np.append(0, base.nodes[event[order] + 1]),
-        times=times[order],
-        kinds=np.append(base.kinds, np.where(is_seen, kind, UNSEEN))[order],
-        event=event[order],
-        scored=np.append(base.scored, is_seen & events.counted[after])[order],
-        labels=base.labels,
-        directed=network.directed,
+    order = np.lexsort((lot, times, after))
+    at = after[extra := order[is_extra[order]]] + 1
+    return replace(
+        events,
+        contacts=np.insert(events.contacts, events.bounds[at], pairs[extra], axis=0),
+        stamps=np.insert(events.stamps, events.bounds[at], times[extra]),
+        counts=np.insert(events.counts, at, 1),
+        times=np.insert(events.times, at, times[extra]),
+        use=np.insert(events.use, at, use[extra]),
+        event=np.insert(events.event, at, after[extra]),
         all_events=all_events,
     )
 
 
-def steps_of_contacts(network: Network, *, all_events: bool) -> Steps:
-    """A step for each contact, so that none depends on anything later."""
-    priority = priority_of(network)
-    pairs, times = _records(network, priority, oriented=network.directed)
-    pairs = pairs[np.lexsort((_scrambled(pairs), times))]
-    seen, debuts = np.unique(pairs, return_index=True)
-    rank = np.zeros(network.n_nodes, np.int32)
-    rank[seen[np.argsort(debuts)]] = np.arange(len(seen))
-    pairs = rank[pairs]
-    nodes = np.append(0, np.maximum.accumulate(pairs.max(axis=1)) + 1)
-    is_old = pairs < nodes[:-1, None]
-    by_age = [UNSEEN, LIST, PICKED, ARC] if network.directed else [UNSEEN, ARRIVAL, ARRIVAL, PAIR]
-    firsts = first_rows(arc_keys(pairs))
-    kinds = np.array(by_age)[is_old @ [2, 1]] * (all_events | np.isin(range(len(pairs)), firsts))
-    return Steps(
-        contacts=pairs,
-        bounds=np.arange(len(pairs) + 1),
-        members=pairs[is_old].astype(np.int64),
-        member_bounds=np.append(0, np.cumsum(is_old.sum(axis=1))),
-        nodes=nodes,
-        times=times,
-        kinds=kinds,
-        event=np.arange(len(pairs)),
-        scored=kinds != UNSEEN,
-        labels=np.argsort(priority)[seen[np.argsort(debuts)]],
-        directed=network.directed,
-        all_events=all_events,
-    )
-
-
-def _records(network: Network, rank: IntArray, *, oriented: bool) -> tuple[EdgeArray, FloatArray]:
+def _records(events: Steps, network: Network) -> tuple[EdgeArray, FloatArray]:
     """The contacts and their times, or else how many edges there then were. Copies count once."""
-    has_contacts = network.contacts is not None
-    pairs = rank[network.contacts if has_contacts else network.edges].astype(np.int32)
-    pairs = pairs if oriented else -np.sort(-pairs, axis=1)
-    times = network.contact_times if has_contacts else network.times
+    if network.contacts is None:
+        return events.contacts, events.stamps
+    rank = np.zeros(network.n_nodes, np.int32)
+    rank[events.labels] = np.arange(len(events.labels))
+    pairs, times = rank[network.contacts], network.contact_times
+    pairs = oriented(pairs, events.directed or events.is_walk)
     if times is None:
         firsts = first_rows(pair_keys(pairs))
         return pairs, np.searchsorted(firsts, np.arange(len(pairs)), side="right").astype(float)
@@ -200,18 +153,3 @@ def _records(network: Network, rank: IntArray, *, oriented: bool) -> tuple[EdgeA
     pairs, times = pairs[order], times[order]
     is_distinct = np.append(True, (np.diff(arc_keys(pairs)) != 0) | (np.diff(times) != 0))
     return pairs[is_distinct], times[is_distinct]
-
-
-def _scrambled(pairs: EdgeArray) -> np.ndarray:
-    keys = arc_keys(pairs).astype(np.uint64) * _SCRAMBLE
-    return np.asarray((keys ^ keys >> np.uint64(29)) * _SCRAMBLE)
-
-
-def _reordered(
-    own: np.ndarray, extra: np.ndarray, sizes: IntArray, extra_sizes: IntArray, order: IntArray
-) -> tuple[np.ndarray, IntArray]:
-    """Join two lists of runs, and put the runs in `order`. Return them with their bounds."""
-    sizes = np.append(sizes, extra_sizes)
-    starts, bounds = np.cumsum(sizes) - sizes, np.append(0, np.cumsum(sizes[order]))
-    source = np.repeat(starts[order] - bounds[:-1], sizes[order]) + np.arange(bounds[-1])
-    return np.concatenate([own, extra])[source], bounds

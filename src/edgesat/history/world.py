@@ -4,7 +4,6 @@ Kernels call a mechanism's functions by address. Each is so compiled and cached 
 any list of mechanisms runs without compiling anything again.
 """
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,26 +13,21 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from edgesat.history.result import Scales
 from edgesat.history.rule import Menu
-from edgesat.history.steps import Steps
+from edgesat.history.steps import Script, Steps
 from edgesat.mechanisms.law import MOST_ROUTES
 from edgesat.mechanisms.past import Past, add_contact, empty_past
 from edgesat.network import IntArray
 from edgesat.support.jit import Array, lean_kernel, part
-from edgesat.support.parallel import stop_if_abandoned
+from edgesat.support.parallel import while_awaited
 
 STEPS_PER_CALL = 1 << 12
 _LAW = np.dtype([(name, np.int64) for name in ("measure", "learn", "column", "notes", "on_arcs")])
 _WAY = np.dtype([(name, np.int64) for name in ("route", "law", "index", "leads_to", "of_chooser")])
-
-
-@dataclass(frozen=True, kw_only=True)
-class Scales:
-    """Of a fitted history: its nodes, its typical step in time, and its records' share of loops."""
-
-    nodes: int
-    tick: float
-    loops: float = 0.0
+_MEASURE = types.int64, types.int64[::1], types.float32[:, :]
+_ROUTE = types.int64, types.int64, types.int64[::1], types.float64[::1]
+_LEARN = types.int64, types.int64
 
 
 class World(NamedTuple):
@@ -46,54 +40,26 @@ class World(NamedTuple):
     route_weights: Array
 
 
-class Script(NamedTuple):
-    """The arrays of `Steps` that kernels read."""
-
-    contacts: Array
-    bounds: Array
-    members: Array
-    member_bounds: Array
-    nodes: Array
-    times: Array
-
-    @staticmethod
-    def of(steps: Steps) -> "Script":
-        return Script(*(getattr(steps, name) for name in Script._fields))
-
-
-def scales_of(steps: Steps) -> Scales:
-    gaps = np.diff(np.unique(steps.times))
-    return Scales(nodes=len(steps.labels), tick=float(np.median(gaps)) if len(gaps) else 1.0)
-
-
 def new_world(menu: Menu, scales: Scales, labels: IntArray, edges: int) -> World:
     """An empty world, with room for so many `edges`, and for nodes that are like the `labels`."""
     past, laws = empty_past(len(labels), edges), [each.law for each in menu.mechanisms]
     past.now["horizon"], past.now["tick"] = scales.nodes, scales.tick
-    widths, column, table = [0, 0], 0, np.zeros(len(laws), _LAW)
-    for index, law in enumerate(laws):
-        calls = _address(law.measure, "measure"), _address(law.learn, "learn")
-        table[index] = (*calls, column, widths[law.notes_on_arcs], law.notes_on_arcs)
-        widths[law.notes_on_arcs] += law.notes
-        column += sum(term.of != "hidden" for term in law.terms)
-    of_nodes = np.zeros((len(labels) + 3, widths[0]))
-    for law, first in zip(laws, table["notes"], strict=True):
+    past.now["copied"], past.now["closed"], past.now["power"] = scales.presumed
+    notes, column, table = [np.zeros((len(labels) + 3, 0)), np.zeros((2 * edges, 0))], 0, []
+    for law in laws:
+        calls = _address(law.measure, _MEASURE), _address(law.learn, _LEARN)
+        table.append((*calls, column, notes[law.notes_on_arcs].shape[1], law.notes_on_arcs))
+        notes[law.notes_on_arcs] = np.pad(notes[law.notes_on_arcs], ((0, 0), (0, law.notes)))
         if law.given is not None:
-            of_nodes[: len(labels), first : first + law.notes] = law.given[labels]
+            notes[0][: len(labels), -law.notes :] = law.given[labels]
+        column += sum(term.of != "hidden" for term in law.terms)
     ways = [
-        (_address(law.route, "route"), at, index, way.leads_to, way.finds_chooser)
+        (_address(law.route, _ROUTE), at, index, way.leads_to, way.finds_chooser)
         for at, law in enumerate(laws)
         for index, way in enumerate(law.ways)
     ]
-    return World(
-        past=past,
-        laws=table,
-        ways=np.array(ways, _WAY),
-        of_nodes=of_nodes,
-        of_arcs=np.zeros((2 * edges, widths[1])),
-        routes=np.zeros(MOST_ROUTES, np.int64),
-        route_weights=np.zeros(MOST_ROUTES),
-    )
+    routes = np.zeros(MOST_ROUTES, np.int64), np.zeros(MOST_ROUTES)
+    return World(past, np.array(table, _LAW), np.array(ways, _WAY), notes[0], notes[1], *routes)
 
 
 def world_for(steps: Steps, menu: Menu, scales: Scales) -> World:
@@ -102,33 +68,21 @@ def world_for(steps: Steps, menu: Menu, scales: Scales) -> World:
     return world
 
 
-def copy_of(world: World) -> World:
-    past = Past(*(each.copy() for each in world.past))
-    return World(past, *(each.copy() for each in world[1:]))
-
-
-def advance(world: World, script: Script, first: int, end: int) -> None:
-    for start in range(first, end, STEPS_PER_CALL):
-        stop_if_abandoned()
-        take_steps(world, script, start, min(start + STEPS_PER_CALL, end))
+def advance(world: World, steps: Steps, end: int) -> None:
+    for start in while_awaited(range(world.past.now["steps"], end, STEPS_PER_CALL)):
+        take_steps(world, steps.script, min(start + STEPS_PER_CALL, end))
 
 
 @cache
-def _address(function: Any, kind: str) -> int:
+def _address(function: Any, rest: tuple[Any, ...]) -> int:
     if function is None:
         return 0
-    nodes, whole = types.int64[::1], types.int64
-    rest = {
-        "measure": (whole, nodes, types.float32[:, :]),
-        "route": (whole, whole, nodes, types.float64[::1]),
-        "learn": (whole, whole),
-    }
-    arguments = (numba.typeof(empty_past(0, 0)), types.float64[:, :], *rest[kind])
-    function.compile(arguments)
+    function.compile(arguments := (numba.typeof(empty_past(0, 0)), types.float64[:, :], *rest))
     compiled = function.overloads[arguments]
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
+@intrinsic  # type: ignore[untyped-decorator]
 def _call_address(context: Any, address: Any, arguments: Any) -> Any:
     """Call compiled code that returns one word: a count, or None."""
 
@@ -141,50 +95,31 @@ def _call_address(context: Any, address: Any, arguments: Any) -> Any:
     return types.int64(types.int64, arguments), generate
 
 
-call_address = intrinsic(_call_address)
-
-
 @part
-def _ask(world: World, law: Any, address: int, rest: tuple[Any, ...]) -> int:
+def ask(world: World, law: Any, address: int, rest: tuple[Any, ...]) -> int:
+    """Call one of a law's functions, with its own notes."""
     notes = (world.of_arcs if law.on_arcs else world.of_nodes)[:, law.notes :]
-    return int(call_address(address, (world.past, notes, *rest)))
-
-
-@part
-def measure(world: World, chooser: int, nodes: Array, out: Array) -> None:
-    """Write every term of each of `nodes`."""
-    for row in range(len(nodes)):
-        for column in range(out.shape[1]):
-            out[row, column] = 0
-    for law in world.laws:
-        if law.measure:
-            _ask(world, law, law.measure, (np.int64(chooser), nodes, out[:, law.column :]))
-
-
-@part
-def list_routes(world: World, chooser: int, way: Any) -> int:
-    rest = np.int64(chooser), way.index, world.routes, world.route_weights
-    return _ask(world, world.laws[way.law], way.route, rest)
+    return int(_call_address(address, (world.past, notes, *rest)))
 
 
 @lean_kernel
 def happen(world: World, contacts: Array, nodes: int) -> None:
     """Add one step's contacts, after which there are so many `nodes`."""
     past, before = world.past, world.past.now.nodes
-    past.node[before].degree, past.now.nodes = 0, nodes
+    past.node[before].degree, past.now.nodes, past.now.steps = 0, nodes, past.now.steps + 1
     for index in range(len(contacts)):
         sender, receiver = np.int64(contacts[index, 0]), np.int64(contacts[index, 1])
         add_contact(past, int(sender), int(receiver))
         for law in world.laws:
             if law.learn:
-                _ask(world, law, law.learn, (sender, receiver))
+                ask(world, law, law.learn, (sender, receiver))
     for node in range(before, nodes):
         past.node[node].brought, past.node[node].born_by = past.node[node].degree, past.now.edges
 
 
 @lean_kernel
-def take_steps(world: World, script: Script, first: int, end: int) -> None:
-    for step in range(first, end):
+def take_steps(world: World, script: Script, end: int) -> None:
+    for step in range(world.past.now.steps, end):
         world.past.now.time = script.times[step]
         contacts = script.contacts[script.bounds[step] : script.bounds[step + 1]]
         happen(world, contacts, script.nodes[step + 1])

@@ -31,9 +31,7 @@ AGEING = Mechanism(
     rank=3,
     phrase="ageing",
     meaning="nodes attract fewer links as they grow old",
-    effect=Effect(
-        unit="fall in log attraction over the whole growth", small=1.0, in_words=_in_words
-    ),
+    effect=Effect(unit="fall in log weight over the growth", small=1.0, in_words=_in_words),
     unknowns={
         "ageing": Unknown(Knots(0.4, 2, 5, 18, 250, log=True), chance=0.5, unless=("static",))
     },

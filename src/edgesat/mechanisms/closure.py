@@ -9,8 +9,8 @@ from edgesat.mechanisms.past import Past, arc, degree, is_newcomer, neighbour, s
 from edgesat.mechanisms.prior import Knots, Unknown
 from edgesat.support.jit import Array, lean_kernel, part
 
-_USUAL, _BY_LAST, _BY_FIRST, _BY_ANY, _INSIDE, _BY_WEDGE = range(6)
-_WAYS = ("closure", "closure_last", "closure_first", "closure_any", "pair_closure", "pair_wedge")
+_USUAL, _BY_LAST, _BY_LATEST, _BY_FIRST, _BY_ANY, _INSIDE, _BY_WEDGE = range(7)
+_OF_NEWCOMERS = ("closure_last", "closure_latest", "closure_first", "closure_any")
 
 
 @lean_kernel
@@ -22,7 +22,7 @@ def _route(past: Past, notes: Array, chooser: int, way: int, nodes: Array, weigh
     if is_new and way != _BY_ANY:
         nodes[0], weights[0] = neighbour(past, chooser, 0), 1
         for index in range(1, 1 if way == _BY_FIRST else count):
-            if arc(past, nodes[0], neighbour(past, chooser, index)) < 0:
+            if way == _BY_LATEST or arc(past, nodes[0], neighbour(past, chooser, index)) < 0:
                 nodes[0] = neighbour(past, chooser, index)
         return 1
     for index in range(count):
@@ -46,7 +46,7 @@ CLOSURE = Mechanism(
     effect=share_of_links("links are chosen to close a triangle"),
     unknowns={"closure": Unknown(Knots(0.02, 0.2, 0.4, 0.6, 0.8, 0.96, 1), chance=0.5)},
     law=Law(
-        ways=tuple(map(Way, _WAYS)),
+        ways=tuple(map(Way, ("closure", *_OF_NEWCOMERS, "pair_closure", "pair_wedge"))),
         # A walk makes the chance linear in the shared neighbours, and nearness makes it steeper.
         terms=(
             Term("shared_neighbours", "pair", low=0, plain_up_to=1.2),

@@ -18,9 +18,8 @@ from edgesat.mechanisms.past import Past, arc, degree, is_newcomer, neighbour, s
 from edgesat.mechanisms.prior import Knots, Unknown
 from edgesat.support.jit import Array, lean_kernel, part
 
-_USUAL, _FAITHFUL, _AFRESH, _OWN_LINKS, _INSIDE = range(5)
-_ODDS = (1.0, 30.0, 0.0, 1.0)
-"""For each way of a newcomer, the odds that an earlier partner came from the same template."""
+_USUAL, _AFRESH, _OWN_LINKS, _INSIDE = range(4)
+_WAYS = Way("copying"), Way("copying_afresh"), Way("copying_own", BROUGHT), Way("pair_copying")
 _TELLING_PARTNERS = 4
 
 
@@ -40,25 +39,31 @@ def _route(past: Past, notes: Array, chooser: int, way: int, nodes: Array, weigh
     if way == _INSIDE:
         return 0
     first = links if way == _AFRESH else max(links - _TELLING_PARTNERS, 0)
-    closing = 0  # A partner that closed a triangle says little of the template.
+    # By the presumed rule, the odds that each of them was copied from a template of one link.
+    odds, now = weights[-_TELLING_PARTNERS:], past.now
     for index in range(first, links):
-        partner = neighbour(past, chooser, index)
+        partner, by_closure = neighbour(past, chooser, index), 0.0
         for other in range(index):
-            closing |= (arc(past, partner, neighbour(past, chooser, other)) >= 0) << index
+            through = neighbour(past, chooser, other)
+            by_closure = max(by_closure, (arc(past, partner, through) >= 0) / degree(past, through))
+        size = degree(past, partner) * now.nodes / (2 * now.edges)
+        by_terms = (
+            max(1 - now.copied - now.closed * (index > 0), 0.02) * size**now.power / now.nodes
+        )
+        odds[index - first] = now.copied / (by_terms + now.closed * by_closure)
     for index in range(first, links):
         partner = neighbour(past, chooser, index)
-        count = min(degree(past, partner), (MOST_ROUTES - 1) // (links - first))
-        count *= not closing >> index & 1
+        count = min(degree(past, partner), (MOST_ROUTES - len(odds) - 1) // (links - first))
         for place in range(count):
             template, fit = spaced(past, partner, place, count), 1.0
             each = past.node[template]
             offered = each.brought if way == _OWN_LINKS else each.degree
             for other in range(first, links):
                 edge = arc(past, template, neighbour(past, chooser, other)) // 2
-                is_offered = edge >= 0 and (way != _OWN_LINKS or edge < each.born_by)
-                if is_offered and not closing >> other & 1:
+                if edge >= 0 and (way != _OWN_LINKS or edge < each.born_by):
                     # One that an earlier partner leads to has been listed already.
-                    fit *= (other >= index) * (1 + _ODDS[way] * past.now.nodes / offered)
+                    fit *= (other >= index) * (1 + odds[other - first] / max(offered, 1))
+                    offered -= 1
             if fit > 1:
                 nodes[listed], weights[listed] = template, (fit - 1) * degree(past, partner) / count
                 listed += 1
@@ -76,16 +81,7 @@ COPYING = Mechanism(
         "copying": Unknown(Knots(0.02, 0.25, 0.5, 0.75, 0.95, 1, 1), chance=0.5),
         "inheritance": Unknown(Knots(0, 0, 0.6, 1, 1), needs=("copying",), unless=("static",)),
     },
-    law=Law(
-        ways=(
-            Way("copying"),
-            Way("copying_faithful"),
-            Way("copying_afresh"),
-            Way("copying_own", BROUGHT),
-            Way("pair_copying"),
-        ),
-        route=_route,
-    ),
+    law=Law(ways=_WAYS, route=_route),
 )
 
 TEMPLATES = 3

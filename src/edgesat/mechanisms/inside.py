@@ -1,6 +1,7 @@
 """Inside edges: both ends exist already, and an attempt on a linked pair is lost."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from edgesat.support.jit import Array, lean_kernel, part
 
 _NEIGHBOURS_SUMMED = 24
 _LEAST_FREE = 0.01
+_free = partial(Term, of="chooser", low=0, high=3, needs=("first_links",), is_nuisance=True)
 
 
 @lean_kernel
@@ -21,9 +23,8 @@ def _measure(past: Past, log_free: Array, chooser: int, nodes: Array, out: Array
     """Where attempts are lost, a node is seen to choose less as its free partners run out."""
     for row in range(len(nodes) if chooser < 0 else 0):
         out[row, 0] = log_free[nodes[row], 0]
-        out[row, 1] = math.log(
-            max(1 - (degree(past, nodes[row]) + 1) / past.now.nodes, _LEAST_FREE)
-        )
+        taken = (degree(past, nodes[row]) + 1) / past.now.nodes
+        out[row, 1] = math.log(max(1 - taken, _LEAST_FREE))
 
 
 @lean_kernel
@@ -49,10 +50,8 @@ INSIDE = Mechanism(
         "pace": Unknown(Knots(0.5, 1, 1.3, 2, 10, log=True), off=1, needs=("inside",)),
     },
     law=Law(
-        terms=tuple(
-            Term(name, "chooser", low=0, high=3, needs=("first_links",), is_nuisance=True)
-            for name in ("free_by_degree", "free_by_number")
-        ),
+        # Unless the first is always allowed for, the exponent comes out too low.
+        terms=(_free("free_by_degree", after="exponent", spread=2.0), _free("free_by_number")),
         measure=_measure,
         learn=_learn,
         notes=1,

@@ -19,11 +19,12 @@ _LOGGED = 2 * WINDOWS[-1]
 
 # fmt: off
 NOW = np.dtype([
-    ("nodes", np.int64), ("edges", np.int64), ("contacts", np.int64), ("pool_used", np.int64),
+    ("nodes", np.int64), ("edges", np.int64), ("contacts", np.int64), ("steps", np.int64),
     ("time", np.float64),
     ("tick", np.float64),  # The time in which nothing much happens.
     ("horizon", np.float64),  # The nodes at the end of the fitted history.
-    ("stream", np.uint64), ("marking", np.int64),
+    ("copied", np.float64), ("closed", np.float64), ("power", np.float64),  # As presumed.
+    ("stream", np.uint64), ("marking", np.int64), ("pool_used", np.int64),
     ("directed", np.bool_), ("repeats", np.bool_),
     ("is_new", np.bool_),  # Whether the latest contact made an edge.
 ], align=True)
