@@ -18,7 +18,7 @@ LONG_FIT = [
     "--models",
     "composed",
     "--replicates",
-    "30000",
+    "300000",
     "--workers",
     "1",
 ]

@@ -12,7 +12,7 @@ from edgesat._version import __version__
 from edgesat.api.attributes import Named, net_of_attributes, read_named, with_effects
 from edgesat.api.shape import assess_hump, fit_superposition, fit_tail
 from edgesat.api.structure import compare_structure
-from edgesat.api.timed import with_time
+from edgesat.api.timed import SURROGATES_DRAWN, with_time
 from edgesat.engine.grow import surrogate
 from edgesat.findings import Evidence, Findings, Observed, Provenance
 from edgesat.measure.description import describe
@@ -32,8 +32,6 @@ from edgesat.snapshot.target import Target
 from edgesat.support.parallel import Runner, serial_blas
 from edgesat.support.seeds import derive_seed
 
-_SURROGATES_DRAWN = 2
-
 
 def analyse(
     data: Data,
@@ -51,36 +49,34 @@ def analyse(
     families = families_without(families, left_out)
     data, attributes = read_named(data, named or {})
     effects = Effects(data, attributes, left_out) if isinstance(data, Network) else None
-    quiet = replace(runner, progress=None)
     with serial_blas():
-        findings = with_shape(data, families, replicates, seed, quiet)
-        findings.provenance.options.update({"without": left_out} if left_out else {})
-        findings.provenance.options.update(named or {})
-        if isinstance(data, Values):
-            found = fit_superposition(data, rng=derive_seed(seed, "mix"), runner=runner)
-            findings = replace(findings, superposition=found, verdict=found.summary)
-        else:
-            findings = with_snapshot(
-                findings, data, families, replicates, runner, left_out, effects
-            )
+        findings = shape_and_models(data, families, replicates, seed, runner, left_out, effects)
+        findings.provenance.options.update({"without": left_out} if left_out else {}, **named or {})
         if isinstance(data, Network) and data.n_edges:
-            findings = _with_structure(findings, data, families, quiet)
+            findings = _with_structure(findings, data, families, replace(runner, progress=None))
             findings = with_time(findings, data, runner, all_events, left_out, attributes)
         findings = with_effects(findings, effects) if effects else findings
     return replace(findings, shape=shape_sentence(findings))
 
 
-def with_shape(
-    data: Data, families: Sequence[Family], replicates: int | None, seed: int, runner: Runner
+def shape_and_models(
+    data: Data,
+    families: Sequence[Family],
+    replicates: int | None,
+    seed: int,
+    runner: Runner,
+    without: Sequence[str] = (),
+    effects: Effects | None = None,
 ) -> Findings:
-    """What was read and asked, with the hump and the tail."""
+    """The hump, the tail, each model's fit and, with the composed model, the answers."""
     sample = data.values if isinstance(data, Values) else data.degrees[data.degrees > 0]
     values, counts = np.unique(sample.astype(float), return_counts=True)
-    return Findings(
+    quiet = replace(runner, progress=None)
+    findings = Findings(
         data=describe(data),
         verdict="",
-        hump=assess_hump(data, rng=derive_seed(seed, "hump"), runner=runner),
-        tail=fit_tail(data, rng=derive_seed(seed, "tail"), runner=runner),
+        hump=assess_hump(data, rng=derive_seed(seed, "hump"), runner=quiet),
+        tail=fit_tail(data, rng=derive_seed(seed, "tail"), runner=quiet),
         observed=Observed(values=tuple(values.tolist()), counts=tuple(counts.tolist())),
         provenance=Provenance(
             version=__version__,
@@ -89,27 +85,17 @@ def with_shape(
             checksum=data.origin.checksum or _checksum(data),
         ),
     )
-
-
-def with_snapshot(
-    findings: Findings,
-    data: Network | Degrees,
-    families: Sequence[Family],
-    replicates: int | None,
-    runner: Runner,
-    without: Sequence[str] = (),
-    effects: Effects | None = None,
-) -> Findings:
-    """Add each model's fit and, if the composed model is among them, the answers."""
-    linked = data.degrees[data.degrees > 0]
-    is_large = data.n_edges > MOST_EDGES
+    if isinstance(data, Values):
+        found = fit_superposition(data, rng=derive_seed(seed, "mix"), runner=runner)
+        return replace(findings, superposition=found, verdict=found.summary)
+    linked, is_large = data.degrees[data.degrees > 0], data.n_edges > MOST_EDGES
     findings = replace(findings, cautions=find_cautions(findings.data, linked, is_large=is_large))
     if obstacle := why_not_judged(data):
         return replace(findings, verdict=obstacle)
     if is_large and len(families) > 1:
         families = [family for family in families if not family.mechanisms]
     compared = Degrees(degrees=linked) if is_large else data
-    target = Target.of(compared, replicates, findings.provenance.seed, runner)
+    target = Target.of(compared, replicates, seed, runner)
     snapshot = fit_snapshot(families, target, without)
     snapshot = net_of_attributes(snapshot, effects, target) if effects else snapshot
     pairs = zip(STATISTICS, target.statistics.tolist(), strict=False)
@@ -147,7 +133,7 @@ def _with_structure(
     if name is not None:
         fit = findings.models[name]
         model = fit.grower(next(each for each in families if each.name == name))
-        drawn += [surrogate(model, fit.nodes, seed, index) for index in range(_SURROGATES_DRAWN)]
+        drawn += [surrogate(model, fit.nodes, seed, index) for index in range(SURROGATES_DRAWN)]
     return replace(
         findings,
         structure=compare_structure(network, model, rng=derive_seed(seed, "mesh"), runner=runner),

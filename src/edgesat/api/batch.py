@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import joblib
 import polars as pl
@@ -34,13 +34,11 @@ from edgesat.network import Data
 from edgesat.report.batch import FITS, Layout, Row
 from edgesat.report.groups.survival import draw_fits
 from edgesat.report.shape.table import HUMPS
+from edgesat.report.style import Figure
 from edgesat.support.display import shown
 from edgesat.support.parallel import Runner
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # On a cluster, so many inputs or more are a task each. Fewer take turns on all of the workers.
 _WHOLE_FITS_FROM = 8
@@ -87,7 +85,7 @@ class Comparison(Document):
         """One row an input: its size, best model, answers, and the parameters that are findings."""
         return self.layout.table(self.rows)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """Draw the degrees of each input that did not fail, in its model's band."""
         if not (fits := [(row.name, row.findings) for row in self.rows if row.findings]):
             raise InputError("none of the inputs could be fitted, so there is nothing to draw")

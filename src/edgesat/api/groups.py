@@ -1,11 +1,9 @@
 """`compare_groups`, and its result, which can plot, save and report itself."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import polars as pl
 
@@ -19,7 +17,7 @@ from edgesat.io.options import Column, ReadOptions
 from edgesat.io.output import json_kind
 from edgesat.mechanisms.chosen import Names, as_names
 from edgesat.report.groups import page, tables, text
-from edgesat.report.style import axes_or_new
+from edgesat.report.style import Axes, Figure, axes_or_new
 from edgesat.support.checks import whole_number
 from edgesat.support.display import shown
 from edgesat.support.keywords import spell
@@ -27,10 +25,6 @@ from edgesat.support.parallel import serial_blas
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, resolve_seed
 from edgesat.support.text import listed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 @shown

@@ -1,15 +1,13 @@
 """The public verbs on histories: which rule made the edges, and which edges come next."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from edgesat.api.attributes import mechanisms_with, name_attributes, read_named, set_apart
 from edgesat.api.document import Document
-from edgesat.errors import InputError, ParameterError
+from edgesat.errors import InputError
 from edgesat.history.analysis import analyse
 from edgesat.history.forecast import look_ahead
 from edgesat.history.order import is_listed
@@ -22,24 +20,21 @@ from edgesat.io.output import json_kind
 from edgesat.mechanisms.attribute import Attribute
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.mechanisms.chosen import Names
+from edgesat.models.catalogue import mechanisms_named
 from edgesat.network import Network
 from edgesat.report.history import forecast as history_forecast
 from edgesat.report.history.plots import plot_outlook
 from edgesat.report.history.text import headline
-from edgesat.report.style import new_figure
+from edgesat.report.style import Figure, new_figure
 from edgesat.support.checks import whole_number
 from edgesat.support.display import shown
 from edgesat.support.keywords import spell
 from edgesat.support.parallel import Runner, serial_blas
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, resolve_seed
-from edgesat.support.text import counted, listed
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from edgesat.support.text import counted
 
 MOST_FORECAST_EDGES = 1_000_000
-FORECAST = json_kind("forecast", "edges hubs links back_test")
 _SIMULATED_EDGES = 1_000_000
 
 
@@ -102,10 +97,7 @@ def fit_history(
     (1.0, 3.0, 0)
     """
     resolve_seed(rng)
-    without = [without] if isinstance(without, str) else without
-    if unknown := [name for name in without if name not in catalogue()]:
-        raise ParameterError(f"{unknown[0]!r} is not among the mechanisms: {listed(catalogue())}")
-    network = _ordered(graph, reading)
+    without, network = mechanisms_named(without, catalogue()), _ordered(graph, reading)
     with running(workers, executor, progress) as runner:
         fit = history_in_fit(network, runner=runner, all_events=all_events, without=without)
     if fit is None:
@@ -131,7 +123,10 @@ class Forecast(Outlook, Document):
     back_tests: tuple[BackTest, ...] = field(repr=False)
     seed: int
 
-    _saved_as = FORECAST
+    _saved_as = json_kind("forecast", "edges hubs links back_test")
+
+    def __str__(self) -> str:
+        return history_forecast.summarise_forecast(self, self.back_tests, self.summary, self.seed)
 
     def _content(self) -> object:
         return self
@@ -139,13 +134,15 @@ class Forecast(Outlook, Document):
     def _page(self) -> str:
         return history_forecast.render_forecast(self, self.back_tests, self.summary, self.seed)
 
-    def plot(self) -> Figure:
+    def figure(self) -> Figure:
         """Draw the forecast of the degrees beside its back-test."""
         outlooks = [self, self.back_test.outlook] if self.back_test else [self]
         figure = new_figure(1, len(outlooks))
         for outlook, ax in zip(outlooks, figure.axes, strict=True):
             plot_outlook(outlook, ax)
         return figure
+
+    plot = figure
 
     def _rows(self) -> Iterator[tuple[str, object]]:
         yield "new nodes", self.new_nodes

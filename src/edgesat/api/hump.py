@@ -3,25 +3,22 @@
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from edgesat.api.analysis import with_shape, with_snapshot
+from edgesat.api.analysis import shape_and_models
 from edgesat.api.fit import check_replicates
 from edgesat.api.result import FitResult
-from edgesat.api.shape import fit_superposition
 from edgesat.findings import Findings
 from edgesat.io.convert import as_data
 from edgesat.io.options import ReadOptions
 from edgesat.models.saturation import SATURATION
-from edgesat.network import Data, Values
+from edgesat.network import Data
 from edgesat.report.shape.page import hump_facts, render_hump, summarise_hump
 from edgesat.report.shape.text import fitted_parts, shape_sentence
+from edgesat.report.style import Figure
 from edgesat.support.parallel import Runner, serial_blas
 from edgesat.support.progress import ProgressLike, running
-from edgesat.support.seeds import RNGLike, derive_seed, resolve_seed
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from edgesat.support.seeds import RNGLike, resolve_seed
 
 
 class HumpResult(FitResult):
@@ -34,7 +31,7 @@ class HumpResult(FitResult):
         """The text that ``edgesat hump`` prints. It holds all the `details` either way."""
         return summarise_hump(self.findings)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """Draw P(k) with its hump, the model's band, and its place on the phase diagram."""
         from edgesat.paper.hump_figure import draw_hump_figure
 
@@ -75,12 +72,7 @@ def hump(
 def analyse_hump(data: Data, *, replicates: int | None, seed: int, runner: Runner) -> Findings:
     """Find the shape, and fit the paper's model. The verdict also says why, if none was fitted."""
     with serial_blas():
-        findings = with_shape(data, [SATURATION], replicates, seed, replace(runner, progress=None))
-        if isinstance(data, Values):
-            found = fit_superposition(data, rng=derive_seed(seed, "mix"), runner=runner)
-            findings = replace(findings, superposition=found, verdict=found.summary)
-        else:
-            findings = with_snapshot(findings, data, [SATURATION], replicates, runner)
+        findings = shape_and_models(data, [SATURATION], replicates, seed, runner)
     shape = shape_sentence(findings)
     verdict = shape if fitted_parts(findings) else f"{shape} {findings.verdict}"
     return replace(findings, shape=shape, verdict=verdict)

@@ -1,10 +1,8 @@
 """A fit's result, which can plot, save and report itself."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from edgesat.answers import MechanismAnswer
 from edgesat.api.attributes import Named, read_named
@@ -19,6 +17,7 @@ from edgesat.models.family import Family
 from edgesat.network import Data, Network, with_origin
 from edgesat.report.attributes.text import sentences
 from edgesat.report.degree_plots import plot_survival
+from edgesat.report.style import Axes, Figure
 from edgesat.report.terminal import summarise
 from edgesat.report.wording import ANSWERS, outcome
 from edgesat.snapshot.attributes.result import AttributeAnswers
@@ -28,10 +27,6 @@ from edgesat.support.checks import whole_number
 from edgesat.support.display import shown
 from edgesat.support.seeds import RNGLike, resolve_seed
 from edgesat.support.stored import load_stored
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 @shown

@@ -18,7 +18,7 @@ from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 from edgesat.support.text import percent
 
-_SURROGATES_DRAWN = 2
+SURROGATES_DRAWN = 2
 
 
 def with_time(
@@ -54,7 +54,7 @@ def with_time(
     # A grown network that is tested against one model alone has that test for its verdict.
     is_asked = network.times is not None or findings.mechanisms or len(findings.models) > 1
     if history and history.growth and is_asked and not is_by_frequency:
-        surrogates = [grow_surrogate(history.growth, seed, at) for at in range(_SURROGATES_DRAWN)]
+        surrogates = [grow_surrogate(history.growth, seed, at) for at in range(SURROGATES_DRAWN)]
         sketches = tuple(map(sketch, (network, *surrogates)))
         return replace(_governed(findings, history), sketches=sketches)
     findings = replace(findings, history=history and replace(history, growth=None))

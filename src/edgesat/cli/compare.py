@@ -1,21 +1,17 @@
 """`edgesat compare`: do groups of networks or sequences differ, and in what?"""
 
-from collections.abc import Callable
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from edgesat.cli import options
-from edgesat.cli.fit import ReportOption, SaveOption
-from edgesat.cli.fit_outputs import _IMAGE_SUFFIXES, _TABLE_SUFFIXES, _require_suffix
+import edgesat as es
+from edgesat.cli import options, outputs
 from edgesat.cli.options import option, reads_data
 from edgesat.errors import ParameterError
 from edgesat.io.options import ReadOptions
-from edgesat.io.output import PLOT, REPORT, Kind, table_kind, write_each, write_result
-from edgesat.support.progress import note
+from edgesat.io.output import table_kind
 
 _SOURCES = "A folder for each group, with a file for each unit; or one long table."
 _DIFFERENCES = table_kind("table of differences", "kind", "name", "label", "first", "second")
@@ -42,13 +38,13 @@ def compare(
     position: options.PositionOption = None,
     born: options.BornOption = None,
     json: options.JsonOption = False,
-    report: ReportOption = None,
-    plot: Annotated[Path | None, option("--plot", "OUT.pdf", "Draw as PNG, PDF or SVG.")] = None,
+    report: options.ReportOption = None,
+    plot: options.PlotOption = None,
     table: Annotated[Path | None, option("--table", "OUT.csv", "Write the differences.")] = None,
     unit_table: Annotated[
         Path | None, option("--unit-table", "OUT.csv", "A row for each unit and measure.")
     ] = None,
-    save: SaveOption = None,
+    save: options.SaveOption = None,
     force: options.ForceOption = False,
     seed: options.SeedOption = None,
     workers: options.WorkersOption = None,
@@ -58,22 +54,18 @@ def compare(
 
     Whole units are permuted, and recordings are compared at equal lengths.
     """
-    from edgesat.api.groups import GroupComparison, compare_groups
-
     is_table = group is not None or unit is not None
     if is_table and len(sources) > 1:
         raise ParameterError(f"--group and --unit apply to one table, not {len(sources)} inputs")
-    _require_suffix("--plot", plot, _IMAGE_SUFFIXES)
-    _require_suffix("--table", table, _TABLE_SUFFIXES)
-    _require_suffix("--unit-table", unit_table, _TABLE_SUFFIXES)
-    outputs = [(save, GroupComparison._saved_as), (table, _DIFFERENCES), (unit_table, _UNITS)]
-    outputs += [(plot, PLOT), (report, REPORT)]
+    wanted = outputs.usual(save, es.GroupComparison._saved_as, report, plot)
+    wanted.append(outputs.Output("--table", table, _DIFFERENCES, es.GroupComparison.table))
+    wanted.append(outputs.Output("--unit-table", unit_table, _UNITS, es.GroupComparison.unit_table))
     within = (Path(each).expanduser().glob(depth) for each in sources for depth in ("*", "*/*"))
-    options.check_outputs(outputs, [*sources, *map(str, chain(*within))], force)
+    outputs.check(wanted, [*sources, *map(str, chain(*within))], force)
 
     cut: Any = int(length) if length and length.isdecimal() else length
     with options.open_runner(workers, scheduler) as runner:
-        result = compare_groups(
+        result = es.compare_groups(
             sources[0] if is_table else sources,
             group=group,
             unit=unit,
@@ -87,15 +79,5 @@ def compare(
             **vars(runner),
             **reading,
         )
-
-    def write(path: Path, kind: Kind, make: Callable[[], Any]) -> None:
-        write_result(path, make(), kind, force=force)
-        note(f"Wrote {path}.")
-
-    text = result.to_json() + "\n"
-    contents = lambda: text, result.table, result.unit_table, result.figure, result._page
-    wanted = zip(outputs, contents, strict=True)
-    try:
-        write_each(*(partial(write, path, kind, make) for (path, kind), make in wanted if path))
-    finally:
-        print(result.to_json() if json else result.summary(), flush=True)
+    with outputs.then_print(result.to_json() if json else result.summary()):
+        outputs.write(wanted, result, force)

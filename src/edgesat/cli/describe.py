@@ -6,26 +6,20 @@ from typing import Annotated
 
 import typer
 
-from edgesat.cli.options import JsonOption, reads_data
+import edgesat as es
+from edgesat.cli import options
 from edgesat.io.options import ReadOptions
-from edgesat.support.progress import note
 from edgesat.support.text import counted, printable
 
 
-@reads_data
+@options.reads_data
 def describe(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A data file, or - for stdin.")],
     reading: ReadOptions,
-    json: JsonOption = False,
+    json: options.JsonOption = False,
 ) -> None:
     """Count a file's nodes and edges, and say how it was read."""
-    from edgesat.io.reader import read
-    from edgesat.measure import description
-
-    found = description.describe(read(file, **reading))
-    note(f"Read {found.source}: {found.reading}.")
-    for sentence in found.notes:
-        note(sentence)
+    options.note_reading(found := es.describe(es.read(file, **reading)))
     if json:
         print(dumps(asdict(found), indent=2))
         return

@@ -9,10 +9,11 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+import edgesat as es
 from edgesat.cli.options import ForceOption, SeedOption, as_flag, check_outputs, option
 from edgesat.errors import ParameterError
 from edgesat.support.keywords import spelled_by
-from edgesat.support.progress import note, show_progress
+from edgesat.support.progress import note
 from edgesat.support.text import counted, listed
 
 
@@ -91,10 +92,7 @@ def grow(
 
     For example: edgesat grow --nodes 1000 --p 1/24 --m 2 --seed 1 -o net.csv
     """
-    from edgesat.engine.grow import grow as grow_network
-    from edgesat.io.convert import as_network
-    from edgesat.io.reader import read
-    from edgesat.io.writer import NETWORK, output_format, write
+    from edgesat.io.writer import NETWORK, output_format
     from edgesat.snapshot.attributes.surrogates import plant
     from edgesat.support.seeds import resolve_seed
 
@@ -107,13 +105,14 @@ def grow(
     seed = resolve_seed(seed)
 
     with spelled_by(partial(as_flag, prefix="start-")):
-        first = None if start is None else read(start, format=start_format, columns=start_columns)
-    with show_progress() as progress:
-        network = grow_network(nodes, model=rule, start=first, rng=seed, progress=progress)
-    network = as_network(network, node_table=node_table) if node_table else network
+        first = (
+            None if start is None else es.read(start, format=start_format, columns=start_columns)
+        )
+    network = es.grow(nodes, model=rule, start=first, rng=seed, progress=True)
+    network = es.as_network(network, node_table=node_table) if node_table else network
     if homophily or sociality:
         network = plant(network, _factors(homophily), _factors(sociality), rng=seed)
-    write(network, output or sys.stdout.buffer, format, drop_isolated=drop_isolated, force=force)
+    es.write(network, output or sys.stdout.buffer, format, drop_isolated=drop_isolated, force=force)
     note(f"Grew {counted(nodes, 'node')} and {counted(network.n_edges, 'edge')} with seed {seed}.")
 
 

@@ -1,29 +1,23 @@
 """`edgesat hump`: the paper's own question, of one file or of several."""
 
-from pathlib import Path
-from typing import Annotated
-
-from edgesat.cli import fit as shared
-from edgesat.cli import options
-from edgesat.cli.fit_outputs import Outputs
-from edgesat.cli.options import option, reads_data
+from edgesat.cli import options, outputs
+from edgesat.cli.question import Question
 from edgesat.io.options import ReadOptions
+from edgesat.io.output import FIT
 
 
-@reads_data
+@options.reads_data
 def hump(
-    files: shared.FilesArgument = None,
-    example: shared.ExampleOption = None,
+    files: options.FilesArgument = None,
+    example: options.ExampleOption = None,
     *,
     reading: ReadOptions,
-    replicates: shared.ReplicatesOption = None,
+    replicates: options.ReplicatesOption = None,
     json: options.JsonOption = False,
-    plot: Annotated[
-        Path | None, option("--plot", "OUT.pdf", "Draw the figure: PNG, PDF or SVG.")
-    ] = None,
-    report: shared.ReportOption = None,
-    save: shared.SaveOption = None,
-    table: shared.TableOption = None,
+    plot: options.PlotOption = None,
+    report: options.ReportOption = None,
+    save: options.SaveOption = None,
+    table: options.TableOption = None,
     force: options.ForceOption = False,
     seed: options.SeedOption = None,
     workers: options.WorkersOption = None,
@@ -34,9 +28,16 @@ def hump(
 
     It takes a network, degrees, values or sequences. Several files give one table.
     """
-    files = files or []
-    outputs = Outputs(report=report, save=save, table=table, plot=plot, force=force)
-    outputs.check(files, example, checkpoint)
-    settings = {"replicates": replicates, "rng": seed}
-    where = workers, scheduler, checkpoint
-    shared.answer("hump", files, example, reading, settings, outputs, *where, json=json)
+    question = Question(
+        verb="hump",
+        files=files or [],
+        example=example,
+        reading=reading,
+        checkpoint=checkpoint,
+        json=json,
+        force=force,
+        wanted=outputs.usual(save, FIT, report, plot),
+        table=table,
+    )
+    question.check()
+    question.answer({"replicates": replicates, "rng": seed}, workers, scheduler)

@@ -118,7 +118,31 @@ PositionOption = Annotated[
 BornOption = Annotated[
     str | None, option("--born", "C", "The attribute that says when each node arrived.")
 ]
+FilesArgument = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="FILE...", help="Data files, or - for stdin.", show_default=False),
+]
+ExampleOption = Annotated[
+    str | None, option("--example", "NAME", "Instead of a file: karate, lesmis or florentine.")
+]
+ReplicatesOption = Annotated[
+    int | None, option("--replicates", "N", "Networks simulated for each test (up to 999).")
+]
+ReportOption = Annotated[
+    Path | None, option("--report", "OUT.html", "Write a self-contained report.")
+]
+SaveOption = Annotated[Path | None, option("--save", "OUT.json", "Write the JSON.")]
+TableOption = Annotated[
+    Path | None, option("--table", "OUT.csv", "Write a table with a row for each file.")
+]
+PlotOption = Annotated[Path | None, option("--plot", "OUT.pdf", "Draw as PNG, PDF or SVG.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of a summary.")]
+
+
+def note_reading(origin: Any) -> None:
+    """Say how a file was read, from its origin or its description."""
+    for sentence in (f"Read {origin.source}: {origin.reading}.", *origin.notes):
+        note(sentence)
 
 
 def check_outputs(

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+import edgesat as es
 from edgesat.cli import options
 from edgesat.cli.options import option
 from edgesat.errors import ParameterError
 from edgesat.support.keywords import spelled_by
+from edgesat.support.text import printable
 
 _COLUMNS = "As --columns in fit, for that file."
 
@@ -37,15 +39,13 @@ def reproduce(
     Writes PDF, PNG and CSV files, index.html and claims.json. Without --fly or --yeast, their
     panels show stand-ins.
     """
-    from edgesat.io.reader import read
     from edgesat.paper import reproduction
-    from edgesat.support.text import printable
 
     def given(name: str, path: str | None, format: str | None, columns: str | None) -> object:
         if path is None and (format or columns):
             raise ParameterError(f"--{name}-format and --{name}-columns need --{name} FILE")
         with spelled_by(partial(options.as_flag, prefix=f"{name}-")):
-            return None if path is None else read(path, format=format, columns=columns)
+            return None if path is None else es.read(path, format=format, columns=columns)
 
     network = given("fly", fly, fly_format, fly_columns)
     sizes = given("yeast", yeast, yeast_format or (yeast and "values"), yeast_columns)

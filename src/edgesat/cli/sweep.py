@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import edgesat as es
 from edgesat.cli import options
 from edgesat.cli.options import option
 from edgesat.errors import ParameterError
@@ -46,10 +47,8 @@ def sweep(
     Writes sweep.csv, sweep.json and phase_diagram.png and .pdf. If it is interrupted, the same
     command resumes. For example: edgesat sweep --p 1/48,1/12,1/3,1 --m 1-5 -o maps
     """
-    from edgesat.api.result import load
-    from edgesat.paper.phase_diagram import draw_phase_diagrams, why_unmarked
-    from edgesat.paper.sweep import load_sweep, same_sweep
-    from edgesat.paper.sweep import sweep as run_sweep
+    from edgesat.paper.phase_diagram import why_unmarked
+    from edgesat.paper.sweep import same_sweep
 
     given: dict[str, Any] = {"n": nodes, "replicates": replicates, "rng": seed}
     given |= {"p": None if p is None else _items(p), "m": None if m is None else _whole_numbers(m)}
@@ -57,8 +56,8 @@ def sweep(
     if stored is not None and settings:
         raise ParameterError("--from takes no --p, --m, --nodes, --replicates or --seed")
     marks = mark or []
-    fits = [load(name) for name in marks]
-    loaded = None if stored is None else load_sweep(stored)
+    fits = [es.load(name) for name in marks]
+    loaded = None if stored is None else es.load_sweep(stored)
     folder = make_folder(output)
     record, table, *images = paths = [folder / name for name in _OUTPUTS]
 
@@ -69,15 +68,15 @@ def sweep(
 
     # An unfinished run belongs to its folder: another one must not take its seed.
     with options.checkpoint_folder(checkpoint, "sweep", settings, str(folder.resolve())) as pieces:
-        defaults = {key: inspect.signature(run_sweep).parameters[key].default for key in given}
+        defaults = {key: inspect.signature(es.sweep).parameters[key].default for key in given}
         wanted = loaded.settings if loaded else defaults | settings
         if wanted["rng"] is None and pieces is not None and any(pieces.glob("*.json")):
             del wanted["rng"]  # Which seed it resumes with shows only afterwards.
         check(wanted)
         with options.open_runner(workers, scheduler) as runner:
-            result = loaded or run_sweep(**settings, runner=runner, checkpoint=pieces)
+            result = loaded or es.sweep(**settings, runner=runner, checkpoint=pieces)
         check(result.settings)
-        figure = draw_phase_diagrams(result, fits=fits)
+        figure = es.draw_phase_diagrams(result, fits=fits)
         write_each(
             partial(result.save, record, force=True),
             partial(write_result, table, result.table(), _TABLE, force=True),

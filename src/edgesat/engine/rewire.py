@@ -16,18 +16,7 @@ _TRIALS_PER_CALL = 1 << 16
 
 
 def rewire(network: Network, *, rng: RNGLike = None) -> Network:
-    """Shuffle who is linked to whom, keeping every node's degree.
-
-    Makes ten trials per edge. Each picks two edges a–b and c–d, and replaces them with
-    a–d and c–b unless that would make a loop or a repeat. The chain is reversible, and
-    tends to the uniform law over simple graphs with these degrees.
-
-    Examples
-    --------
-    >>> path = Network(n_nodes=4, edges=np.array([[0, 1], [1, 2], [2, 3]], dtype=np.int32))
-    >>> rewire(path, rng=1).degrees
-    array([1, 2, 2, 1])
-    """
+    """Swap the ends of pairs of edges, unless that makes a loop or a repeat."""
     generator = np.random.default_rng(resolve_seed(rng))
     n = network.n_nodes
     if 4 * network.n_edges > n * (n - 1):  # Most trials would fail, so swap the missing edges.

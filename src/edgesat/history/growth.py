@@ -123,7 +123,7 @@ class Start(NamedTuple):
         alike, root = 1 - extras[APART], max(extras[SHAPE] / 3, 1e-6)
         logs, unseen = self.fitness[0], len(self.world.past.node) - 1 - self.fitness.shape[1]
         variance = np.vstack([self.fitness[1], np.tile(extras[:SHAPE], (unseen, 1))])
-        normal = rng.normal(size=variance.shape) @ [[1, alike], [0, np.sqrt(1 - alike**2)]]
+        normal = np.dot(rng.normal(size=variance.shape), [[1, alike], [0, np.sqrt(1 - alike**2)]])
         scatter = root * (np.sqrt(variance) * normal - (1 - root) * variance / 2)
         return np.pad(logs, ((0, unseen), (0, 0))) + np.log1p(np.maximum(scatter, -0.99)) / root
 

@@ -4,27 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+
+import msgspec
+import polars as pl
 
 from edgesat.answers import MechanismAnswer
+from edgesat.errors import ParameterError
+from edgesat.history.rule import Scales
+from edgesat.io.convert import as_network
 from edgesat.io.options import ReadOptions
 from edgesat.network import FloatArray
 from edgesat.support.display import shown
 from edgesat.support.estimate import Estimate
-
-if TYPE_CHECKING:
-    import polars as pl
-
-
-@dataclass(frozen=True, kw_only=True)
-class Scales:
-    """Of a fitted history: its nodes, its typical step in time, and its records' share of loops."""
-
-    nodes: int
-    tick: float
-    loops: float = 0.0
-    # The shares of copying and closure, and the exponent, by which templates are weighed.
-    presumed: tuple[float, float, float] = (0.5, 0.1, 0.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -217,8 +209,6 @@ class HistoryFit:
 
     def fitness_table(self) -> pl.DataFrame:
         """A row for each node: its name, degree, and fitness with a 95% interval."""
-        import polars as pl
-
         columns = asdict(self.fitness) | {"node": self.fitness.names} if self.fitness else {}
         return pl.DataFrame({name: list(cells) for name, cells in columns.items()})
 
@@ -237,14 +227,15 @@ class HistoryFit:
         ln 1e-12.
         """
         from edgesat.history.prediction import log_chances
-        from edgesat.io.convert import as_network
 
-        return log_chances(self, as_network(timed, **reading), pairs, times)
+        if self.scales is None:
+            raise ParameterError("this history holds no rule: it is too short, or too old a fit")
+        if (network := as_network(timed, **reading)).directed != self.directed:
+            raise ParameterError(f"read the events as for the fit, with directed={self.directed}")
+        return log_chances(self.rule, self.scales, network, self.all_events, pairs, times)
 
     def to_dict(self) -> dict[str, object]:
         """The value of ``history`` in a fit's JSON."""
-        import msgspec
-
         return msgspec.json.decode(msgspec.json.encode(self), type=dict[str, object])
 
     def _rows(self) -> Iterator[tuple[str, object]]:

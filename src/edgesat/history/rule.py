@@ -41,6 +41,17 @@ class Coefficient(Term):
     way: int | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Scales:
+    """Of a fitted history: its nodes, its typical step in time, and its records' share of loops."""
+
+    nodes: int
+    tick: float
+    loops: float = 0.0
+    # The shares of copying and closure, and the exponent, by which templates are weighed.
+    presumed: tuple[float, float, float] = (0.5, 0.1, 0.0)
+
+
 class Weights(NamedTuple):
     """A rule as the kernels take it: by role and column, by way, and in the order of `EXTRAS`."""
 

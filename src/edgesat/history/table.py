@@ -14,8 +14,7 @@ import numpy as np
 from edgesat.engine._graph import NOBODY
 from edgesat.engine._primitives import draw_word
 from edgesat.history.choice import Rows, add_rows, empty_rows, way_chances
-from edgesat.history.result import Scales
-from edgesat.history.rule import CHOOSER, OF_NEWCOMER, PARTNER, Menu
+from edgesat.history.rule import CHOOSER, OF_NEWCOMER, PARTNER, Menu, Scales
 from edgesat.history.steps import ARC, ARRIVAL, PAIR, PICKED, SET, STEP, UNSEEN, Script, Steps
 from edgesat.history.world import STEPS_PER_CALL, World, take_steps, world_for
 from edgesat.mechanisms.law import Need

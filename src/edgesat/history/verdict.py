@@ -236,8 +236,8 @@ class Verdict:
         for feature, each in ((key, each) for key, each in self.features.items() if each.misses):
             # A feature that is off by d standard deviations costs d²/2 nats a choice.
             cost = each.shift**2 / 2 * selection.likelihood.choices
-            related = {name for name in yes | no if (name in pairs) == (feature in OF_PAIRS)}
-            if feature == "nearness" and each.z > 0:  # Groups that are seen in part leave that.
-                related -= yes & hidden
-            yield "missed", {name for name in yes if gains[name] < cost}
+            # Groups that are seen in part leave too much nearness, which cannot explain them away.
+            exposed = yes - hidden if feature == "nearness" and each.z > 0 else yes
+            related = {name for name in exposed | no if (name in pairs) == (feature in OF_PAIRS)}
+            yield "missed", {name for name in exposed if gains[name] < cost}
             yield "missed", {name for name in related if gains[name] < _BEYOND_A_MISS * cost}

@@ -13,8 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from edgesat.history.result import Scales
-from edgesat.history.rule import Menu
+from edgesat.history.rule import Menu, Scales
 from edgesat.history.steps import Script, Steps
 from edgesat.mechanisms.law import MOST_ROUTES
 from edgesat.mechanisms.past import Past, add_contact, empty_past

@@ -72,7 +72,6 @@ def glance(file: Path, size: int = 1 << 16) -> bytes:
 
 _MAKER = re.compile(rb"(Software\0|/Creator \(|<dc:title>)edgesat \d")
 FIT = json_kind("saved fit", "schema verdict models provenance", "schema seed fits")
-SWEEP = json_kind("sweep", "sweep_format cells")
 REPORT = Kind("report", lambda file: "· edgesat</title>".encode() in glance(file))
 PLOT = Kind("plot", lambda file: _MAKER.search(file.read_bytes()))
 # For a name that the user did not type: whatever has that name is kept.

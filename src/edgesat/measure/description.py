@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from edgesat.network import Data, IntArray, Network, Values, stated
 from edgesat.support.display import shown
@@ -129,10 +130,6 @@ def _count_values(values: np.ndarray) -> AttributeCounts:
 
 
 def _count_components(network: Network) -> int:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    ones = np.ones(network.n_edges, dtype=np.int8)
-    shape = (network.n_nodes, network.n_nodes)
-    links = coo_array((ones, (network.edges[:, 0], network.edges[:, 1])), shape=shape)
-    return int(connected_components(links.tocsr(), directed=False)[0])
+    ones, shape = np.ones(network.n_edges, dtype=np.int8), (network.n_nodes, network.n_nodes)
+    links = scipy.sparse.csr_array((ones, tuple(network.edges.T)), shape=shape)
+    return int(scipy.sparse.csgraph.connected_components(links, directed=False)[0])

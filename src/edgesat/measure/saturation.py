@@ -34,11 +34,7 @@ class SaturationCurve:
 
 
 def node_saturation(network: Network) -> FloatArray:
-    """Return each node's F_i = (k_i + the sum of its neighbours' degrees) / 2K (Eq. 2).
-
-    It is the chance that a partner drawn in proportion to degree is node i itself or is already
-    linked to it.
-    """
+    """Return each node's F_i = (k_i + the sum of its neighbours' degrees) / 2K (Eq. 2)."""
     if network.n_edges == 0:
         raise InputError("saturation is not defined for a network with no edges")
     degrees = network.degrees.astype(np.float64)

@@ -1,10 +1,8 @@
 """The observed degrees beside a fitted model's."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import cycle
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,13 +12,11 @@ from edgesat.findings import Findings
 from edgesat.measure.log_bins import LogBins, Sample
 from edgesat.network import FloatArray
 from edgesat.report import style as look
+from edgesat.report.style import Axes
 from edgesat.report.wording import direction
 from edgesat.snapshot.model_fit import ModelFit
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_BINS_PER_OCTAVE, _FEWEST_BINS = 2.4, 12
+_BINS_PER_OCTAVE, _FEWEST_BINS = 3, 12
 
 
 class HasFindings(Protocol):
@@ -158,8 +154,10 @@ def _bins(sample: Sample, fit: ModelFit | None) -> LogBins:
     least, most = (1, max(sample.values[-1], *fit.band.degrees)) if fit else sample.values[[0, -1]]
     per_octave = max(_BINS_PER_OCTAVE, _FEWEST_BINS / np.log2(1.001 * most / least))
     bins = LogBins.spanning(least, most, per_octave=per_octave, step=sample.step)
-    if fit is None:
+    if not sample.step:
         return bins
-    # Ending a bin where the band is known makes the model's share of it exact.
-    known = np.union1d(fit.band.degrees, [0, most]) + 0.5
-    return replace(bins, edges=np.unique(known[np.searchsorted(known[:-1], bins.edges)]))
+    # A bin past the largest degree would seem thin. One that ends where the band is known has the
+    # model's exact share.
+    edges = np.minimum(bins.edges, most + 0.5)
+    known = np.union1d(fit.band.degrees, [0, most]) + 0.5 if fit else edges
+    return replace(bins, edges=np.unique(known[np.searchsorted(known, edges)]))

@@ -1,27 +1,18 @@
 """Plots of the evidence beside the fit: tail, structure, saturation and history."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
+from edgesat.report import style
 from edgesat.report.history.plots import plot_history as plot_history
 from edgesat.report.shape.plots import plot_tail as plot_tail
-from edgesat.report.style import (
-    BAND,
-    DATA,
-    MODEL,
-    MUTED,
-    RIVAL,
-    add_legend,
-    axes_or_new,
-    plain_log_ticks,
-)
+from edgesat.report.style import BAND, DATA, MODEL, MUTED, RIVAL, Axes
 from edgesat.snapshot.structure import CORE_SATURATION, MeasureCheck, StructureCheck
 from edgesat.support.text import number
 
 
 def plot_structure(check: StructureCheck, ax: Axes | None = None) -> Axes:
     """Draw each measure on its own scale, against the model's range and that of rewiring."""
-    ax = axes_or_new(ax)
+    ax = style.axes_or_new(ax)
     measures = list(check.measures.values())
     for row, measure in enumerate(measures):
         _draw_measure(ax, row, measure)
@@ -45,7 +36,7 @@ def plot_structure(check: StructureCheck, ax: Axes | None = None) -> Axes:
 
 def plot_saturation(check: StructureCheck, ax: Axes | None = None) -> Axes:
     """Draw the observed F(k) against the band that holds 95% of the model's networks."""
-    ax = axes_or_new(ax)
+    ax = style.axes_or_new(ax)
     ax.set(xlabel="degree k", ylabel="saturation F(k)")
     if not check.saturation:
         return ax
@@ -59,8 +50,8 @@ def plot_saturation(check: StructureCheck, ax: Axes | None = None) -> Axes:
         ax.plot(k[grown], median[grown], color=MODEL, label="model")
         ax.fill_between(k[grown], low[grown], high[grown], color=BAND, label="95% of its networks")
     ax.axhline(CORE_SATURATION, color=MUTED, linestyle=":", label="edge of the saturated core")
-    plain_log_ticks(ax)
-    add_legend(ax)
+    style.plain_log_ticks(ax)
+    style.add_legend(ax)
     return ax
 
 

@@ -1,20 +1,14 @@
 """Self-contained HTML pages: templates, and figures embedded in them."""
 
-from __future__ import annotations
-
 import base64
 import io
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import jinja2
 
 from edgesat._version import __version__
-from edgesat.report.style import PANEL_INCHES, new_figure
+from edgesat.report.style import PANEL_INCHES, Figure, new_figure
 from edgesat.support.text import counted, interval, listed, number, p_value, printable
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def render(template: str, **context: object) -> str:

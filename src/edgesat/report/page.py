@@ -5,15 +5,9 @@ from collections.abc import Callable
 from matplotlib.figure import Figure
 
 from edgesat.findings import Findings
-from edgesat.report import mechanism_plots, network_plots, wording
+from edgesat.report import degree_plots, mechanism_plots, network_plots, wording
 from edgesat.report.attributes import text as attribute_words
 from edgesat.report.attributes.plots import attribute_images
-from edgesat.report.degree_plots import (
-    chosen_fit,
-    plot_distribution,
-    plot_every_model,
-    plot_survival,
-)
 from edgesat.report.evidence_plots import plot_saturation, plot_structure, plot_tail
 from edgesat.report.history import text as history
 from edgesat.report.history.plots import history_images
@@ -34,7 +28,7 @@ def render_report(findings: Findings) -> str:
         shown=findings.shown_model,
         titles=network_plots.titles(findings),
         effects=mechanism_plots.effects(findings),
-        statistics=statistic_plots.standings(findings, chosen_fit(findings, None)[0]),
+        statistics=statistic_plots.standings(findings, degree_plots.chosen_fit(findings, None)[0]),
         images=_images(findings),
         figure=statistic_plots.figure,
         set_in_words=set_in_words,
@@ -46,7 +40,10 @@ def render_report(findings: Findings) -> str:
 
 def draw_fit(findings: Findings) -> Figure:
     """The figure of ``--plot``."""
-    plots: list[Callable[..., object]] = [plot_survival, plot_distribution]
+    plots: list[Callable[..., object]] = [
+        degree_plots.plot_survival,
+        degree_plots.plot_distribution,
+    ]
     if findings.mechanisms and not findings.only_describes:
         plots.append(mechanism_plots.plot_mechanisms)
     figure = new_figure(1, len(plots), panel=mechanism_plots.INCHES)
@@ -68,10 +65,10 @@ def _images(findings: Findings) -> dict[str, str]:
             mechanism_plots.plot_mechanisms, findings, panel=mechanism_plots.INCHES
         )
     if findings.observed.values:
-        images["survival"] = embed_plot(plot_survival, findings)
-        images["distribution"] = embed_plot(plot_distribution, findings)
+        images["survival"] = embed_plot(degree_plots.plot_survival, findings)
+        images["distribution"] = embed_plot(degree_plots.plot_distribution, findings)
     if len(findings.models) > 1:
-        images["every_model"] = embed_plot(plot_every_model, findings)
+        images["every_model"] = embed_plot(degree_plots.plot_every_model, findings)
     if findings.hump and findings.hump.has_power_law:
         images["hump"] = embed_plot(plot_hump, findings.hump)
     if findings.tail and findings.tail.xmin is not None:

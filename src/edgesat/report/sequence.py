@@ -1,22 +1,16 @@
 """The sentences and plots for the shuffles of a sequence, and for observed repeats."""
 
-from __future__ import annotations
-
 from dataclasses import astuple
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from edgesat.report.html import embed_plot
-from edgesat.report.style import BAND, DATA, MODEL, add_legend, plain_log_ticks
+from edgesat.report.style import BAND, DATA, MODEL, Axes, add_legend, plain_log_ticks
 from edgesat.sequences.repeats import RepeatShare, RepeatsTest
 from edgesat.sequences.shuffles import FEWEST_MOVABLE, SequenceTest
 from edgesat.support.estimate import LEVEL
 from edgesat.support.text import counted, number, p_value, percent
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def summarise_sequence(test: SequenceTest) -> str:

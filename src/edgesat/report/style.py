@@ -1,7 +1,5 @@
 """The look that every plot shares. Nothing here changes Matplotlib's global settings."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -9,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 from edgesat.support.text import printable
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-    from matplotlib.layout_engine import LayoutEngine
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.figure import Figure as Figure
+else:  # For annotations, so that Matplotlib loads only when something is drawn.
+    Axes = Figure = Any
 
 # After Okabe and Ito's palette, which colour-blind readers can tell apart.
 DATA = "#1c2430"
@@ -89,7 +88,7 @@ def _font_for(character: str) -> str | None:
     return None
 
 
-def _layout() -> LayoutEngine:
+def _layout() -> Any:
     """Constrained layout, which first gives each text the further fonts that it needs."""
     from matplotlib.layout_engine import ConstrainedLayoutEngine
     from matplotlib.text import Text

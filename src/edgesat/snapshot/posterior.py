@@ -56,10 +56,6 @@ class Posterior:
         """The model's settings at so many draws."""
         return self.space.settings(self.points[rng.integers(len(self.points), size=count)])
 
-    def inclusion(self) -> dict[str, float]:
-        """The chance that each unknown is switched on."""
-        return dict(zip(self.space.names, self.points.on.mean(axis=0).tolist(), strict=True))
-
 
 def fit_by_simulation(
     prior: Posterior, target: Target, *, rounds: int, networks: int, start: Posterior | None = None

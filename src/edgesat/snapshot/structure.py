@@ -1,12 +1,10 @@
 """Which structure needs a mechanism, and which follows from the degrees alone?"""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
 from edgesat.engine.ensemble import measure_replicates
 from edgesat.engine.model import Model
@@ -20,9 +18,6 @@ from edgesat.support.display import shown
 from edgesat.support.estimate import central_range
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
-
-if TYPE_CHECKING:
-    import polars
 
 MEASURES = {
     "clustering": "clustering",
@@ -104,13 +99,11 @@ class StructureCheck:
     core: tuple[CoreNode, ...]
     saturation: tuple[SaturationBin, ...]
 
-    def core_table(self) -> polars.DataFrame:
+    def core_table(self) -> pl.DataFrame:
         """The saturated core, with the columns ``name``, ``degree`` and ``saturation``."""
-        import polars
-
         rows = [(node.name, node.degree, node.saturation) for node in self.core]
-        schema = {"name": polars.String, "degree": polars.Int64, "saturation": polars.Float64}
-        return polars.DataFrame(rows, schema=schema, orient="row")
+        schema = {"name": pl.String, "degree": pl.Int64, "saturation": pl.Float64}
+        return pl.DataFrame(rows, schema=schema, orient="row")
 
 
 def check_structure(

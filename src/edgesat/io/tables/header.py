@@ -130,7 +130,7 @@ def _is_no_edge(row: _Row, body: list[_Row], first: bool) -> bool:
 def _heads_grid(row: _Row, body: list[_Row]) -> bool:
     """Whether `row` labels columns beside an empty corner, or as R and pandas number them."""
     (corner, *top), side = row, [cells[0] for cells in body]
-    if not (top and side and all(top + side)) or len(set(top)) < len(top):
+    if not (top and (side or not corner) and all(top + side)) or len(set(top)) < len(top):
         return False
     if headings.only_count(row) and corner in ("0", "V1"):
         like = r"V\d+" if corner == "V1" else r"[-+.\d].*"

@@ -106,7 +106,7 @@ def _require_no_codes(
             codes += [name] * negative.str.contains(r"^-(1|9+[78]?|77+|88+)$").all()
         elif partners_only[node] and (survey or (name.endswith("99") and uses[node] > 1)):
             gaps = ids.cast(pl.Float64, strict=False) - int(name)
-            codes += [name] * ((gaps > 0).all() or (gaps < -1).all())
+            codes += [name] * ((gaps < -1).all() or (name == "0" and (gaps > 0).all()))
     if codes:
         yes, no = spell("missing", ",".join(codes)), spell("missing", NOTHING)
         raise InputError(f"{codes[0]!r} may stand for no partner; give {yes} if so, or {no} if not")
@@ -114,16 +114,16 @@ def _require_no_codes(
 
 def _require_no_lists(names: pl.Series, partners_only: np.ndarray, request: Request) -> None:
     """Cells list names where their parts are names too, or recur in other places of a cell."""
-    joined = names.filter(names.str.contains(r"[;|,/+\s]")).head(_SAMPLE)
-    for separator in (";", "|", "\n", ",", " and ", " & ", "/", "+", " ") if len(joined) else ():
+    joined = names.filter(names.str.contains(r"[;|,/\s]")).head(_SAMPLE)
+    for separator in (";", "|", "\n", ",", " and ", " & ", "/", " ") if len(joined) else ():
         if (lists := joined.filter(joined.str.contains(separator, literal=True))).is_empty():
             continue
         cells = [[x.strip(" []{}'\".") for x in cell.split(separator)] for cell in lists]
         first, later = {parts[0] for parts in cells}, {x for parts in cells for x in parts[1:]}
         whole = set(names.filter(names.is_in([*first, *later])))
-        plain = request.split or separator in " /+" or "(" in lists[0]
+        plain = request.split or separator in " /" or "(" in lists[0]
         # One name may well hold a comma or a space, as "Lee, Ann" and "(0, 1)" do.
-        moving, least = set() if plain else first & later, request.split or separator in ", /+\n"
+        moving, least = set() if plain else first & later, request.split or separator in ", /\n"
         listing = [bool(moving & {*x}) or len(whole & {*x}) > bool(least) for x in cells]
         one_sided = separator in ";|" and partners_only[names.is_in(lists.implode())].all()
         shaped = not request.split and (

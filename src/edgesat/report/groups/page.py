@@ -1,9 +1,7 @@
 """A comparison of groups as a figure for a paper, and as a page."""
 
-from __future__ import annotations
-
 import textwrap
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -12,11 +10,7 @@ from edgesat.groups.results import Difference, GroupFindings
 from edgesat.report.groups import tables, text
 from edgesat.report.groups.survival import Curve, draw_curves, look
 from edgesat.report.html import embed, render
-from edgesat.report.style import DATA, MUTED, literal, new_figure
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from edgesat.report.style import DATA, MUTED, Axes, Figure, literal, new_figure
 
 _PANELS = 4
 _MOST_ROWS, _FEWEST_ROWS = 40, 5

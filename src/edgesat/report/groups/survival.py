@@ -1,21 +1,15 @@
 """Several survival functions, each in its model's band, as in the paper's Fig. 5."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from edgesat.findings import Findings
-from edgesat.report.style import SERIES, literal, new_figure, plain_log_ticks
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from edgesat.report.style import SERIES, Axes, Figure, literal, new_figure, plain_log_ticks
 
 _MARKERS = "os^Dv<P"
 _MOST_OVERLAID, _MOST_PANELS = 4, 24

@@ -7,6 +7,7 @@ from edgesat.history.outlook import BackTest, Outlook
 from edgesat.report.history.plots import plot_back_tests, plot_outlook
 from edgesat.report.history.text import phrase
 from edgesat.report.html import embed_plot, render
+from edgesat.report.terminal import WIDTH, align, wrap
 from edgesat.support.estimate import Estimate
 from edgesat.support.text import counted, interval, listed, number, percent
 
@@ -75,7 +76,7 @@ def _hump(outlook: Outlook) -> str:
     return f"{interval(hump.humpiness, 2)}{at}"
 
 
-def tables(outlook: Outlook, test: BackTest | None) -> list[list[list[str]]]:
+def tables(outlook: Outlook, tests: Sequence[BackTest]) -> list[list[list[str]]]:
     """Three tables, each with a row of headings: the forecast beside its test, hubs, and links."""
     main = [
         ["", "Forecast (95%)"],
@@ -84,8 +85,8 @@ def tables(outlook: Outlook, test: BackTest | None) -> list[list[list[str]]]:
         ["Largest degree", _count(outlook.max_degree)],
         ["Humpiness", _hump(outlook)],
     ]
-    if test:
-        tried = test.outlook
+    if tests:
+        test, tried = tests[-1], tests[-1].outlook
         beside = [
             ["Last back-test (95%)", "What happened"],
             [f"{tried.edges:,}", ""],
@@ -124,19 +125,20 @@ def remarks(outlook: Outlook, tests: Sequence[BackTest]) -> list[str]:
     return said
 
 
+def summarise_forecast(outlook: Outlook, tests: Sequence[BackTest], summary: str, seed: int) -> str:
+    """The text that ``edgesat forecast`` prints."""
+    closing = " ".join([*remarks(outlook, tests), f"Seed {seed}; {outlook.replicates:,} futures."])
+    parts = [align(rows, "<" * len(rows[0])) for rows in tables(outlook, tests)]
+    return "\n\n".join(map("\n".join, [wrap(summary, WIDTH), *parts, wrap(closing, WIDTH)]))
+
+
 def render_forecast(outlook: Outlook, tests: Sequence[BackTest], summary: str, seed: int) -> str:
     """Return a report that needs no other file."""
     images = {"ahead": embed_plot(plot_outlook, outlook)}
     if tests:
         images["last"] = embed_plot(plot_outlook, tests[-1].outlook)
         images["hubs"] = embed_plot(plot_back_tests, tests)
-    main, *lists = tables(outlook, tests[-1] if tests else None)
-    told = {
-        "summary": summary,
-        "remarks": remarks(outlook, tests),
-        "percent": percent,
-        "seed": seed,
-    }
-    return render(
-        "forecast.html", outlook=outlook, tests=tests, main=main, lists=lists, images=images, **told
-    )
+    main, *lists = tables(outlook, tests)
+    shown = {"outlook": outlook, "tests": tests, "main": main, "lists": lists, "images": images}
+    said = {"summary": summary, "remarks": remarks(outlook, tests), "seed": seed}
+    return render("forecast.html", percent=percent, **shown, **said)

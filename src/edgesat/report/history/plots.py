@@ -1,30 +1,16 @@
 """Plots of a history and of a forecast."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from edgesat.errors import ParameterError
 from edgesat.history.outlook import BackTest, Outlook
 from edgesat.history.result import HistoryFit
+from edgesat.report import style
 from edgesat.report.html import embed_plot
 from edgesat.report.shape.plots import part_of
-from edgesat.report.style import (
-    ACCENT,
-    BAND,
-    DATA,
-    MODEL,
-    MUTED,
-    add_legend,
-    axes_or_new,
-    plain_log_ticks,
-)
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from edgesat.report.style import ACCENT, BAND, DATA, MODEL, MUTED, Axes
 
 
 def history_images(history: HistoryFit) -> dict[str, str]:
@@ -42,7 +28,7 @@ def plot_kernel(history: object, ax: Axes | None = None) -> Axes:
     history = part_of(history, "history", HistoryFit, "fit_history")
     if (alone := history.kernel) is None:
         raise ParameterError("this history has too few choices, or degrees, for a kernel")
-    ax = axes_or_new(ax)
+    ax = style.axes_or_new(ax)
     curves = [
         (alone, DATA, "degree alone"),
         (history.adjusted_kernel, MODEL, "other mechanisms allowed for"),
@@ -64,8 +50,8 @@ def plot_kernel(history: object, ax: Axes | None = None) -> Axes:
         ylabel=f"attraction A(k), relative to k = {alone.reference}",
     )
     ax.set_ylim(min(shown) / 2.5, max(shown) * 2.5)
-    plain_log_ticks(ax)
-    add_legend(ax)
+    style.plain_log_ticks(ax)
+    style.add_legend(ax)
     return ax
 
 
@@ -74,7 +60,7 @@ def plot_history(history: object, ax: Axes | None = None) -> Axes:
     history = part_of(history, "history", HistoryFit, "fit_history")
     if history.p is None or history.m is None:
         raise ParameterError("no newcomer follows the start of this history, so it has no p")
-    ax, p = axes_or_new(ax), history.p
+    ax, p = style.axes_or_new(ax), history.p
     ax.axhspan(p.low, p.high, color=BAND, linewidth=0)
     ax.axhline(p.estimate, color=MODEL, label=f"whole history, m = {history.m.estimate:.0f}")
     if history.windows:
@@ -95,13 +81,13 @@ def plot_history(history: object, ax: Axes | None = None) -> Axes:
     ax.set(xlabel="edges formed", ylabel="p (descriptive)" if history.descriptive else "p")
     ax.set_xlim(left=0)
     ax.set_ylim(0, min(1.3 * ax.get_ylim()[1], 1.02))
-    add_legend(ax)
+    style.add_legend(ax)
     return ax
 
 
 def plot_back_tests(tests: Sequence[BackTest], ax: Axes | None = None) -> Axes:
     """Draw the links that each hub gained in the back-tests, against the forecast."""
-    ax, hubs = axes_or_new(ax), [hub for test in tests for hub in test.outlook.hubs]
+    ax, hubs = style.axes_or_new(ax), [hub for test in tests for hub in test.outlook.hubs]
     rows = [(x.degree.estimate, x.degree.low, x.degree.high, x.actual or 0) for x in hubs]
     estimate, low, high, actual = np.array(rows).T - [hub.now for hub in hubs]
     missed = (actual < low) | (actual > high)
@@ -109,13 +95,13 @@ def plot_back_tests(tests: Sequence[BackTest], ax: Axes | None = None) -> Axes:
         ax.plot(estimate[shown], actual[shown], "o", color=color, markersize=3.5, label=label)
     ax.axline((0, 0), slope=1, color=MUTED, linestyle=":")
     ax.set(xlabel="new links forecast for a hub", ylabel="new links that it gained")
-    add_legend(ax)
+    style.add_legend(ax)
     return ax
 
 
 def plot_outlook(outlook: Outlook, ax: Axes | None = None) -> Axes:
     """Draw a forecast of the degrees with its 95% band; for a back-test, also what happened."""
-    ax, curve = axes_or_new(ax), outlook.survival
+    ax, curve = style.axes_or_new(ax), outlook.survival
     is_test = curve.actual is not None
     ax.fill_between(curve.degrees, curve.low, curve.high, color=BAND, linewidth=0)
     ax.plot(curve.degrees, curve.now, ":", color=MUTED, label="before" if is_test else "now")
@@ -126,6 +112,6 @@ def plot_outlook(outlook: Outlook, ax: Axes | None = None) -> Axes:
     ax.set(xscale="log", yscale="log", xlabel="degree k", ylabel="nodes of degree k or more")
     ax.set_title(f"{which} {outlook.edges:,} edges", fontsize="medium")
     ax.set_ylim(bottom=0.7)
-    plain_log_ticks(ax)
-    add_legend(ax)
+    style.plain_log_ticks(ax)
+    style.add_legend(ax)
     return ax

@@ -1,14 +1,10 @@
 """What `hump` found, for the terminal and as a page."""
 
-from typing import TYPE_CHECKING
-
 from edgesat.findings import Findings
 from edgesat.report import wording
 from edgesat.report.shape.text import model_facts
+from edgesat.report.style import Figure
 from edgesat.report.terminal import WIDTH, labelled, wrap
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def hump_facts(findings: Findings) -> list[tuple[str, str]]:
@@ -29,7 +25,7 @@ def summarise_hump(findings: Findings, width: int = WIDTH) -> str:
     return "\n\n".join(map("\n".join, blocks))
 
 
-def render_hump(findings: Findings, figure: "Figure") -> str:
+def render_hump(findings: Findings, figure: Figure) -> str:
     """The same as a self-contained page, with the figure and its caption."""
     from edgesat.report.html import embed, render
 

@@ -1,24 +1,19 @@
 """Plots of one sample's shape: its hump, its tail, and a sum of prototypes."""
 
-from __future__ import annotations
-
 from itertools import cycle
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from edgesat.errors import ParameterError
 from edgesat.report.degree_plots import draw_points, finished, labelled_axes
 from edgesat.report.shape.summaries import parameters_label
-from edgesat.report.style import ACCENT, MODEL, MUTED, SERIES
+from edgesat.report.style import ACCENT, MODEL, MUTED, SERIES, Axes
 from edgesat.shape.hump import HumpTest
 from edgesat.shape.power_law import PowerLaw, share_at_least
 from edgesat.shape.superposition import Superposition
 from edgesat.shape.tail import TailFit
 from edgesat.support.text import number
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 Part = TypeVar("Part")
 
