@@ -11,8 +11,7 @@ from edgesat.paper.theory.broken_power_law import fit_broken_power_law
 from edgesat.paper.theory.closure import solve_closure
 from edgesat.paper.theory.continuity import distribution_gap, solve_continuity
 from edgesat.paper.theory.growth_record import record_growth
-from edgesat.paper.theory.rate_equation import solve_rate_equation
-from edgesat.paper.theory.word_web import word_web_degree
+from edgesat.paper.theory.rate_equation import solve_rate_equation, word_web_degree
 from edgesat.support.parallel import Runner
 
 CASE = {"p": 1 / 24, "m": 2}

@@ -2,6 +2,7 @@ from ._version import __version__ as __version__
 from .answers import MechanismAnswer as MechanismAnswer
 from .api.batch import Comparison as Comparison
 from .api.batch import fit_many as fit_many
+from .api.data import compare_structure as compare_structure
 from .api.data import describe as describe
 from .api.data import node_saturation as node_saturation
 from .api.data import rewire as rewire
@@ -21,7 +22,6 @@ from .api.shape import assess_hump as assess_hump
 from .api.shape import ensemble_hump as ensemble_hump
 from .api.shape import fit_superposition as fit_superposition
 from .api.shape import fit_tail as fit_tail
-from .api.structure import compare_structure as compare_structure
 from .engine.ensemble import Ensemble as Ensemble
 from .engine.ensemble import ensemble as ensemble
 from .engine.grow import grow as grow
@@ -33,7 +33,7 @@ from .errors import OutputError as OutputError
 from .errors import ParameterError as ParameterError
 from .io.convert import as_data as as_data
 from .io.convert import as_network as as_network
-from .io.examples import example as example
+from .io.convert import example as example
 from .io.reader import read as read
 from .io.writer import write as write
 from .measure.hump import Hump as Hump
@@ -63,7 +63,7 @@ from .paper.theory.continuity import rate_slope as rate_slope
 from .paper.theory.continuity import solve_continuity as solve_continuity
 from .paper.theory.growth_record import record_growth as record_growth
 from .paper.theory.rate_equation import solve_rate_equation as solve_rate_equation
-from .paper.theory.word_web import word_web_degree as word_web_degree
+from .paper.theory.rate_equation import word_web_degree as word_web_degree
 from .report.degree_plots import plot_distribution as plot_distribution
 from .report.degree_plots import plot_survival as plot_survival
 from .report.history.plots import plot_history as plot_history

@@ -55,30 +55,19 @@ class MechanismAnswer:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Evidence:
-    """What some data say of `mechanisms`, before any check.
-
-    Attributes
-    ----------
-    sets, weights : ndarray
-        A row for each set of mechanisms, true where one is at work; and the rows' chances.
-    sizeable : mapping
-        For each mechanism, the chance that its effect is above its small size.
-    probability : mapping
-        Calibrated chances of being at work, where there are any. They stand for those of `sets`.
-    unbounded : collection
-        Those that get no `no` however improbable they are, as the data leave their size open.
-    remedy : str
-        A sentence on what would decide an open question.
-    """
+    """What some data say of `mechanisms`, before any check."""
 
     mechanisms: Sequence[Mechanism]
-    sets: NDArray[np.bool_]
-    weights: FloatArray
+    sets: NDArray[np.bool_]  # A row for each set of mechanisms, true where one is at work.
+    weights: FloatArray  # The chance of each row.
+    # For each mechanism, the chance that its effect is above its small size.
     sizeable: Mapping[str, float]
     effects: Mapping[str, Estimate | None]
+    # Calibrated chances of being at work, where there are any. They stand for those of `sets`.
     probability: Mapping[str, float] = field(default_factory=dict)
+    # Those that get no `no` however improbable they are, as the data leave their size open.
     unbounded: Collection[str] = ()
-    remedy: str = ""
+    remedy: str = ""  # A sentence on what would decide an open question.
     sure: float = SURE
 
     @property

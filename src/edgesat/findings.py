@@ -14,7 +14,7 @@ from edgesat.shape.tail import TailFit
 from edgesat.snapshot.attributes.result import AttributeAnswers
 from edgesat.snapshot.model_fit import ModelFit
 from edgesat.snapshot.structure import StructureCheck
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 
 SCHEMA = 3
 
@@ -45,77 +45,52 @@ class Provenance:
     checksum: str
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class Findings:
-    """The whole result of a fit.
-
-    Attributes
-    ----------
-    models : dict
-        Simplest first. Empty for values, and for networks that cannot be judged.
-    best_model : str or None
-        The simplest model that is not rejected.
-    closest_model : str or None
-        The model nearest the data, rejected or not: by `distance`, or without edges by `ks`.
-    shown_model : str or None
-        The one behind surrogates and plots: the simplest that fits and agrees with the answers,
-        or else the closest.
-    mechanisms, explanations
-        Whether each mechanism is needed, and the set of those that are probably all at work.
-        Empty where the composed model was not fitted.
-    attributes : dict
-        Homophily and sociality for each attribute that was named, and ``distance`` for a position.
-    odds : dict
-        From a snapshot, ``odds[a][b]`` are those of a without b, against b without a.
-    statistics : dict
-        The data's own, against which each model's stand.
-    sketches : tuple of Sketch
-        The network, and two surrogates of the best or closest model, for drawing.
-    verdict : str
-        A few plain sentences.
-    shape : str
-        One sentence on the shape of the degrees, and on what the paper's model makes of them.
-    either : tuple
-        Groups of mechanisms of which at least one is needed.
-    snapshot : Answers or None
-        Where a history gives the answers, what the finished network alone suggests.
-    cautions : tuple of str
-        What limits the verdict: isolated nodes, several components, few nodes.
-    structure : StructureCheck or None
-        Compared with the best model, or else the closest. None without edges.
-    superposition : Superposition or None
-        For values only.
-    """
+class Findings(Shown):
+    """The whole result of a fit."""
 
     schema: int = SCHEMA
     data: Description
-    verdict: str
+    verdict: str  # A few plain sentences.
+    # One sentence on the shape of the degrees, and on what the paper's model makes of them.
     shape: str = ""
+    # What limits the verdict: isolated nodes, several components, few nodes.
     cautions: tuple[str, ...] = ()
+    # Empty where the composed model was not fitted.
     mechanisms: dict[str, MechanismAnswer] = field(default_factory=dict)
+    # Groups of mechanisms of which at least one is needed.
     either: tuple[tuple[str, ...], ...] = ()
-    explanations: tuple[tuple[str, ...], ...] = ()
+    explanations: tuple[tuple[str, ...], ...] = ()  # The set that is probably all at work.
+    # Homophily and sociality for each attribute that was named, and ``distance`` for a position.
     attributes: dict[str, AttributeAnswers] = field(default_factory=dict)
+    # From a snapshot, ``odds[a][b]`` are those of a without b, against b without a.
     odds: Odds = field(default_factory=dict)
+    # Where a history gives the answers, what the finished network alone suggests.
     snapshot: Answers | None = None
-    best_model: str | None = None
+    best_model: str | None = None  # The simplest model that is not rejected.
+    # The model nearest the data, rejected or not: by `distance`, or without edges by `ks`.
     closest_model: str | None = None
+    # The one behind surrogates and plots: the simplest that fits and agrees with the answers, or
+    # else the closest.
     shown_model: str | None = None
     inside_edges_needed: Answer = "unknown"
     saturation_matters: Answer = "unknown"
     evidence: Evidence = Evidence()
+    # Simplest first. Empty for values, and for networks that cannot be judged.
     models: dict[str, ModelFit] = field(default_factory=dict)
+    # The data's own, against which each model's stand.
     statistics: dict[str, float | None] = field(default_factory=dict)
     hump: HumpTest | None = None
     tail: TailFit | None = None
+    # Compared with the best model, or else the closest. None without edges.
     structure: StructureCheck | None = None
     history: HistoryFit | None = None
     sequence: SequenceTest | None = None
     repeats: RepeatsTest | None = None
-    superposition: Superposition | None = None
+    superposition: Superposition | None = None  # For values only.
     observed: Observed
     provenance: Provenance
+    # The network, and two surrogates of the best or closest model, for drawing.
     sketches: tuple[Sketch, ...] = field(default=(), repr=False)
 
     @property

@@ -29,29 +29,17 @@ _COUNTING_BLOCK = 1 << 21
 
 @dataclass(frozen=True, kw_only=True)
 class Origin:
-    """Where data came from, and what was done to make it a simple undirected graph.
+    """Where data came from, and what was done to make it a simple undirected graph."""
 
-    Attributes
-    ----------
-    source : str
-        The file's name without its folder, or a few words on an object in memory.
-    reading : str
-        One line on how the input was read.
-    checksum : str or None
-        SHA-256 of the input's bytes, where it was a file.
-    notes : tuple of str
-        A sentence, with its count, for every other reduction: direction, weights, zeros.
-    seed : int or None
-        For a grown network, the seed that grows it again.
-    """
-
+    # The file's name without its folder, or a few words on an object in memory.
     source: str = "data in memory"
-    reading: str = ""
-    checksum: str | None = None
+    reading: str = ""  # One line on how the input was read.
+    checksum: str | None = None  # SHA-256 of the input's bytes, where it was a file.
     loops_dropped: int = 0
     repeats_merged: int = 0
+    # A sentence, with its count, for every other reduction: direction, weights, zeros.
     notes: tuple[str, ...] = ()
-    seed: int | None = None
+    seed: int | None = None  # For a grown network, the seed that grows it again.
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -220,11 +208,6 @@ class Values:
 
     values: FloatArray
     origin: Origin = Origin()
-
-    @property
-    def is_discrete(self) -> bool:
-        """Whether every value is a whole number."""
-        return bool(np.all(self.values == np.round(self.values)))
 
 
 Data = Network | Degrees | Values

@@ -143,7 +143,7 @@ def test_work_outlives_a_failure_to_write_the_outputs(tmp_path, monkeypatch, cap
 
     write_networks(tmp_path, 2)
     with monkeypatch.context() as patch:
-        patch.setattr("edgesat.cli.fit_outputs.write_result", full_disk)
+        patch.setattr("edgesat.cli.outputs.write_result", full_disk)
         assert fit("net0.csv net1.csv --table t.csv") == 2
     printed = capsys.readouterr().out
     monkeypatch.setattr("edgesat.api.batch.analyse", lambda *_, **__: pytest.fail("fitted again"))

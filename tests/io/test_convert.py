@@ -7,8 +7,7 @@ import pytest
 import scipy.sparse
 
 from edgesat.errors import InputError, ParameterError
-from edgesat.io.convert import as_data, as_network
-from edgesat.io.examples import EXAMPLES, example
+from edgesat.io.convert import EXAMPLES, as_data, as_network, example
 from edgesat.network import Degrees, Values
 from tests.io.graphs import pairs, spelled
 

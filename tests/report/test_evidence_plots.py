@@ -2,12 +2,13 @@ import dataclasses
 
 import pytest
 
+from edgesat import plot_history, plot_tail
+from edgesat.api.data import compare_structure
 from edgesat.api.history import fit_history
 from edgesat.api.shape import fit_tail
-from edgesat.api.structure import compare_structure
 from edgesat.engine.grow import grow
 from edgesat.models.saturation import Saturation
-from edgesat.report.evidence_plots import plot_history, plot_saturation, plot_structure, plot_tail
+from edgesat.report.evidence_plots import plot_saturation, plot_structure
 from edgesat.report.style import new_figure
 from tests.awkward_networks import AWKWARD
 

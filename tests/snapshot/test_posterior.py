@@ -29,4 +29,4 @@ def test_a_binomial_chance_gets_its_beta_posterior_and_an_idle_unknown_its_prior
     assert abs(draws["chance"].mean() - exact.mean()) < 0.5 * exact.std()
     assert 0.75 < draws["chance"].std() / exact.std() < 1.3
     assert draws["idle"].std() > 0.2
-    assert found.inclusion() == {"chance": 1, "idle": 1}
+    assert found.points.on.all()

@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from edgesat.api.structure import compare_structure
+from edgesat.api.data import compare_structure
 from edgesat.engine.grow import grow
 from edgesat.errors import ParameterError
 from edgesat.measure.saturation import node_saturation

@@ -10,8 +10,8 @@ import numpy as np
 
 from edgesat._version import __version__
 from edgesat.api.attributes import Named, net_of_attributes, read_named, with_effects
+from edgesat.api.data import compare_structure
 from edgesat.api.shape import assess_hump, fit_superposition, fit_tail
-from edgesat.api.structure import compare_structure
 from edgesat.api.timed import SURROGATES_DRAWN, with_time
 from edgesat.engine.grow import surrogate
 from edgesat.findings import Evidence, Findings, Observed, Provenance

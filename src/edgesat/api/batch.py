@@ -35,7 +35,6 @@ from edgesat.report.batch import FITS, Layout, Row
 from edgesat.report.groups.survival import draw_fits
 from edgesat.report.shape.table import HUMPS
 from edgesat.report.style import Figure
-from edgesat.support.display import shown
 from edgesat.support.parallel import Runner
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike
@@ -44,9 +43,9 @@ from edgesat.support.seeds import RNGLike
 _WHOLE_FITS_FROM = 8
 # What fails one row. Anything else, such as a lost cluster or a full disk, stops the run.
 _OWN_FAULTS = (InputError, ParameterError, MemoryError)
+_Find = Callable[..., Findings]
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
 class Comparison(Document):
     """The fits of many inputs, with a row for each, in the order given."""
@@ -147,8 +146,6 @@ def fit_many(
     ParameterError
         For a bad setting, before any input is read.
     """
-    named = _name_inputs(inputs)
-    parse_options(**reading)
     families, replicates = choose_families(models), check_replicates(replicates)
     names = [family.name for family in families]
     # Nothing shows whether a generator has changed since a piece was saved.
@@ -159,38 +156,26 @@ def fit_many(
     store = Checkpoint(checkpoint, {"models": names, **options, **asked}, rng=rng)
     find = partial(analyse, families=families, seed=store.seed, named=asked, **options)
     with running(workers, executor, progress) as runner:
-        rows = _fit_all(named, reading, find, store, runner)
+        rows = _fit_all(inputs, reading, find, store, runner)
     return Comparison(rows=rows, seed=store.seed, families=tuple(families))
 
 
 def hump_many(
-    inputs: Iterable[object],
-    *,
-    replicates: int | None,
-    rng: RNGLike,
-    workers: int | None,
-    executor: Executor | None,
-    progress: ProgressLike,
-    checkpoint: PathLike | None,
-    **reading: Unpack[ReadOptions],
+    inputs: Iterable[object], runner: Runner, reading: ReadOptions, checkpoint: Any, **settings: Any
 ) -> Comparison:
     """Ask `hump` of each input, as `fit_many` asks `fit`."""
-    parse_options(**reading)
-    store = Checkpoint(checkpoint, {"verb": "hump", "replicates": replicates}, rng=rng)
+    replicates = settings["replicates"]
+    store = Checkpoint(checkpoint, {"verb": "hump", "replicates": replicates}, rng=settings["rng"])
     find = partial(analyse_hump, replicates=replicates, seed=store.seed)
-    with running(workers, executor, progress) as runner:
-        rows = _fit_all(_name_inputs(inputs), reading, find, store, runner)
+    rows = _fit_all(inputs, reading, find, store, runner)
     return Comparison(rows=rows, seed=store.seed, layout=HUMPS)
 
 
 def _fit_all(
-    named: list[tuple[str, object]],
-    reading: ReadOptions,
-    find: Callable[..., Findings],
-    store: Checkpoint,
-    runner: Runner,
+    inputs: Any, reading: ReadOptions, find: _Find, store: Checkpoint, runner: Runner
 ) -> tuple[Row, ...]:
-    fit_job = partial(_fit_job, find=find)
+    parse_options(**reading)
+    named, fit_job = _name_inputs(inputs), partial(_fit_job, find=find)
     rows: dict[int, Row] = {}
     fitted = 0
 
@@ -238,7 +223,7 @@ class _Job(NamedTuple):
     data: Data
 
 
-def _fit_job(job: _Job, *, find: Callable[..., Findings], runner: Runner) -> Row:
+def _fit_job(job: _Job, *, find: _Find, runner: Runner) -> Row:
     try:
         return Row(name=job.name, findings=find(job.data, runner=runner))
     except _OWN_FAULTS as error:

@@ -6,9 +6,10 @@ from typing import Any, ClassVar
 import msgspec
 
 from edgesat.io.output import REPORT, Kind, PathLike, write_result
+from edgesat.support.display import Shown
 
 
-class Document(ABC):
+class Document(Shown, ABC):
     """A result that is saved as a file of the kind `_saved_as`."""
 
     _saved_as: ClassVar[Kind]

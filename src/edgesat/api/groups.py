@@ -19,7 +19,6 @@ from edgesat.mechanisms.chosen import Names, as_names
 from edgesat.report.groups import page, tables, text
 from edgesat.report.style import Axes, Figure, axes_or_new
 from edgesat.support.checks import whole_number
-from edgesat.support.display import shown
 from edgesat.support.keywords import spell
 from edgesat.support.parallel import serial_blas
 from edgesat.support.progress import ProgressLike, running
@@ -27,7 +26,6 @@ from edgesat.support.seeds import RNGLike, resolve_seed
 from edgesat.support.text import listed
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
 class GroupComparison(GroupFindings, Document):
     """What `compare_groups` found, under the keys of its JSON.

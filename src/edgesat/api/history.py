@@ -27,7 +27,6 @@ from edgesat.report.history.plots import plot_outlook
 from edgesat.report.history.text import headline
 from edgesat.report.style import Figure, new_figure
 from edgesat.support.checks import whole_number
-from edgesat.support.display import shown
 from edgesat.support.keywords import spell
 from edgesat.support.parallel import Runner, serial_blas
 from edgesat.support.progress import ProgressLike, running
@@ -105,7 +104,6 @@ def fit_history(
     return fit
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
 class Forecast(Outlook, Document):
     """A network after its next edges. `Outlook` explains the fields that it shares.

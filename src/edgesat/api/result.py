@@ -24,12 +24,10 @@ from edgesat.snapshot.attributes.result import AttributeAnswers
 from edgesat.snapshot.attributes.surrogates import relinked
 from edgesat.snapshot.model_fit import ModelFit
 from edgesat.support.checks import whole_number
-from edgesat.support.display import shown
 from edgesat.support.seeds import RNGLike, resolve_seed
 from edgesat.support.stored import load_stored
 
 
-@shown
 @dataclass(frozen=True)
 class FitResult(Document):
     """What `fit` found. `findings` holds all of it, under the names that `to_dict` uses."""

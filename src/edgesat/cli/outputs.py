@@ -13,7 +13,7 @@ from edgesat.io.output import PLOT, REPORT, Kind, write_each, write_result
 from edgesat.support.progress import note
 
 _TABLES = (".csv", ".tsv", ".txt", ".parquet")
-_SUFFIXES = dict.fromkeys(("--table", "--unit-table", "--core"), _TABLES)
+_SUFFIXES: dict[str, Sequence[str]] = dict.fromkeys(("--table", "--unit-table", "--core"), _TABLES)
 _SUFFIXES["--plot"] = (".png", ".pdf", ".svg")
 
 

@@ -84,11 +84,16 @@ class Question:
     ) -> None:
         from edgesat.api.batch import hump_many
 
-        many, reading = es.fit_many if self.verb == "fit" else hump_many, self.reading
-        job = self.verb, list(map(os.path.realpath, self.files)), reading, settings
+        files, reading = self.files, self.reading
+        job = self.verb, list(map(os.path.realpath, files)), reading, settings
         with options.checkpoint_folder(self.checkpoint, *job) as folder:
             with options.open_runner(workers, scheduler) as runner:
-                result = many(self.files, **reading, **settings, **vars(runner), checkpoint=folder)
+                if self.verb == "hump":
+                    result = hump_many(files, runner, reading, folder, **settings)
+                else:
+                    result = es.fit_many(
+                        files, checkpoint=folder, **settings | vars(runner), **reading
+                    )
             with outputs.then_print(result.to_json() if self.json else result.summary()):
                 outputs.write(self._outputs, result, self.force)
         if failed := sum(row.error is not None for row in result.rows):

@@ -16,7 +16,7 @@ from edgesat.engine.model import Keys, Model
 from edgesat.models.catalogue import choose_model
 from edgesat.network import FloatArray, IntArray, Network
 from edgesat.support.checks import whole_number
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.memory import require_memory
 from edgesat.support.parallel import Runner, while_awaited
 from edgesat.support.progress import ProgressLike, running
@@ -31,9 +31,8 @@ _WORK_PER_LOCAL_TASK, _WORK_PER_REMOTE_TASK = 1 << 20, 1 << 23
 _WORK_PER_CALL_FROM_PYTHON = 2000
 
 
-@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Ensemble:
+class Ensemble(Shown):
     """The degrees of many simulated networks.
 
     Attributes

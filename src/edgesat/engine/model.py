@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from typing import Any, Self
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from edgesat.engine import workspace
@@ -153,14 +154,16 @@ class FromStart(Model):
         super().__post_init__()
         if self.start is None:
             return
-        from scipy.sparse.csgraph import connected_components
-
         if not isinstance(self.start, Network):
             given = type(self.start).__name__
             raise ParameterError(f"a model's start must be a Network, from as_network, got {given}")
         if (nodes := self.start.n_nodes) < (fewest := max(self._founders - 1, 2)):
             raise ParameterError(f"the start graph needs at least {fewest} nodes, got {nodes}")
-        if (parts := connected_components(self.start.to_scipy(), directed=False)[0]) > 1:
+        if (
+            parts := scipy.sparse.csgraph.connected_components(
+                self.start.to_scipy(), directed=False
+            )[0]
+        ) > 1:
             raise ParameterError(f"the start graph must be connected, but has {parts} components")
 
     @property

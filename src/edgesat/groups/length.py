@@ -25,27 +25,14 @@ _MOST_COUNTS = 10**9  # NumPy draws from no larger urn.
 
 @dataclass(frozen=True)
 class LengthControl:
-    """How the units were made comparable.
+    """How the units were made comparable."""
 
-    Attributes
-    ----------
-    clock : {"transitions", "contacts", "edges", "nodes", "counts"} or None
-        What a length counts. None where the data record none.
-    length : int or None
-        What each unit was cut to, for its network. None where they are whole.
-    longest : int or None
-        How far acts and transitions were followed, if that is further.
-    share_used : float
-        Of all steps recorded.
-    left_out : tuple of str
-        The units that are too short.
-    """
-
-    clock: Clock | None = None
+    clock: Clock | None = None  # What a length counts. None where the data record none.
+    # What each unit was cut to, for its network. None where they are whole.
     length: int | None = None
-    longest: int | None = None
-    share_used: float = 1.0
-    left_out: tuple[str, ...] = ()
+    longest: int | None = None  # How far acts and transitions were followed, if that is further.
+    share_used: float = 1.0  # Of all steps recorded.
+    left_out: tuple[str, ...] = ()  # The units that are too short.
 
 
 def equalise(units: list[Unit], length: Length, seed: int = 0) -> tuple[list[Unit], LengthControl]:

@@ -71,19 +71,7 @@ class Measure:
 
 @dataclass(frozen=True, kw_only=True)
 class Difference:
-    """One measure in the `second` group, less that in the `first`.
-
-    Attributes
-    ----------
-    low, high, p_value : float or None
-        A 95% interval and a p-value, both corrected for all the differences tested.
-        None where there are too few animals, or the groups do not overlap in `at_equal`.
-    standardised : float or None
-        The difference over the standard deviation between the animals of a group.
-    at_equal : tuple of str
-        The sizes that are held equal: nodes and edges, where lengths are not recorded; or
-        length, where sequences of different lengths are compared step by step.
-    """
+    """One measure in the `second` group, less that in the `first`."""
 
     kind: Kind
     name: str
@@ -93,36 +81,30 @@ class Difference:
     first_mean: float
     second_mean: float
     difference: float
-    low: float | None
+    low: float | None  # The interval and p-value are corrected for all tests; None if untested.
     high: float | None
+    # The difference over the standard deviation between the animals of a group.
     standardised: float | None
     p_value: float | None
     differs: bool
+    # The sizes that are held equal: nodes and edges, where lengths are not recorded; or length,
+    # where sequences of different lengths are compared step by step.
     at_equal: tuple[Size, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class GroupTest:
-    """The test of any difference, and each of the `differences`, for a measure and two groups.
+    """The test of any difference, and each of the `differences`, for a measure and two groups."""
 
-    Attributes
-    ----------
-    p_value : float
-        Of the hypothesis that the groups do not differ at all. 1 where no test is possible.
-    differ : {"yes", "no", "unknown"}
-        "no" means that no difference was found. "unknown" means that none could have been.
-    smallest_p_value : float
-        The least that so many animals allow, about.
-    unmatched : tuple of str
-        The sizes in which some groups do not overlap, so that what follows them was not tested.
-    """
-
+    # Of the hypothesis that the groups do not differ at all. 1 where no test is possible.
     p_value: float
+    # "no" means that no difference was found. "unknown" means that none could have been.
     differ: Answer
-    smallest_p_value: float
+    smallest_p_value: float  # The least that so many animals allow, about.
     permutations: int
     pairing: Pairing
     paired_animals: int
+    # The sizes in which some groups do not overlap, so that what follows them was not tested.
     unmatched: tuple[Size, ...]
     differences: tuple[Difference, ...]
 

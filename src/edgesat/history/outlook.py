@@ -52,62 +52,35 @@ class Link:
 
 @dataclass(frozen=True, kw_only=True)
 class Outlook:
-    """A network after so many more `edges`, with 95% bands over simulated futures.
-
-    Attributes
-    ----------
-    mechanisms : tuple of str
-        Those in the rule by which partners were chosen.
-    hubs : tuple of Hub
-        The existing nodes that are expected to be largest.
-    links : tuple of Link
-        The likeliest; none where recent edges all came with newcomers.
-    start, end : str or None
-        Where the stamps are dates: that of the last known edge, and when so many more would have
-        formed at the recent pace.
-    """
+    """A network after so many more `edges`, with 95% bands over simulated futures."""
 
     edges: int
     replicates: int
-    mechanisms: tuple[str, ...]
+    mechanisms: tuple[str, ...]  # Those in the rule by which partners were chosen.
     new_nodes: Estimate
     max_degree: Estimate
     survival: Survival
     hump: FutureHump
-    hubs: tuple[Hub, ...]
-    links: tuple[Link, ...]
-    start: str | None = None
-    end: str | None = None
+    hubs: tuple[Hub, ...]  # The existing nodes that are expected to be largest.
+    links: tuple[Link, ...]  # The likeliest; none where recent edges all came with newcomers.
+    start: str | None = None  # Where the stamps are dates, that of the last known edge.
+    end: str | None = None  # When so many more would have formed, at the recent pace.
 
 
 @dataclass(frozen=True, kw_only=True)
 class BackTest:
-    """A forecast of the last edges from those before them, beside what happened.
-
-    Attributes
-    ----------
-    new_nodes, max_degree, humpiness
-        What happened.
-    degrees_covered, hubs_covered : float
-        The share of the points of `survival`, and of the hubs, that lay in their bands.
-    gain_error, gain_error_by_degree, gain_error_no_change, gain_error_recent : float
-        The hubs' mean absolute error; and that of sharing all gains by degree, of no gain, and of
-        the gain that each had in as many edges just before.
-    links_formed, links_expected, links_formed_by_degree
-        How many listed links formed, how many should have, and how many of as many pairs
-        with the largest product of degrees.
-    """
+    """A forecast of the last edges from those before them, beside what happened."""
 
     outlook: Outlook
     new_nodes: int
     max_degree: int
     humpiness: float
-    degrees_covered: float
-    hubs_covered: float
-    gain_error: float
-    gain_error_by_degree: float
-    links_formed: int
+    degrees_covered: float  # The share of the points of `survival` that lay in their bands.
+    hubs_covered: float  # The same of the hubs.
+    gain_error: float  # The hubs' mean absolute error.
+    gain_error_by_degree: float  # That of sharing all gains by degree.
+    links_formed: int  # Of those listed.
     links_expected: float
-    links_formed_by_degree: int
+    links_formed_by_degree: int  # Of as many pairs with the largest product of degrees.
     gain_error_no_change: float
-    gain_error_recent: float
+    gain_error_recent: float  # That of the gain that each had just before.

@@ -15,7 +15,7 @@ from edgesat.history.rule import Scales
 from edgesat.io.convert import as_network
 from edgesat.io.options import ReadOptions
 from edgesat.network import FloatArray
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.estimate import Estimate
 
 
@@ -122,15 +122,12 @@ class HeldOut:
     features: dict[str, Comparison]
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class HistoryFit:
+class HistoryFit(Shown):
     """What the order of edges shows.
 
     Attributes
     ----------
-    summary : str
-        The verdict, in three sentences at most.
     mechanisms : dict of MechanismAnswer
         From all choices; `newcomer_mechanisms` and `inside_mechanisms` are from one kind alone.
     either, explanations : tuple

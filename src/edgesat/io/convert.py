@@ -1,11 +1,11 @@
-"""Accept whatever describes data: a file, or a graph, matrix, table or list in memory."""
+"""Accept whatever describes data: a file, an object in memory, or an example's name."""
 
 from typing import Unpack
 
-from edgesat.errors import InputError
+from edgesat.errors import InputError, ParameterError
 from edgesat.io.options import Column, ReadOptions, parse_options
 from edgesat.io.reader import load
-from edgesat.network import Data, Network
+from edgesat.network import Data, Network, with_origin
 
 
 def as_data(data: object, **options: Unpack[ReadOptions]) -> Data:
@@ -44,3 +44,29 @@ def as_units(
 ) -> dict[tuple[str, ...], Data]:
     """Read one long table as a data set for each combination of values in the columns `by`."""
     return load(data, parse_options(**options), by)
+
+
+# For each name: NetworkX's function, a title, and the credit.
+EXAMPLES = {
+    "karate": ("karate_club_graph", "Zachary's karate club", "Zachary 1977"),
+    "lesmis": ("les_miserables_graph", "Characters of Les Misérables", "Knuth 1993"),
+    "florentine": ("florentine_families_graph", "Florentine families", "Breiger and Pattison 1986"),
+}
+
+
+def example(name: str = "karate") -> Network:
+    """Return an example network: ``"karate"``, ``"lesmis"`` or ``"florentine"``.
+
+    Examples
+    --------
+    >>> example("karate").n_edges
+    78
+    """
+    if name not in EXAMPLES:
+        raise ParameterError(f"example must be one of {', '.join(EXAMPLES)}, got {name}")
+    import networkx
+
+    function, title, credit = EXAMPLES[name]
+    network = as_network(getattr(networkx, function)())
+    reading = f"example network from NetworkX ({credit})"
+    return with_origin(network, source=title, reading=reading)

@@ -5,6 +5,7 @@ interchangeable, which fails only where all degrees around them are equal, as in
 """
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from edgesat.network import IntArray, Network, pair_keys
@@ -51,10 +52,8 @@ def _colours(degrees: IntArray, edges: IntArray) -> Colours:
 
 def _singled_out(colours: Colours, edges: IntArray) -> Colours:
     """Tell apart the pieces that tied nodes form, and one node in each from the rest."""
-    from scipy.sparse.csgraph import connected_components
-
     tied = Network.trusted(n_nodes=len(colours), edges=edges.astype(np.int32))
-    count, pieces = connected_components(tied.to_scipy(), directed=False)
+    count, pieces = scipy.sparse.csgraph.connected_components(tied.to_scipy(), directed=False)
     kinds, serials = np.zeros((2, count), np.uint64)
     np.add.at(kinds, pieces, colours)
     order = np.argsort(kinds, kind="stable")

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from edgesat.network import Data, IntArray, Network, Values, stated
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,47 +19,27 @@ class AttributeCounts:
     blanks: int
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class Description:
-    """The size of a data set, and what was done to it on the way in.
-
-    Attributes
-    ----------
-    nodes : int
-        Isolated nodes included. For values, how many there are.
-    edges : int or None
-        None for values, and for degrees with an odd sum.
-    max_degree, isolated : int or None
-        None for values.
-    components : int or None
-        Each isolated node counts as one. None where the edges are not known.
-    arcs : int or None
-        Where direction was kept, the distinct pairs of a sender and a receiver.
-    attributes : dict
-        For each attribute of the nodes, its ``kind``, its ``distinct`` values and its ``blanks``.
-    largest_value : float or None
-        For values only.
-    reading : str
-        One line on how the input was read.
-    notes : tuple of str
-        A sentence for each reduction besides loops and repeats.
-    """
+class Description(Shown):
+    """The size of a data set, and what was done to it on the way in."""
 
     kind: Literal["network", "degrees", "values"]
     source: str
-    reading: str
-    nodes: int
-    edges: int | None = None
+    reading: str  # One line on how the input was read.
+    nodes: int  # Isolated nodes included. For values, how many there are.
+    edges: int | None = None  # None for values, and for degrees with an odd sum.
     max_degree: int | None = None
     isolated: int | None = None
+    # Each isolated node counts as one. None where the edges are not known.
     components: int | None = None
+    # Where direction was kept, the distinct pairs of a sender and a receiver.
     arcs: int | None = None
+    # For each attribute of the nodes, its ``kind``, its ``distinct`` values and its ``blanks``.
     attributes: dict[str, AttributeCounts] = field(default_factory=dict)
-    largest_value: float | None = None
+    largest_value: float | None = None  # For values only.
     loops_dropped: int = 0
     repeats_merged: int = 0
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # A sentence for each reduction besides loops and repeats.
 
 
 def describe(data: Data) -> Description:

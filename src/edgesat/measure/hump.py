@@ -10,7 +10,7 @@ from edgesat.errors import ParameterError
 from edgesat.measure.log_bins import LogBins, PowerLaws, Sample, fit_power_laws
 from edgesat.network import FloatArray
 from edgesat.support.checks import real_number, whole_number
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 
 Domain = Literal["I", "II", "III", "IV"]
 
@@ -33,9 +33,8 @@ _RESOLVED_ERRORS = 4.0
 _BINNING_ERROR = 1e-3
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class Hump:
+class Hump(Shown):
     """The hump of a mean degree distribution P(k).
 
     Attributes

@@ -108,20 +108,13 @@ class LogBins:
 
 @dataclass(frozen=True, eq=False)
 class PowerLaws:
-    """One power law for each window.
-
-    Attributes
-    ----------
-    expected : ndarray of shape (windows, bins)
-        The counts that each predicts, inside its window and out of it.
-    totals, means, variances : ndarray
-        The count in each window, and the mean and variance of log k there.
-    """
+    """One power law for each window."""
 
     exponents: FloatArray
+    # Of shape (windows, bins). The counts that each predicts, inside its window and out of it.
     expected: FloatArray
-    totals: FloatArray
-    means: FloatArray
+    totals: FloatArray  # The count in each window.
+    means: FloatArray  # Of log k there, as are the variances.
     variances: FloatArray
 
     def prefactor(self, bins: LogBins) -> float:

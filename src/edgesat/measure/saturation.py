@@ -7,30 +7,19 @@ import numpy as np
 
 from edgesat.errors import InputError
 from edgesat.network import FloatArray, IntArray, Network
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 
 # np.bincount copies its input, so long edge lists are summed in blocks.
 _BLOCK = 1 << 21
 
 
-@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
-class SaturationCurve:
-    """F(k), the mean saturation of the nodes of degree k (Eq. 1).
+class SaturationCurve(Shown):
+    """F(k), the mean saturation of the nodes of degree k (Eq. 1)."""
 
-    Attributes
-    ----------
-    degrees : ndarray
-        The degrees above 0 that occur, in rising order.
-    saturation : ndarray
-        The mean F_i at each of `degrees`.
-    counts : ndarray
-        How many nodes each mean is taken over.
-    """
-
-    degrees: IntArray
-    saturation: FloatArray
-    counts: IntArray
+    degrees: IntArray  # The degrees above 0 that occur, in rising order.
+    saturation: FloatArray  # The mean F_i at each of `degrees`.
+    counts: IntArray  # How many nodes each mean is taken over.
 
 
 def node_saturation(network: Network) -> FloatArray:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import scipy
 
 from edgesat.network import Network
 
@@ -19,16 +20,16 @@ class Sketch:
 
 def sketch(network: Network) -> Sketch:
     """Take a small network whole; of a large one, the nodes nearest to a typical node."""
-    from scipy.sparse.csgraph import breadth_first_order, connected_components
-
     edges, degrees = network.edges, network.degrees
     whole = bool(np.count_nonzero(degrees) <= MOST_NODES and len(edges) <= 2 * MOST_EDGES)
     if not whole:
         links = network.to_scipy()
-        pieces = connected_components(links, directed=False)[1]
+        pieces = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
         giant = np.flatnonzero(pieces == np.bincount(pieces).argmax())
         centre = giant[np.argsort(degrees[giant], kind="stable")[len(giant) // 2]]
-        nearest = breadth_first_order(links, centre, return_predecessors=False)[:MOST_NODES]
+        nearest = scipy.sparse.csgraph.breadth_first_order(
+            links, centre, return_predecessors=False
+        )[:MOST_NODES]
         place = np.full(network.n_nodes, MOST_NODES)
         place[nearest] = np.arange(len(nearest))
         later = place[edges].max(axis=1)

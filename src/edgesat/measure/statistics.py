@@ -8,12 +8,7 @@ from typing import Literal
 import numpy as np
 
 from edgesat.measure._profile_kernels import WIDTH
-from edgesat.measure._statistics_kernels import (
-    BANDS,
-    SOURCES,
-    measure_degrees,
-    measure_networks,
-)
+from edgesat.measure._statistics_kernels import BANDS, SOURCES, measure_degrees, measure_networks
 from edgesat.measure._statistics_kernels import DEGREE_COUNT as DEGREE_COUNT
 from edgesat.network import Degrees, FloatArray, Network
 
@@ -32,22 +27,14 @@ def _of_correlation(values: FloatArray) -> FloatArray:
 
 @dataclass(frozen=True)
 class Statistic:
-    """One number that describes a network. Isolated nodes never count.
-
-    Attributes
-    ----------
-    label : str
-        Its name in a sentence.
-    scale : callable
-        Takes it to a scale on which its noise is about even and normal.
-    step : str or None
-        What its smallest change is: one, or a share of one node or edge.
-    """
+    """One number that describes a network. Isolated nodes never count."""
 
     name: str
-    label: str
+    label: str  # Its name in a sentence.
     meaning: str
+    # Takes it to a scale on which its noise is about even and normal.
     scale: Callable[[FloatArray], FloatArray]
+    # What its smallest change is: one, or a share of one node or edge.
     step: Literal["one", "node", "edge"] | None = None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import combinations
 
 import numpy as np
+import scipy
 
 from edgesat.errors import InputError, ParameterError
 from edgesat.mechanisms.attribute import AXES, Attribute
@@ -109,8 +110,6 @@ def _say_the_same(one: Attribute, other: Attribute) -> bool:
 
 
 def _position(network: Network, axes: tuple[str, ...]) -> Attribute:
-    from scipy.spatial import KDTree
-
     if len(axes) > AXES:
         raise ParameterError(f"a position has at most {AXES} coordinates, got {len(axes)}")
     places = np.column_stack([numbers_of(network, name) for name in axes])
@@ -127,7 +126,7 @@ def _position(network: Network, axes: tuple[str, ...]) -> Attribute:
     distinct = np.unique(places[np.isfinite(places).all(axis=1)], axis=0)
     if len(distinct) < 3:
         raise InputError(f"{listed(map(repr, axes))} must give at least three different places")
-    nearest = np.asarray(KDTree(distinct).query(distinct, 2)[0])[:, 1]
+    nearest = np.asarray(scipy.spatial.KDTree(distinct).query(distinct, 2)[0])[:, 1]
     return Attribute(
         name=DISTANCE,
         reading="position",

@@ -25,37 +25,23 @@ ITSELF, NEIGHBOUR, BROUGHT = range(3)
 
 @dataclass(frozen=True)
 class Term:
-    """One coefficient of the law.
-
-    Attributes
-    ----------
-    of : str
-        What it describes. A ``node`` term acts on choosers and partners, which may then differ.
-    after : str or None
-        A term that it only refines, and that must be in the rule first.
-    spread : float
-        If given, its coefficient is noise of this size, which always comes with the term `after`.
-    plain_up_to : float
-        A larger coefficient is as much a sign of whatever `mimics` the mechanism.
-    fewest : int
-        The contacts that a history must have for this term to mean anything.
-    is_nuisance : bool
-        Whether it is only allowed for, and is no evidence of the mechanism.
-    remark : str
-        A sentence for the user, where the rule has this term.
-    """
+    """One coefficient of the law."""
 
     name: str
+    # What it describes. A ``node`` term acts on choosers and partners, which may then differ.
     of: Feature = "node"
     low: float = -20.0
     high: float = 20.0
-    after: str | None = None
+    after: str | None = None  # A term that it only refines, and that must be in the rule first.
     needs: tuple[Need, ...] = ()
+    # If given, its coefficient is noise of this size, which always comes with the term `after`.
     spread: float = 0.0
+    # A larger coefficient is as much a sign of whatever `mimics` the mechanism.
     plain_up_to: float = float("inf")
-    fewest: int = 0
+    fewest: int = 0  # The contacts that a history must have for this term to mean anything.
+    # Whether it is only allowed for, and is no evidence of the mechanism.
     is_nuisance: bool = False
-    remark: str = ""
+    remark: str = ""  # A sentence for the user, where the rule has this term.
 
 
 @dataclass(frozen=True)
@@ -74,28 +60,20 @@ class Law:
 
     The functions are each a `lean_kernel`. `notes` is the mechanism's own memory, with a row
     for each node and two spare last ones, or with a row for each `arc`.
-
-    Attributes
-    ----------
-    measure : (past, notes, chooser, nodes, out) -> None
-        Writes a row of `out` for each of `nodes`, with a column for each term.
-        `chooser` is negative while the chooser itself is being drawn.
-    route : (past, notes, chooser, way, nodes, weights) -> int
-        Lists the nodes that a way goes by, at most `MOST_ROUTES`, and returns how many.
-    learn : (past, notes, sender, receiver) -> None
-        Is told of each contact, after `past`.
-    fading : tuple of str
-        The terms and ways whose effect passes with time, which no fixed trait can mimic.
-    given : ndarray or None
-        The notes to begin with: a row for each of the network's nodes, such as its attributes.
     """
 
     terms: tuple[Term, ...] = ()
     ways: tuple[Way, ...] = ()
+    # Writes a row of `out` for each of `nodes`, with a column for each term. `chooser` is negative
+    # while the chooser itself is being drawn.
     measure: Callable[[Past, Array, int, Array, Array], None] | None = None
+    # Lists the nodes that a way goes by, at most `MOST_ROUTES`, and returns how many.
     route: Callable[[Past, Array, int, int, Array, Array], int] | None = None
+    # Is told of each contact, after `past`.
     learn: Callable[[Past, Array, int, int], None] | None = None
     notes: int = 0
     notes_on_arcs: bool = False
+    # The terms and ways whose effect passes with time, which no fixed trait can mimic.
     fading: tuple[str, ...] = ()
+    # The notes to begin with: a row for each of the network's nodes, such as its attributes.
     given: FloatArray | None = None

@@ -34,29 +34,18 @@ def _so_many(predicate: str, share: float) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Mechanism:
-    """One way in which links form.
-
-    Attributes
-    ----------
-    rank : float
-        Its place in tables.
-    needs : tuple
-        What the data must have for it to be weighed.
-    unknowns : mapping
-        Its prior in the composed model, where the one of its own name switches it on.
-        Empty if the trained posterior does not weigh it.
-    law : Law
-        Its terms and ways to meet, by which a history is scored and continued.
-    mimics : tuple of str
-        The mechanisms that can seem to be at work because this one is seen only in part.
-    """
+    """One way in which links form."""
 
     name: str
-    rank: float
+    rank: float  # Its place in tables.
     phrase: str
     meaning: str
     effect: Effect
-    needs: tuple[Need, ...] = ()
+    needs: tuple[Need, ...] = ()  # What the data must have for it to be weighed.
+    # Its prior in the composed model, where the one of its own name switches it on. Empty if the
+    # trained posterior does not weigh it.
     unknowns: Mapping[str, Unknown] = field(default_factory=dict)
+    # Its terms and ways to meet, by which a history is scored and continued.
     law: Law = field(default_factory=Law)
+    # The mechanisms that can seem to be at work because this one is seen only in part.
     mimics: tuple[str, ...] = ()

@@ -29,33 +29,20 @@ def always(value: Any, *arguments: object, **keywords: object) -> Any:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Family:
-    """A kind of model, with all that a fit needs to know of it.
-
-    Attributes
-    ----------
-    build : callable
-        Makes a `Model` from settings, as keywords.
-    meanings, required
-        A phrase for each parameter, and those that `build` cannot do without.
-    unknowns, settings : callable
-        What is to be found for data of a given size, and the settings that those values mean.
-    grow_many : callable, optional
-        A quicker way to grow one network for each row of settings than to build each model.
-    uses : set or None
-        The mechanisms that it always has; None where that is not known.
-    mechanisms : tuple of Mechanism
-        Those that a fit may switch on and off.
-    """
+    """A kind of model, with all that a fit needs to know of it."""
 
     name: str
     phrase: str
-    build: Callable[..., Model]
-    meanings: Mapping[str, str] = field(default_factory=dict)
-    required: tuple[str, ...] = ()
+    build: Callable[..., Model]  # Makes a `Model` from settings, as keywords.
+    meanings: Mapping[str, str] = field(default_factory=dict)  # A phrase for each parameter.
+    required: tuple[str, ...] = ()  # The parameters that `build` cannot do without.
+    # What is to be found for data of a given size, and the settings that those values mean.
     unknowns: Callable[[Size], dict[str, Unknown]] = field(default=partial(always, {}))
     settings: Callable[[Columns, Size], Columns] = field(default=partial(always, {}))
+    # A quicker way to grow one network for each row of settings than to build each model.
     grow_many: Callable[[Columns, int, Keys], Batch] | None = None
-    uses: Set[str] | None = None
+    uses: Set[str] | None = None  # The mechanisms that it always has; None where that is not known.
+    # Those that a fit may switch on and off.
     mechanisms: tuple[Mechanism, ...] = field(default=(), repr=False)
 
     @classmethod

@@ -5,40 +5,25 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 
 Status = Literal["holds", "holds in part", "does not hold", "not tested"]
 Measured = float | str | Mapping[str, "Measured"] | None
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class Claim:
-    """One entry of ``claims.json``.
-
-    Attributes
-    ----------
-    measured : dict
-        The numbers, to four significant digits.
-    holds : bool
-        True only if every part holds.
-    status : {"holds", "holds in part", "does not hold", "not tested"}
-    criterion : str
-        What each part must meet.
-    parts_that_hold, parts_that_fail : tuple of str
-    note : str
-        What a reader should know besides.
-    """
+class Claim(Shown):
+    """One entry of ``claims.json``."""
 
     claim: str
     figure: str
-    measured: Mapping[str, Measured]
-    holds: bool
+    measured: Mapping[str, Measured]  # The numbers, to four significant digits.
+    holds: bool  # True only if every part holds.
     status: Status
-    criterion: str
+    criterion: str  # What each part must meet.
     parts_that_hold: tuple[str, ...]
     parts_that_fail: tuple[str, ...]
-    note: str
+    note: str  # What a reader should know besides.
 
     @property
     def headline(self) -> str:

@@ -6,8 +6,7 @@ import networkx
 import numpy as np
 
 from edgesat.errors import InputError
-from edgesat.io.convert import as_data
-from edgesat.io.examples import example
+from edgesat.io.convert import as_data, example
 from edgesat.network import Data, Values
 
 _FEWEST_LINKED = 5

@@ -20,11 +20,21 @@ from edgesat.paper.study import MS, NODES, PS, TIMES, M, P, Study, p_label
 from edgesat.paper.sweep import DEFAULT_M, DEFAULT_P, sweep
 from edgesat.paper.theory.closure import solve_closure
 from edgesat.paper.theory.continuity import distribution_gap
-from edgesat.report.degree_plots import draw_points, finished, labelled_axes
+from edgesat.report.degree_plots import draw_points, labelled_axes
 from edgesat.report.shape.plots import plot_superposition
-from edgesat.report.style import ACCENT, BAND, DATA, MODEL, MUTED, SERIES, literal, new_figure
+from edgesat.report.style import (
+    ACCENT,
+    BAND,
+    DATA,
+    MODEL,
+    MUTED,
+    SERIES,
+    finished,
+    literal,
+    new_figure,
+)
 from edgesat.shape.superposition import Superposition
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.text import number
 
 _ONE_PANEL = (5.6, 4.1)
@@ -33,9 +43,8 @@ _FEWEST_NODES_COUNTED, _FEWEST_NODES_AVERAGED = 10, 5
 _MOST_NODES_IN_INSET = 150
 
 
-@shown
 @dataclass(frozen=True, eq=False)
-class Plate:
+class Plate(Shown):
     """A figure with its caption, and the numbers that it shows."""
 
     title: str

@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray, Origin, Values
 from edgesat.support.checks import real_number, whole_number
-from edgesat.support.display import shown
-from edgesat.support.jit import kernel
+from edgesat.support.display import Shown
+from edgesat.support.jit import Array, kernel
 from edgesat.support.parallel import stop_if_abandoned
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, derive_seed, resolve_seed
@@ -22,36 +21,23 @@ _MOST_LINKS = 10_000_000
 _MOST_LINK_STEPS = 10**12
 
 
-@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Oscillators:
-    """A run of adaptive oscillators.
-
-    Attributes
-    ----------
-    sources, weights, synchrony : ndarray of shape (n, inputs)
-        Row i holds the oscillators that drive i, and each link's final w_ij and s_ij.
-    frequencies, initial_phases, phases : ndarray of shape (n,)
-        ω, and θ at the start and at the end.
-    times : ndarray
-        When the order parameters were recorded.
-    global_order : ndarray
-        Kuramoto's r = |mean of exp(iθ)| at each of `times`.
-    link_order : ndarray
-        The mean over oscillators of Σ_j w_ij s_ij. Near 1 with r near 0, it shows
-        clusters that are locked within but drift against each other.
-    """
+class Oscillators(Shown):
+    """A run of adaptive oscillators."""
 
     coupling: float
     seed: int
-    sources: IntArray = field(repr=False)
-    weights: FloatArray = field(repr=False)
-    synchrony: FloatArray = field(repr=False)
-    frequencies: FloatArray = field(repr=False)
+    sources: IntArray = field(repr=False)  # Row i holds the oscillators that drive i.
+    weights: FloatArray = field(repr=False)  # Each of those links' final w_ij.
+    synchrony: FloatArray = field(repr=False)  # Their final s_ij.
+    frequencies: FloatArray = field(repr=False)  # ω.
     initial_phases: FloatArray = field(repr=False)
-    phases: FloatArray = field(repr=False)
-    times: FloatArray = field(repr=False)
+    phases: FloatArray = field(repr=False)  # θ at the end.
+    times: FloatArray = field(repr=False)  # When the order parameters were recorded.
+    # Kuramoto's r = |mean of exp(iθ)| at each of `times`.
     global_order: FloatArray = field(repr=False)
+    # The mean over oscillators of Σ_j w_ij s_ij. Near 1 with r near 0, it shows clusters that are
+    # locked within but drift against each other.
     link_order: FloatArray = field(repr=False)
 
     def to_values(self) -> Values:
@@ -125,7 +111,7 @@ def simulate_oscillators(
             for first in range(end - steps_per_record, end, steps_per_call):
                 stop_if_abandoned()
                 last = min(first + steps_per_call, end)
-                _advance(*state, coupling, memory, frozen_until, step, first, last)
+                _advance(state, (coupling, memory, frozen_until), step, first, last)
             global_order[record] = abs(np.exp(1j * phases).mean())
             link_order[record] = (weights * np.abs(averages)).sum() / n
             runner.report("oscillators", record + 1, _RECORDS)
@@ -145,19 +131,9 @@ def simulate_oscillators(
 
 
 @kernel
-def _advance(
-    sources: IntArray,
-    frequencies: FloatArray,
-    phases: FloatArray,
-    weights: FloatArray,
-    averages: NDArray[np.complex128],
-    coupling: float,
-    memory: float,
-    frozen_until: float,
-    step: float,
-    first: int,
-    last: int,
-) -> None:
+def _advance(state: Array, rule: Array, step: float, first: int, last: int) -> None:
+    sources, frequencies, phases, weights, averages = state
+    coupling, memory, frozen_until = rule
     n, inputs = sources.shape
     speeds, synchrony, kept = np.empty(n), np.empty(inputs), math.exp(-step / memory)
     for index in range(first, last):

@@ -17,7 +17,7 @@ from edgesat.paper.examples import fly_example, yeast_example
 from edgesat.paper.figures import FIGURES, Plate
 from edgesat.paper.study import Study
 from edgesat.report.html import embed, render
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.parallel import Runner
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, resolve_seed
@@ -25,22 +25,14 @@ from edgesat.support.seeds import RNGLike, resolve_seed
 _PLATE_FILES = [f"{stem}.{suffix}" for stem in FIGURES for suffix in ("pdf", "png", "csv")]
 
 
-@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Reproduction:
-    """What `reproduce` made.
+class Reproduction(Shown):
+    """What `reproduce` made."""
 
-    Attributes
-    ----------
-    page : Path
-        The HTML page, beside the other files.
-    plates : dict
-        By file stem, such as ``"fig1"``: the `title`, `caption`, Matplotlib `figure` and `table`.
-    """
-
-    page: Path
+    page: Path  # The HTML page, beside the other files.
     seed: int
     claims: tuple[Claim, ...] = field(repr=False)
+    # By file stem, such as ``"fig1"``: the `title`, `caption`, Matplotlib `figure` and `table`.
     plates: dict[str, Plate] = field(repr=False)
 
     @property

@@ -19,7 +19,7 @@ from edgesat.io.output import Kind, PathLike, write_result
 from edgesat.measure.hump import Hump
 from edgesat.models.saturation import Saturation
 from edgesat.support.checks import newcomer_probability, whole_number
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.parallel import Runner
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, derive_seed
@@ -48,9 +48,8 @@ class Cell:
     hump: Hump
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class Sweep:
+class Sweep(Shown):
     """A grid of ensembles, by increasing p and then m.
 
     Attributes

@@ -48,7 +48,7 @@ def plot_survival(
         ax.fill_between(k, low, high, color=look.BAND, linewidth=0, label="90% of its networks")
         least, most = k[mean < 1 - floor].min(initial=least), k[high > floor].max(initial=most)
     ax.set(xscale="log", yscale="log", xlim=(0.8 * least, 1.25 * most), ylim=(floor, 1.3))
-    return finished(ax)
+    return look.finished(ax)
 
 
 def plot_distribution(
@@ -75,7 +75,7 @@ def plot_distribution(
                 span = max(miss.low - 0.5, 0.8), miss.high + 0.5
                 name = None if index else f"{side} nodes"
                 ax.axvspan(*span, color=colour, alpha=0.15, linewidth=0, label=name)
-    return finished(ax, backed=bool(fit and fit.misses))
+    return look.finished(ax, backed=bool(fit and fit.misses))
 
 
 def plot_every_model(findings: Findings, ax: Axes) -> None:
@@ -121,12 +121,6 @@ def draw_points(ax: Axes, x: ArrayLike, y: ArrayLike, name: str, style: dict[str
     shown = np.array([x, y])[:, np.greater(y, 0)]
     (points,) = ax.loglog(*shown, "o", color=look.DATA, markersize=3.5, zorder=3, label=name)
     points.set(**style)
-
-
-def finished(ax: Axes, *, backed: bool = False) -> Axes:
-    look.plain_log_ticks(ax)
-    look.add_legend(ax, backed=backed)
-    return ax
 
 
 def _observed(findings: Findings) -> Sample:

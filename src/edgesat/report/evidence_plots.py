@@ -1,13 +1,15 @@
-"""Plots of the evidence beside the fit: tail, structure, saturation and history."""
+"""Plots of the evidence beside the fit: structure and saturation."""
+
+from typing import Any
 
 import numpy as np
 
 from edgesat.report import style
-from edgesat.report.history.plots import plot_history as plot_history
-from edgesat.report.shape.plots import plot_tail as plot_tail
 from edgesat.report.style import BAND, DATA, MODEL, MUTED, RIVAL, Axes
 from edgesat.snapshot.structure import CORE_SATURATION, MeasureCheck, StructureCheck
 from edgesat.support.text import number
+
+_BESIDE: dict[str, Any] = {"textcoords": "offset points", "bbox": {"color": "white", "pad": 0}}
 
 
 def plot_structure(check: StructureCheck, ax: Axes | None = None) -> Axes:
@@ -22,15 +24,8 @@ def plot_structure(check: StructureCheck, ax: Axes | None = None) -> Axes:
     ax.spines["bottom"].set_visible(False)
     handles, labels = ax.get_legend_handles_labels()
     if once := dict(zip(labels, handles, strict=True)):
-        ax.legend(
-            list(once.values()),
-            list(once),
-            loc="lower center",
-            bbox_to_anchor=(0.5, 0.98),
-            ncols=3,
-            frameon=False,
-            fontsize="small",
-        )
+        above: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 0.98), "ncols": 3}
+        ax.legend([*once.values()], [*once], frameon=False, fontsize="small", **above)
     return ax
 
 
@@ -50,9 +45,7 @@ def plot_saturation(check: StructureCheck, ax: Axes | None = None) -> Axes:
         ax.plot(k[grown], median[grown], color=MODEL, label="model")
         ax.fill_between(k[grown], low[grown], high[grown], color=BAND, label="95% of its networks")
     ax.axhline(CORE_SATURATION, color=MUTED, linestyle=":", label="edge of the saturated core")
-    style.plain_log_ticks(ax)
-    style.add_legend(ax)
-    return ax
+    return style.finished(ax)
 
 
 def _draw_measure(ax: Axes, row: int, measure: MeasureCheck) -> None:
@@ -74,15 +67,5 @@ def _draw_measure(ax: Axes, row: int, measure: MeasureCheck) -> None:
         ends = [place(band.low), place(band.high)]
         ax.plot(ends, [height] * 2, "s-", color=colour, linewidth=5, markersize=4, label=name)
         for value, shift, side in ((band.low, -5, "right"), (band.high, 5, "left")):
-            ax.annotate(
-                number(value),
-                (place(value), height),
-                xytext=(shift, 0),
-                textcoords="offset points",
-                ha=side,
-                va="center",
-                color=colour,
-                fontsize="x-small",
-                bbox={"facecolor": "white", "edgecolor": "none", "pad": 0},
-                zorder=4,
-            )
+            label = ax.annotate(number(value), (place(value), height), (shift, 0), **_BESIDE)
+            label.set(ha=side, va="center", color=colour, fontsize="x-small", zorder=4)

@@ -70,33 +70,12 @@ def draw_sketch(drawn: Sketch, colour: str, ax: Axes, *, at: float = 0) -> None:
     edges, degrees = np.reshape(drawn.ends, (-1, 2)), np.bincount(drawn.ends)
     places = lay_out(edges) + np.array([at, 0])
     faintness = min((200 / len(edges)) ** 0.35, 1)
-    ax.add_collection(
-        LineCollection(
-            list(places[edges]),
-            color=colour,
-            alpha=0.5 * faintness,
-            linewidth=0.8 * faintness,
-            zorder=1,
-            rasterized=len(edges) > _MOST_VECTOR_EDGES,
-        ),
-        autolim=False,
-    )
-    widths = np.minimum(
-        0.2 * max(len(degrees), 30) ** -0.33 * (degrees / degrees.mean()) ** 0.4, 0.13
-    )
-    ax.add_collection(
-        EllipseCollection(
-            widths,
-            widths,
-            0,
-            units="xy",
-            offsets=places,
-            offset_transform=ax.transData,
-            facecolor=colour,
-            edgecolor="white",
-            linewidth=0.4,
-            zorder=2,
-            rasterized=len(edges) > _MOST_VECTOR_EDGES,
-        ),
-        autolim=False,
-    )
+    lines = LineCollection(list(places[edges]), color=colour, linewidth=0.8 * faintness, zorder=1)
+    lines.set_alpha(0.5 * faintness)
+    usual = 0.2 * max(len(degrees), 30) ** -0.33
+    widths = np.minimum(usual * (degrees / degrees.mean()) ** 0.4, 0.13)
+    discs = EllipseCollection(widths, widths, 0, units="xy", offsets=places, zorder=2)
+    discs.set(offset_transform=ax.transData, facecolor=colour, edgecolor="white", linewidth=0.4)
+    for each in lines, discs:
+        each.set_rasterized(len(edges) > _MOST_VECTOR_EDGES)
+        ax.add_collection(each, autolim=False)

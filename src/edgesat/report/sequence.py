@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from edgesat.report.html import embed_plot
-from edgesat.report.style import BAND, DATA, MODEL, Axes, add_legend, plain_log_ticks
+from edgesat.report.style import BAND, DATA, MODEL, Axes, finished
 from edgesat.sequences.repeats import RepeatShare, RepeatsTest
 from edgesat.sequences.shuffles import FEWEST_MOVABLE, SequenceTest
 from edgesat.support.estimate import LEVEL
@@ -84,8 +84,7 @@ def _plot_shuffles(test: SequenceTest, ax: Axes) -> None:
     ax.fill_between(degrees, low, high, step="post", color=BAND, lw=0, label="95% of shuffles")
     ax.set(xscale="log", yscale="log", xlabel="degree k", ylabel="share of symbols above k")
     ax.set(xlim=(0.8, 1.25 * degrees[-1]), ylim=(0.5 * observed[observed > 0].min(), 1.3))
-    plain_log_ticks(ax)
-    add_legend(ax)
+    finished(ax)
 
 
 def _plot_repeats(shares: tuple[RepeatShare, ...], ax: Axes, *, label: str, scale: str) -> None:
@@ -94,5 +93,4 @@ def _plot_repeats(shares: tuple[RepeatShare, ...], ax: Axes, *, label: str, scal
     ax.plot(centres, predicted, ".-", color=MODEL, linewidth=1.3, label="the paper's F(k, t)")
     ax.vlines(centres, low, high, color=BAND, linewidth=7, label="its 95% range", zorder=1)
     ax.set(xscale=scale, xlabel=label, ylabel="share of steps that repeat an edge", ylim=(0, 1.03))
-    plain_log_ticks(ax)
-    add_legend(ax)
+    finished(ax)

@@ -65,6 +65,13 @@ def plain_log_ticks(ax: Axes) -> None:
             axis.set_minor_formatter(NullFormatter())
 
 
+def finished(ax: Axes, *, backed: bool = False) -> Axes:
+    """Give a plot its plain ticks and its legend."""
+    plain_log_ticks(ax)
+    add_legend(ax, backed=backed)
+    return ax
+
+
 def literal(text: str) -> str:
     """Keep users' text from being read as mathtext, and spell out what no font here can draw."""
     drawable = (x if x.isascii() or _font_for(x) else ascii(x)[1:-1] for x in printable(text))

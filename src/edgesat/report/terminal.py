@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from edgesat.findings import Findings
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report import wording
-from edgesat.report.attributes.text import reading, reciprocity_in_brief, sentences, unused
+from edgesat.report.attributes.text import paragraph, reading, sentences, unused
 from edgesat.report.history.text import terminal_lines
 from edgesat.report.mechanisms import effect_in_figures
 from edgesat.support.keywords import spell
@@ -21,36 +21,20 @@ _MISSES_SHOWN = 3
 
 def summarise(findings: Findings, *, width: int = WIDTH, details: bool = False) -> str:
     """The verdict, the mechanisms and the models on one screen; or with all the `details`."""
-    data = findings.data
-    dropped = [
-        f"{counted(count, noun)} {fate}"
-        for count, noun, fate in (
-            (data.loops_dropped, "loop", "dropped"),
-            (data.repeats_merged, "repeat", "merged"),
-        )
-        if count
-    ]
-    opening = f"{data.source}: {'; '.join([wording.size(data), *dropped])}"
+    data, in_full = findings.data, details or not findings.mechanisms
+    sizes = [wording.size(data)]
+    sizes += [f"{counted(data.loops_dropped, 'loop')} dropped"] * bool(data.loops_dropped)
+    sizes += [f"{counted(data.repeats_merged, 'repeat')} merged"] * bool(data.repeats_merged)
+    beside = [("Shape", findings.shape), ("Unused", unused(findings))]
+    beside.append(("Caution", " ".join(findings.cautions)))
     blocks = [
-        wrap(opening, width),
-        wrap(findings.verdict, width)
-        + labelled("Shape", findings.shape, width)
-        + labelled("Unused", unused(findings), width)
-        + labelled("Caution", " ".join(findings.cautions), width),
+        wrap(f"{data.source}: {'; '.join(sizes)}", width),
+        wrap(paragraph(findings), width),
+        wrap(findings.verdict, width) + labelled(beside, width),
         _attributes(findings, width, details),
         _mechanism_table(findings, details),
-        *(
-            [_reasons(findings, width), _model_table(findings)]
-            if details or not findings.mechanisms
-            else []
-        ),
-        [
-            line
-            for label, text in (_details if details or not findings.mechanisms else _in_brief)(
-                findings
-            )
-            for line in labelled(label, text, width)
-        ],
+        *([_reasons(findings, width), _model_table(findings)] if in_full else []),
+        labelled(_details(findings) if in_full else _in_brief(findings), width),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
@@ -131,18 +115,13 @@ def _in_brief(findings: Findings) -> list[tuple[str, str]]:
         for label, names in (("Fit", fitting), ("Rejected", rejected))
         if names
     ]
+    matters = wording.ANSWERS[findings.saturation_matters].capitalize()
+    more = f"For reasons and more, use {spell('details', True)}."
     return [
-        ("Direction", reciprocity_in_brief(findings)),
         ("Structure", wording.against_rewiring(findings.structure)),
         ("Models", " ".join(outcomes)),
-        (
-            "Saturation",
-            f"Does it matter? {wording.ANSWERS[findings.saturation_matters].capitalize()}.",
-        ),
-        (
-            "Seed",
-            f"{findings.provenance.seed}. For reasons and more, use {spell('details', True)}.",
-        ),
+        ("Saturation", f"Does it matter? {matters}."),
+        ("Seed", f"{findings.provenance.seed}. {more}"),
     ]
 
 
@@ -158,17 +137,11 @@ def _details(findings: Findings) -> list[tuple[str, str]]:
         f"weight {interval(part.weight)} on p = {interval(part.p)}, m = {interval(part.m)}"
         for part in (findings.superposition.prototypes if findings.superposition else ())
     ]
-    parts = {
-        "Hump": findings.hump,
-        "Tail": findings.tail,
-        "Structure": findings.structure,
-        "Sequence": findings.sequence,
-        "Repeats": findings.repeats,
-    }
+    parts = {x: getattr(findings, x) for x in ("hump", "tail", "structure", "sequence", "repeats")}
     return [
         ("Fit (95%)", "; ".join(estimates)),
         ("Misses", _misses(findings)),
-        *((label, part.summary) for label, part in parts.items() if part is not None),
+        *((name.capitalize(), part.summary) for name, part in parts.items() if part),
         ("Snapshot", wording.snapshot_alone(findings)),
         *(terminal_lines(findings.history) if findings.history else ()),
         ("Seed", f"{findings.provenance.seed}. {wording.precision(findings)}"),
@@ -191,8 +164,10 @@ def _misses(findings: Findings) -> str:
     return f"nodes in the data against {name}, at {'; '.join(ranges)}" if ranges else ""
 
 
-def labelled(label: str, text: str, width: int) -> list[str]:
-    return wrap(f"{label:{_LABEL_WIDTH}}{text}", width, " " * _LABEL_WIDTH) if text else []
+def labelled(facts: Sequence[tuple[str, str]], width: int) -> list[str]:
+    """Set each text that is not empty beside its label."""
+    texts = (f"{label:{_LABEL_WIDTH}}{text}" for label, text in facts if text)
+    return [line for text in texts for line in wrap(text, width, " " * _LABEL_WIDTH)]
 
 
 def wrap(text: str, width: int, indent: str = "") -> list[str]:

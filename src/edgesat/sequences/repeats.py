@@ -45,23 +45,14 @@ class RepeatShare:
 
 @dataclass(frozen=True, kw_only=True)
 class RepeatsTest:
-    """How often contacts between existing nodes repeat an edge, against the paper's rule.
+    """How often contacts between existing nodes repeat an edge, against the paper's rule."""
 
-    Attributes
-    ----------
-    outcome : {"as_predicted", "more", "fewer", "other_pattern", "too_few"}
-        "other_pattern" is the predicted share in all, at other degrees or times.
-    p_value : float or None
-        Of the shares in all, by degree and over time together. None for "too_few".
-    contacts, examined : int
-        All contacts, and how many of the first were replayed: fewer only in huge networks.
-    """
-
-    outcome: Outcome
+    outcome: Outcome  # "other_pattern" is the predicted share in all, at other degrees or times.
     summary: str = ""
+    # Of the shares in all, by degree and over time together. None for "too_few".
     p_value: float | None
     contacts: int
-    examined: int
+    examined: int  # The first contacts, which were replayed: all, but in huge networks.
     overall: RepeatShare
     by_degree: tuple[RepeatShare, ...]
     over_time: tuple[RepeatShare, ...]

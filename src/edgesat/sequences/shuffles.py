@@ -46,32 +46,22 @@ class Shuffled:
 
 @dataclass(frozen=True, kw_only=True)
 class SequenceTest:
-    """The network of a sequence against those of its symbols shuffled within bouts.
+    """The network of a sequence against those of its symbols shuffled within bouts."""
 
-    Attributes
-    ----------
-    beyond_frequencies : {"yes", "no", "unknown"}
-        Whether they differ. Unknown for short sequences, and where `p_value` is within its
-        Monte Carlo error of 5%.
-    movable : int
-        The runs of one symbol that a shuffle can move.
-    measures : dict
-        ``edges``, ``largest_degree``, ``degree_spread`` (standard deviation over mean) and
-        ``partners`` (the root mean square of each symbol's standardised degree).
-    degrees, survival : tuple
-        At each of these degrees, the share of symbols above it.
-    """
-
+    # Whether they differ. Unknown for short sequences, and where `p_value` is within its Monte
+    # Carlo error of 5%.
     beyond_frequencies: Answer
     summary: str = ""
     p_value: float
     shuffles: int
     symbols: int
     bouts: int
-    movable: int
+    movable: int  # The runs of one symbol that a shuffle can move.
+    # ``edges``, ``largest_degree``, ``degree_spread`` (standard deviation over mean) and
+    # ``partners`` (the root mean square of each symbol's standardised degree).
     measures: dict[str, Shuffled]
     degrees: tuple[int, ...]
-    survival: tuple[Shuffled, ...]
+    survival: tuple[Shuffled, ...]  # The share of symbols above each of `degrees`.
 
 
 @dataclass(frozen=True, eq=False)

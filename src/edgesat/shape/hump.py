@@ -11,7 +11,7 @@ from edgesat.measure.log_bins import Quantity, Sample, fit_power_laws
 from edgesat.models.saturation import BarabasiAlbert
 from edgesat.shape.hump_scan import FEWEST_VALUES, Excess, Scan
 from edgesat.shape.two_modes import lead_over_two_modes
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.estimate import LEVEL, Estimate, estimate_among
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
@@ -42,9 +42,8 @@ class Density:
     counts: tuple[int, ...] = ()
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class HumpTest:
+class HumpTest(Shown):
     """The test for a hump in one network or sample.
 
     Attributes

@@ -12,7 +12,7 @@ from edgesat.network import FloatArray
 from edgesat.shape import prototypes
 from edgesat.shape.mixture import Mixture, best_mixtures, improve
 from edgesat.shape.prototypes import PAPER_NODES, Prototypes
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.estimate import LEVEL, Estimate, estimate_among
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
@@ -29,9 +29,8 @@ _REDRAWS = 79
 _WIDEST_RATIO = 5
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class Prototype:
+class Prototype(Shown):
     """One part of a superposition, with 95% intervals."""
 
     p: Estimate
@@ -52,9 +51,8 @@ class Curves:
     parts: tuple[tuple[float, ...], ...] = ()
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class Superposition:
+class Superposition(Shown):
     """The best sum of prototypes, and whether it fits.
 
     Attributes

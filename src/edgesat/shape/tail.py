@@ -10,7 +10,7 @@ from edgesat.measure.log_bins import Quantity, Sample
 from edgesat.shape.hump_scan import FEWEST_VALUES, LEAST_SPAN
 from edgesat.shape.power_law import LARGEST_WHOLE, bootstrap_power_law, fit_power_law
 from edgesat.shape.tail_rivals import LikelihoodRatio, compare_rivals
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.parallel import Runner
 
 TailVerdict = Literal["none", "rejected", "too_short", "rival_better", "undecided", "plausible"]
@@ -30,9 +30,8 @@ _FINE_STEPS = 1000
 _BOOTSTRAP_BUDGET = 10_000_000
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class TailFit:
+class TailFit(Shown):
     """A power law fitted from `xmin` on. The numbers are None where the verdict is "none".
 
     Attributes

@@ -26,7 +26,7 @@ _Z = NormalDist().inv_cdf(1 - LEVEL / 2)
 _MOST_STEPS = 16
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class EdgeMatch:
     """A search for the level at which `model_at` gives `n` nodes a mean of `edges` edges.
 

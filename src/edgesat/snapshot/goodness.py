@@ -5,6 +5,7 @@ The test therefore conditions on them: it removes from every network's CDF, obse
 simulated alike, the part that those statistics predict, and ranks what is left.
 """
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,7 @@ from edgesat.engine.model import Model
 from edgesat.network import FloatArray, IntArray
 from edgesat.snapshot.histograms import binned, cdfs, degree_grid
 from edgesat.snapshot.joint_test import Rank
-from edgesat.snapshot.misses import find_misses
-from edgesat.snapshot.model_fit import Band, ModelFit
+from edgesat.snapshot.model_fit import Band, Miss, ModelFit
 from edgesat.snapshot.regression import least_squares, polynomial, standardised
 from edgesat.snapshot.target import Target
 from edgesat.support.estimate import LEVEL, Estimate
@@ -165,3 +165,22 @@ def _survival_band(target: Target, networks: Ensemble) -> Band:
         low=rounded(low),
         high=rounded(high),
     )
+
+
+def find_misses(target: Target, networks: Ensemble) -> tuple[Miss, ...]:
+    """Join neighbouring bins that err the same way; keep ranges outside the model's 95%.
+
+    The ranges are chosen after looking, so they describe a rejection and do not test anew.
+    """
+    tops = degree_grid(_largest_degree(target, networks), all_up_to=8, ratio=1.2)
+    observed, simulated = binned(target.histogram, tops)[0], binned(networks.histograms, tops)
+    excess = observed - simulated.mean(axis=0)
+    misses = []
+    for _, run in groupby(np.flatnonzero(excess).tolist(), key=lambda column: excess[column] > 0):
+        columns = list(run)
+        counts, count = simulated[:, columns].sum(axis=1), observed[columns].sum()
+        low, high = np.quantile(counts, [LEVEL / 2, 1 - LEVEL / 2], method="nearest")
+        if not low <= count <= high:
+            ends = int(tops[columns[0] - 1]) + 1, int(tops[columns[-1]])
+            misses.append(Miss(*ends, int(count), float(counts.mean()), float(low), float(high)))
+    return tuple(misses)

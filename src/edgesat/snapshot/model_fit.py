@@ -6,12 +6,12 @@ from edgesat.engine.model import Model
 from edgesat.models.draws import Draws
 from edgesat.models.family import Family
 from edgesat.snapshot.predictions import Prediction
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.estimate import Estimate
 from edgesat.support.text import p_value
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Miss:
     """A range of degrees, both ends included, with too many or too few nodes.
 
@@ -41,77 +41,48 @@ class Band:
     high: tuple[float, ...]
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class ModelFit:
-    """One model, fitted and tested. If it is `rejected`, its parameters are not findings.
+class ModelFit(Shown):
+    """One model, fitted and tested. If it is `rejected`, its parameters are not findings."""
 
-    Attributes
-    ----------
-    parameters : dict
-        Estimates with 95% intervals.
-    priors : dict
-        For models fitted by simulation, the central 95% of each parameter's prior.
-    ks, ks_expected : float
-        The largest gap between the observed CDF and the model's mean CDF, and the
-        median of that gap over the model's own networks with about as many edges.
-    p_value, p_value_error : float
-        The test of degrees, which allows for the fitting, and its Monte Carlo standard error.
-    p_value_joint, p_value_joint_error : float or None
-        The test of degrees and structure together, where the data have edges. Then it is this
-        test that sets `rejected`. Its error includes that of a fit by simulation.
-    distance : float or None
-        The mean gap between the data's statistics and the model's medians, on scales (log,
-        arcsine, Fisher's z) that are the same for every model. None without edges.
-    statistics : dict
-        What the model predicts of each statistic.
-    phrase, meanings
-        The model, and each of its parameters, in a few words.
-    edges_in_reach : bool
-        False where the model cannot make this many edges, which rejects it outright.
-    lost_share : Estimate or None
-        The share of steps spent on linked pairs or self-pairs; None without inside edges.
-    misses : tuple of Miss
-        The degree ranges that the model gets wrong, by increasing degree.
-    nodes, settings
-        The size of the simulated networks, and the arguments of the model that grew them.
-    draws : dict
-        For the composed model, each argument at some draws of its posterior, of which the first
-        is `settings`. Its tests and its surrogates use them all.
-    """
-
-    parameters: dict[str, Estimate]
+    parameters: dict[str, Estimate]  # Estimates with 95% intervals.
+    # For models fitted by simulation, the central 95% of each parameter's prior.
     priors: dict[str, tuple[float, float]]
-    ks: float
-    ks_expected: float
-    p_value: float
-    p_value_error: float
+    ks: float  # The largest gap between the observed CDF and the model's mean CDF.
+    ks_expected: float  # Its median over the model's own networks with about as many edges.
+    p_value: float  # Of the test of degrees, which allows for the fitting.
+    p_value_error: float  # Its Monte Carlo standard error.
     replicates: int
     rejected: bool
+    # False where the model cannot make this many edges, which rejects it outright.
     edges_in_reach: bool
     mean_edges: float
+    # The share of steps spent on linked pairs or self-pairs; None without inside edges.
     lost_share: Estimate | None
-    misses: tuple[Miss, ...]
+    misses: tuple[Miss, ...]  # The degree ranges that the model gets wrong, by increasing degree.
     band: Band
-    nodes: int
-    settings: dict[str, int | float]
-    p_value_joint: float | None = None
+    nodes: int  # Of the simulated networks.
+    settings: dict[str, int | float]  # The arguments of the model that grew them.
+    p_value_joint: float | None = None  # Of degrees and structure. With edges it sets `rejected`.
     p_value_joint_error: float | None = None
     replicates_joint: int | None = None
+    # The mean gap between the data's statistics and the model's medians, on scales (log, arcsine,
+    # Fisher's z) that are the same for every model. None without edges.
     distance: float | None = None
+    # What the model predicts of each statistic.
     statistics: dict[str, Prediction] = field(default_factory=dict)
-    phrase: str = ""
-    meanings: dict[str, str] = field(default_factory=dict)
+    phrase: str = ""  # The model in a few words.
+    meanings: dict[str, str] = field(default_factory=dict)  # Each parameter likewise.
+    # For the composed model, each argument at some draws of its posterior, of which the first is
+    # `settings`. Its tests and its surrogates use them all.
     draws: dict[str, tuple[float, ...]] = field(default_factory=dict, repr=False)
 
     def grower(self, family: Family) -> Model:
         """The model as it was tested, from which surrogates come."""
         if not self.draws:
             return family.build(**self.settings)
-        rows = (
-            dict(zip(self.draws, row, strict=True))
-            for row in zip(*self.draws.values(), strict=True)
-        )
+        count = len(next(iter(self.draws.values())))
+        rows = ({name: each[at] for name, each in self.draws.items()} for at in range(count))
         return Draws(models=tuple(family.build(**row) for row in rows))
 
     @property

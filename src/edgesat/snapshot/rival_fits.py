@@ -18,23 +18,12 @@ def fit_word_web(target: Target) -> ModelFit:
     def c_at(level: float) -> float:
         return 2 * math.expm1(level) / target.n
 
-    match = EdgeMatch(
-        model_at=lambda level: WordWeb(c=c_at(level)),
-        n=target.n,
-        edges=target.edges,
-        fewest_edges=target.n - 1,
-        seed=target.seed,
-        runner=target.runner,
-    )
+    n, seed, runner = target.n, target.seed, target.runner
+    match = EdgeMatch(lambda level: WordWeb(c=c_at(level)), n, target.edges, n - 1, seed, runner)
     level, lost_share = match.refine(match.rough_level())
     c = Estimate(estimate=c_at(level.estimate), low=c_at(level.low), high=c_at(level.high))
-    return judge_model(
-        target,
-        WordWeb(c=c.estimate),
-        parameters={"c": c},
-        settings={"c": c.estimate},
-        lost_share=lost_share,
-    )
+    model, settings = WordWeb(c=c.estimate), {"c": c.estimate}
+    return judge_model(target, model, parameters={"c": c}, settings=settings, lost_share=lost_share)
 
 
 def fit_random(target: Target) -> ModelFit:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,7 +23,7 @@ _PLAUSIBLE_LOG_LIKELIHOOD = 3.0
 _REPLICATES, _REPLICATES_IF_SMALL = 32, 200
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class _Candidate:
     m: int
     match: EdgeMatch
@@ -95,14 +95,10 @@ def _start_edges(n: int, edges: int, m: int) -> int:
 
 
 def _edge_match(n: int, edges: int, m: int, seed: int, runner: Runner) -> EdgeMatch:
-    return EdgeMatch(
-        model_at=lambda level: model_at_p(n, edges, m, math.exp(-level)),
-        n=n,
-        edges=edges,
-        fewest_edges=model_at_p(n, edges, m, 1).fewest_edges(n),
-        seed=seed,
-        runner=runner,
-    )
+    def model_at(level: float) -> Saturation:
+        return model_at_p(n, edges, m, math.exp(-level))
+
+    return EdgeMatch(model_at, n, edges, model_at(0).fewest_edges(n), seed, runner)
 
 
 def _as_p(level: Estimate) -> Estimate:
@@ -129,15 +125,8 @@ def _score_candidates(target: Target, ms: Sequence[int], most: int) -> list[_Can
         level = match.rough_level()
         networks = own.simulate(match.model_at(level), replicates)
         expected = binned(networks.histograms, tops).mean(axis=0) + _STRAY_NODES
-        candidates.append(
-            _Candidate(
-                m=m,
-                match=match,
-                level=level,
-                log_likelihood=float(observed @ np.log(expected)),
-                ks=ks_distance(target, networks),
-            )
-        )
+        likelihood = float(observed @ np.log(expected))
+        candidates.append(_Candidate(m, match, level, likelihood, ks_distance(target, networks)))
     return candidates
 
 
@@ -163,8 +152,5 @@ def _fit_at(target: Target, chosen: _Candidate, candidates: list[_Candidate]) ->
 
 def _span(estimates: tuple[Estimate, ...]) -> Estimate:
     """The first estimate, with an interval that covers them all."""
-    return Estimate(
-        estimate=estimates[0].estimate,
-        low=min(one.low for one in estimates),
-        high=max(one.high for one in estimates),
-    )
+    low, high = min(one.low for one in estimates), max(one.high for one in estimates)
+    return replace(estimates[0], low=low, high=high)

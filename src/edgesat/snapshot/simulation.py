@@ -42,10 +42,7 @@ def _joined(parts: list[Simulations]) -> Simulations:
     return Simulations(
         n=parts[0].n,
         statistics=np.vstack([part.statistics for part in parts]),
-        effects={
-            name: np.concatenate([part.effects[name] for part in parts])
-            for name in parts[0].effects
-        },
+        effects={x: np.concatenate([part.effects[x] for part in parts]) for x in parts[0].effects},
         histograms=tuple(rows for part in parts for rows in part.histograms),
     )
 
@@ -79,9 +76,7 @@ def simulate(
 
 
 def _part(settings: Columns | int, piece: slice) -> Columns:
-    return (
-        {} if isinstance(settings, int) else {name: each[piece] for name, each in settings.items()}
-    )
+    return {} if isinstance(settings, int) else {key: x[piece] for key, x in settings.items()}
 
 
 def _grow(source: Family | Model, settings: Columns, n: int, keys: Keys) -> Batch:

@@ -14,7 +14,7 @@ from edgesat.measure.saturation import node_saturation
 from edgesat.measure.statistics import STATISTICS, measure
 from edgesat.network import FloatArray, Network
 from edgesat.snapshot.predictions import Prediction, predict
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.estimate import central_range
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
@@ -41,7 +41,7 @@ _EDGES_IN_ALL_REPLICATES = 200_000
 _BIN_EDGES = np.unique(np.ceil(2 ** (np.arange(96) / 3))).astype(np.int64)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class MeasureCheck:
     """One measure of the data, against the model and against rewiring. None where undefined."""
 
@@ -51,7 +51,7 @@ class MeasureCheck:
     rewired: Prediction | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class CoreNode:
     """A node of the saturated core, with its F_i. A node with no name goes by its number."""
 
@@ -60,7 +60,7 @@ class CoreNode:
     saturation: float
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class SaturationBin:
     """The mean F_i of the nodes with degrees from `first` to `last`.
 
@@ -76,9 +76,8 @@ class SaturationBin:
     high: float | None
 
 
-@shown
 @dataclass(frozen=True, kw_only=True)
-class StructureCheck:
+class StructureCheck(Shown):
     """Five measures of structure, against a model and against degree-preserving rewiring.
 
     Attributes
@@ -128,12 +127,7 @@ def check_structure(
     )
     return StructureCheck(
         measures={
-            key: MeasureCheck(
-                label=label,
-                observed=None if np.isnan(observed[at]) else float(observed[at]),
-                model=by_model[at],
-                rewired=by_rewiring[at],
-            )
+            key: MeasureCheck(label, _defined(observed[at]), by_model[at], by_rewiring[at])
             for at, (key, label) in enumerate(MEASURES.items())
         },
         replicates=replicates,
@@ -183,29 +177,19 @@ def _saturation_bins(observed: FloatArray, grown: FloatArray) -> tuple[Saturatio
         values = column[~np.isnan(column)]
         in_model, in_data = 2 * len(values) > len(column), not np.isnan(observed[index])
         if in_model or in_data:
-            low, high = central_range(values) if in_model else (None, None)
-            bins.append(
-                SaturationBin(
-                    first=int(_BIN_EDGES[index]),
-                    last=int(_BIN_EDGES[index + 1]) - 1,
-                    observed=float(observed[index]) if in_data else None,
-                    median=float(np.median(values)) if in_model else None,
-                    low=low,
-                    high=high,
-                )
-            )
+            first, last = int(_BIN_EDGES[index]), int(_BIN_EDGES[index + 1]) - 1
+            band = (float(np.median(values)), *central_range(values)) if in_model else (None,) * 3
+            bins.append(SaturationBin(first, last, _defined(observed[index]), *band))
     return tuple(bins)
+
+
+def _defined(value: float) -> float | None:
+    return None if np.isnan(value) else float(value)
 
 
 def _name_core(network: Network) -> tuple[CoreNode, ...]:
     saturation = node_saturation(network) if network.n_edges else np.empty(0)
     core = np.flatnonzero(saturation >= CORE_SATURATION)
     nodes = core[np.argsort(-saturation[core], kind="stable")].tolist()
-    return tuple(
-        CoreNode(
-            name=str(node if network.names is None else network.names[node]),
-            degree=int(network.degrees[node]),
-            saturation=float(saturation[node]),
-        )
-        for node in nodes
-    )
+    names, degrees = network.names or range(network.n_nodes), network.degrees
+    return tuple(CoreNode(str(names[at]), int(degrees[at]), float(saturation[at])) for at in nodes)

@@ -25,24 +25,16 @@ _SMALL_EDGES = 1200
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Target:
-    """One network's degrees, with the seed and effort to spend on them.
+    """One network's degrees, with the seed and effort to spend on them."""
 
-    Attributes
-    ----------
-    degrees : ndarray
-        Of the linked nodes only: no growth model leaves a node isolated.
-    replicates : int
-        The networks simulated for each model's test. Unless `is_exact`, the test of structure
-        stops once its answer is clear.
-    measured : ndarray, optional
-        The network's `STATISTICS`, and for the composed model its profile too. Without them,
-        only its degrees are compared.
-    """
-
-    degrees: IntArray
+    degrees: IntArray  # Of the linked nodes only: no growth model leaves a node isolated.
+    # The networks simulated for each model's test. Unless `is_exact`, the test of structure stops
+    # once its answer is clear.
     replicates: int
     seed: int
     runner: Runner
+    # The network's `STATISTICS`, and for the composed model its profile too. Without them, only its
+    # degrees are compared.
     measured: FloatArray | None = None
     is_exact: bool = False
 

@@ -4,36 +4,35 @@ import dataclasses
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from edgesat.support.estimate import Estimate
 from edgesat.support.text import counted, interval, number, printable
 
-Result = TypeVar("Result")
-
 _LONGEST_REPR, _LONGEST_CELL, _MOST_ITEMS = 600, 200, 6
 
 
-def shown(cls: type[Result]) -> type[Result]:
-    """Give a dataclass a short repr, and a view in notebooks. It goes above ``@dataclass``.
+class Shown:
+    """A dataclass with a short repr, and a view in notebooks.
 
     Both lead with the attribute `headline`, or else `summary`, where that is text. The view
     then lists the fields, or the pairs of a label and a value that a method `_rows` gives.
     Fields that are None or declared with ``repr=False`` are left out.
 
-    >>> @shown
-    ... @dataclasses.dataclass
-    ... class Tree:
+    >>> @dataclasses.dataclass
+    ... class Tree(Shown):
     ...     height: float
     ...     degrees: np.ndarray
     >>> Tree(2 / 3, np.ones(500))
     <Tree: height=0.6667, degrees=array of shape (500,)>
     """
-    for name, method in (("__repr__", _as_text), ("_repr_html_", _as_html)):
-        setattr(cls, name, method)
-    return cls
+
+    def __init_subclass__(cls) -> None:
+        # On the class itself, where `dataclass` does not replace them.
+        for name, method in (("__repr__", _as_text), ("_repr_html_", _as_html)):
+            setattr(cls, name, method)
 
 
 def _as_text(result: Any) -> str:

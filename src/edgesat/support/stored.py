@@ -11,6 +11,8 @@ from edgesat.errors import InputError, ParameterError
 
 Stored = TypeVar("Stored")
 
+_DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, AssertionError
+
 Migration = Callable[[dict[str, Any]], dict[str, Any]]
 """Turns the JSON of one format into that of the next, but for the format's number."""
 
@@ -49,14 +51,7 @@ def load_stored(
         for migrate in migrations[found - 1 :]:
             fields = migrate(fields)
         check(stored := msgspec.convert(fields | {key: newest}, kind, str_keys=True))
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        ArithmeticError,
-        AssertionError,
-    ) as error:
+    except _DAMAGE as error:
         # A migration meets a damaged file before the types have been checked.
         fault = f"{error} is missing" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is not a {noun}: {fault}") from error

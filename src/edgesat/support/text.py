@@ -19,13 +19,12 @@ def printable(text: str) -> str:
     >>> print(printable("Zoë\x1b[2J"))
     Zoë\x1b[2J
     """
-    return "".join(
-        ascii(character)[1:-1]
-        if unicodedata.category(character) in _UNSAFE_CATEGORIES
-        or unicodedata.bidirectional(character) in _REORDERING
-        else character
-        for character in text
-    )
+    return "".join(ascii(each)[1:-1] if _is_unsafe(each) else each for each in text)
+
+
+def _is_unsafe(character: str) -> bool:
+    reorders = unicodedata.bidirectional(character) in _REORDERING
+    return reorders or unicodedata.category(character) in _UNSAFE_CATEGORIES
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -111,6 +110,11 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{math.ceil(seconds)} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def capitalised(text: str) -> str:
+    """Begin with a capital, and leave the rest, which may hold users' names."""
+    return text[:1].upper() + text[1:]
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -3,7 +3,7 @@ import pytest
 from scipy.integrate import solve_ivp
 
 from edgesat.errors import ParameterError
-from edgesat.paper.theory.word_web import word_web_degree
+from edgesat.paper.theory.rate_equation import word_web_degree
 
 
 def test_formula_solves_the_rate_equation():

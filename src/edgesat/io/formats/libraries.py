@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 import polars as pl
+import scipy
 
 from edgesat.errors import InputError
 from edgesat.io.formats.attributes import as_columns, graph_records
@@ -81,8 +82,6 @@ def _gml_columns(rows: pl.DataFrame, kind: str, *needed: str) -> dict[str, list[
 
 def read_matrix_market(text: str, request: Request) -> Records:
     """Read Matrix Market with SciPy, allowing Network Repository's single percent sign."""
-    import scipy.io
-
     content = re.sub(r"(?i)^\s*%*MatrixMarket", "%%MatrixMarket", text, count=1).encode() + b"\n"
     with parsing("Matrix Market data"):
         height, width, entries, _, _, symmetry = scipy.io.mminfo(io.BytesIO(content))

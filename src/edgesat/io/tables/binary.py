@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import scipy
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request, parsing
@@ -79,8 +80,6 @@ def read_parquet(content: bytes) -> Table:
 
 def read_array(content: bytes, file: str, variable: str | None) -> tuple[Any, list[str]]:
     """The array in a file, with any note. Of MATLAB's, the named one or the only square one."""
-    import scipy.io
-
     if content.startswith(b"MATLAB 7.3"):
         raise InputError("it is in MATLAB's format 7.3; save it with -v7")
     with parsing("array"), warnings.catch_warnings(action="ignore"):

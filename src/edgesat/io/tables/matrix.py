@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+import scipy
 
 from edgesat.errors import InputError
 from edgesat.io.options import Request
@@ -90,8 +91,6 @@ def read_matrix(table: Table, request: Request) -> Records:
         names = rows or [f"row {i + 1}" for i in range(height)]
         names = names + (columns or [f"column {i + 1}" for i in range(width)])
     elif rows and columns:
-        import scipy.sparse
-
         i, j = np.nonzero(entries)
         entries = scipy.sparse.coo_array((entries[i, j], (i, places[j])), (len(names), len(names)))
     reading = f"{table.kind} {height}×{width} matrix, {'with' if rows or columns else 'no'} labels"

@@ -10,7 +10,7 @@ from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray
 from edgesat.paper.theory.continuity import solve_continuity
 from edgesat.paper.theory.rate_equation import checked_parameters, count_at, place_among
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.parallel import stop_if_abandoned
 
 _COHORT_SHARE = 0.04  # A cohort holds this share of the nodes that came before it.
@@ -20,24 +20,16 @@ _LARGEST_N = 10**9
 _EXPOSURES = np.geomspace(1.1, 1e3, 40)
 
 
-@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Closure:
-    """What the pair closure predicts for a network that grows to n nodes.
-
-    Attributes
-    ----------
-    times, edge_counts : ndarray
-        K(t) at the times solved, from m + 1 to n.
-    curves : tuple of ndarray
-        At each of `times`, two rows: log k and log F.
-    """
+class Closure(Shown):
+    """What the pair closure predicts for a network that grows to n nodes."""
 
     n: int
     p: float
     m: int
-    times: IntArray = field(repr=False)
-    edge_counts: FloatArray = field(repr=False)
+    times: IntArray = field(repr=False)  # The times solved, from m + 1 to n.
+    edge_counts: FloatArray = field(repr=False)  # K(t) at those.
+    # At each of `times`, two rows: log k and log F.
     curves: tuple[FloatArray, ...] = field(repr=False)
 
     @property

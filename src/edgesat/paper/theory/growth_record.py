@@ -14,7 +14,7 @@ from edgesat.models.saturation import Saturation
 from edgesat.network import FloatArray, IntArray, Network
 from edgesat.paper.theory.rate_equation import Trajectories, checked_times, count_at
 from edgesat.support.checks import newcomer_probability, whole_number
-from edgesat.support.display import shown
+from edgesat.support.display import Shown
 from edgesat.support.parallel import Runner
 from edgesat.support.progress import ProgressLike, running
 from edgesat.support.seeds import RNGLike, resolve_seed
@@ -22,32 +22,22 @@ from edgesat.support.seeds import RNGLike, resolve_seed
 _TRACED_TIMES = 100
 
 
-@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
-class GrowthRecord:
-    """Means over an ensemble, taken as it grew. Time t is the moment at which node t joined.
-
-    Attributes
-    ----------
-    saturation : dict
-        F(k,t): a `SaturationCurve` for each time asked for, pooled over the replicates.
-    largest_degrees : dict
-        The mean largest degree at the same times.
-    trajectories : Trajectories
-        The mean k(s,t) of the nodes followed, at about 100 times evenly spaced in log t.
-    edge_counts : ndarray
-        The mean K(t) at ``trajectories.times``.
-    """
+class GrowthRecord(Shown):
+    """Means over an ensemble, taken as it grew. Time t is the moment at which node t joined."""
 
     n: int
     p: float
     m: int
     replicates: int
     seed: int
+    # F(k,t): a `SaturationCurve` for each time asked for, pooled over the replicates.
     saturation: dict[int, SaturationCurve] = field(repr=False)
+    # The mean largest degree at the same times.
     largest_degrees: dict[int, float] = field(repr=False)
+    # The mean k(s,t) of the nodes followed, at about 100 times evenly spaced in log t.
     trajectories: Trajectories = field(repr=False)
-    edge_counts: FloatArray = field(repr=False)
+    edge_counts: FloatArray = field(repr=False)  # The mean K(t) at ``trajectories.times``.
 
     def edge_count(self, t: float) -> float:
         """The mean K(t), interpolated on logarithmic axes, for t from m + 1 to n."""

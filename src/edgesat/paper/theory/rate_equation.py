@@ -1,16 +1,17 @@
-"""The rate equation for one node's degree: Eq. 3 of the paper."""
+"""The rate equation for one node's degree: Eq. 3 of the paper, and the word web's solution."""
 
 import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.integrate import solve_ivp
 
 from edgesat.errors import ParameterError
 from edgesat.network import FloatArray, IntArray
-from edgesat.support.checks import newcomer_probability, whole_number
-from edgesat.support.display import shown
+from edgesat.support.checks import newcomer_probability, real_number, whole_number
+from edgesat.support.display import Shown
 
 SaturationFunction = Callable[[FloatArray, float], FloatArray]
 """F(k,t), for an array of degrees at one time."""
@@ -21,24 +22,16 @@ EdgeCountFunction = Callable[[float], float]
 _SMALLEST_P = 1e-4  # The cost of the equations grows as 1/p.
 
 
-@shown
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Trajectories:
+class Trajectories(Shown):
     """k(s,t), the degree at time t of the node that joined at time s.
 
     Time counts nodes, so node s is the s-th node of the network.
-
-    Attributes
-    ----------
-    joined, times : ndarray
-        The values of s and of t.
-    degrees : ndarray of shape (len(joined), len(times))
-        NaN before a node has joined.
     """
 
-    joined: IntArray
-    times: IntArray
-    degrees: FloatArray
+    joined: IntArray  # The values of s.
+    times: IntArray  # The values of t.
+    degrees: FloatArray  # Of shape (len(joined), len(times)). NaN before a node has joined.
 
 
 def checked_parameters(n: int, p: float | str, m: int) -> tuple[int, float, int]:
@@ -136,3 +129,23 @@ def solve_rate_equation(
             logs = solve_ivp(growth, (start, end), np.log(table[present, column]), rtol=1e-7).y
             table[present, column + 1] = np.exp(logs[:, -1])
     return Trajectories(joined=arrivals, times=reported, degrees=table[:, np.isin(stops, reported)])
+
+
+def word_web_degree(s: ArrayLike, t: ArrayLike, *, c: float) -> FloatArray:
+    """Return k(s,t), the mean degree at time t of the word-web node that joined at time s.
+
+    Each step adds a node with one edge, and c·t inside edges, so 2K = 2t + ct² and
+    ∂k/∂t = (1 + 2ct) k / 2K. From k(s,s) = 1, k(s,t) = (t/s)^½ ((2+ct)/(2+cs))^(3/2).
+    This holds while few of the pairs drawn are already linked; beyond that the oldest
+    nodes fall short of it.
+
+    Examples
+    --------
+    >>> word_web_degree([25, 100], 100, c=0)
+    array([2., 1.])
+    """
+    c = real_number("c", c, least=0)
+    joined, now = np.asarray(s, dtype=np.float64), np.asarray(t, dtype=np.float64)
+    if not np.all((joined >= 1) & (joined <= now)):
+        raise ParameterError(f"s must be from 1 to t, got s={joined} and t={now}")
+    return np.asarray(np.sqrt(now / joined) * ((2 + c * now) / (2 + c * joined)) ** 1.5)

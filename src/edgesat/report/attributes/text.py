@@ -7,7 +7,7 @@ from edgesat.report.wording import ANSWERS
 from edgesat.snapshot.attributes.result import OPTIONS, AttributeAnswers, Sociality
 from edgesat.support.estimate import Estimate
 from edgesat.support.keywords import spell
-from edgesat.support.text import counted, listed, number
+from edgesat.support.text import capitalised, counted, listed, number
 
 _LABELS_LISTED = 6
 
@@ -25,18 +25,19 @@ def paragraph(findings: Findings) -> str:
         undecided and f"the data leave {listed(undecided)} open",
         every and f"likeness is weighed beyond {listed(beside)}; brackets hold 95% intervals",
     ]
-    said = [f"{part[0].upper()}{part[1:]}." for part in parts if part]
+    said = [f"{capitalised(str(part))}." for part in parts if part]
     if (answer := findings.mechanisms.get("reciprocity")) and not findings.by_time:
         said.append(f"Are links answered? {ANSWERS[answer.needed].capitalize()}. {answer.reason}")
     return " ".join(said)
 
 
 def sentences(name: str, found: AttributeAnswers, *, details: bool = True) -> list[str]:
-    """Each answer with its effect and reason. In brief, only the effects that `paragraph` omits."""
+    """Each answer with its effect and reason. In brief, only what `paragraph` leaves out."""
     return [
-        f"{question[0].upper()}{question[1:]}? {ANSWERS[needed].capitalize()}"
+        f"{capitalised(question)}? {ANSWERS[needed].capitalize()}"
         f"{f': {effect}' if effect else ''}.{f' {reason}' * (details or not effect)}"
         for question, needed, effect, reason in rows(name, found)
+        if details or needed != "yes"
     ]
 
 
@@ -85,10 +86,3 @@ def unused(findings: Findings) -> str:
     if not names or findings.provenance.options.keys() & OPTIONS:
         return ""
     return f"The nodes have attributes ({names}). To weigh any, name it with {spell('attributes')}."
-
-
-def reciprocity_in_brief(findings: Findings) -> str:
-    answer = findings.mechanisms.get("reciprocity")
-    if answer is None or findings.by_time:
-        return ""
-    return f"Reciprocity? {ANSWERS[answer.needed].capitalize()}. {answer.reason}"

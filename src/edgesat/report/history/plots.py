@@ -43,16 +43,9 @@ def plot_kernel(history: object, ax: Axes | None = None) -> Axes:
             shown += kernel.estimate
     ends = np.array(alone.degrees)[[0, -1]]
     ax.plot(ends, ends / alone.reference, ":", color=MUTED, label="in proportion to degree")
-    ax.set(
-        xscale="log",
-        yscale="log",
-        xlabel="degree k",
-        ylabel=f"attraction A(k), relative to k = {alone.reference}",
-    )
-    ax.set_ylim(min(shown) / 2.5, max(shown) * 2.5)
-    style.plain_log_ticks(ax)
-    style.add_legend(ax)
-    return ax
+    ax.set(xscale="log", yscale="log", ylim=(min(shown) / 2.5, max(shown) * 2.5))
+    ax.set(xlabel="degree k", ylabel=f"attraction A(k), relative to k = {alone.reference}")
+    return style.finished(ax)
 
 
 def plot_history(history: object, ax: Axes | None = None) -> Axes:
@@ -112,6 +105,4 @@ def plot_outlook(outlook: Outlook, ax: Axes | None = None) -> Axes:
     ax.set(xscale="log", yscale="log", xlabel="degree k", ylabel="nodes of degree k or more")
     ax.set_title(f"{which} {outlook.edges:,} edges", fontsize="medium")
     ax.set_ylim(bottom=0.7)
-    style.plain_log_ticks(ax)
-    style.add_legend(ax)
-    return ax
+    return style.finished(ax)

@@ -6,7 +6,7 @@ from edgesat.history.result import ChangePoint, HeldOut, HistoryFit
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report.wording import ANSWERS as ANSWERS
 from edgesat.support.estimate import Estimate
-from edgesat.support.text import counted, interval, listed, number, percent
+from edgesat.support.text import capitalised, counted, interval, listed, number, percent
 
 EDGE_USES = {
     "newcomers": "brought by newcomers",
@@ -186,24 +186,17 @@ def terminal_lines(fit: HistoryFit) -> list[tuple[str, str]]:
     unscored = [
         f"{EDGE_USES[use]} ({count:,})" for use, count in list(fit.edges.items())[3:] if count
     ]
+    seen = f"The order shows {counted(fit.choices, 'choice')} of a partner."
+    steady = "None was found." * (fit.drifts is False)
     lines = {
-        "History": " ".join(
-            [f"The order shows {counted(fit.choices, 'choice')} of a partner.", *remarks(fit)]
-        ),
+        "History": " ".join([seen, *remarks(fit)]),
         "Kernel": f"With nothing else on, k^a has a = {effect('', exponent)}." if exponent else "",
-        "Changes": f"{_sentence(changes)}."
-        if changes
-        else "None was found." * (fit.drifts is False),
+        "Changes": f"{capitalised('; '.join(changes))}." if changes else steady,
         "Held out": _held_out(check) if check else "",
         "p and m": paper_rule(fit),
         "Unscored": f"Edges {'; '.join(unscored)}." if unscored else "",
     }
     return [(label, text) for label, text in lines.items() if text]
-
-
-def _sentence(clauses: list[str]) -> str:
-    text = "; ".join(clauses)
-    return text[0].upper() + text[1:]
 
 
 def _held_out(check: HeldOut) -> str:

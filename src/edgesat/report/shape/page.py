@@ -19,8 +19,8 @@ def summarise_hump(findings: Findings, width: int = WIDTH) -> str:
     facts = [*hump_facts(findings), ("Seed", f"{findings.provenance.seed}.")]
     blocks = [
         wrap(f"{findings.data.source}: {wording.size(findings.data)}", width),
-        wrap(findings.shape, width) + labelled("Caution", " ".join(findings.cautions), width),
-        [line for label, text in facts for line in labelled(label, text, width)],
+        wrap(findings.shape, width) + labelled([("Caution", " ".join(findings.cautions))], width),
+        labelled(facts, width),
     ]
     return "\n\n".join(map("\n".join, blocks))
 

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from edgesat.errors import ParameterError
-from edgesat.report.degree_plots import draw_points, finished, labelled_axes
+from edgesat.report.degree_plots import draw_points, labelled_axes
 from edgesat.report.shape.summaries import parameters_label
-from edgesat.report.style import ACCENT, MODEL, MUTED, SERIES, Axes
+from edgesat.report.style import ACCENT, MODEL, MUTED, SERIES, Axes, finished
 from edgesat.shape.hump import HumpTest
 from edgesat.shape.power_law import PowerLaw, share_at_least
 from edgesat.shape.superposition import Superposition

@@ -14,7 +14,7 @@ from edgesat.snapshot.mechanisms import FEWEST_FOR_ANSWERS
 from edgesat.snapshot.model_fit import Miss, ModelFit
 from edgesat.snapshot.snapshot import Snapshot
 from edgesat.support.estimate import Estimate
-from edgesat.support.text import counted, listed, number
+from edgesat.support.text import capitalised, counted, listed, number
 
 Observed = dict[str, float | None]
 
@@ -29,19 +29,14 @@ def write_verdict(
         return _on_models(snapshot, degrees, observed)
     said = snapshot.answers.mechanisms
     left_out = [said[name].reason for name in without if name in said]
-    return " ".join(
-        [_on_mechanisms(snapshot, snapshot.answers, degrees, observed, without), *left_out]
-    )
+    return " ".join([_on_mechanisms(snapshot, degrees, observed, without), *left_out])
 
 
 def _on_mechanisms(
-    snapshot: Snapshot,
-    answers: Answers,
-    degrees: IntArray,
-    observed: Observed,
-    without: Sequence[str],
+    snapshot: Snapshot, degrees: IntArray, observed: Observed, without: Sequence[str]
 ) -> str:
-    fit = snapshot.fits["composed"]
+    fit, answers = snapshot.fits["composed"], snapshot.answers
+    assert answers is not None
     tried = f"the {len(answers.mechanisms.keys() - set(without))} mechanisms tried"
     if not fit.rejected:
         if len(degrees) < FEWEST_FOR_ANSWERS:
@@ -98,15 +93,15 @@ def _rest(answers: Answers, without: Sequence[str]) -> str:
     if ruled_out := [name for name, each in said.items() if each.needed == "no"]:
         clauses.append(f"a sizeable effect of {set_in_words(ruled_out, 'or')} is improbable")
     if rest := [name for name in open_ if name not in likely]:
-        named = set_in_words(rest) if len(rest) < 4 else f"the other {len(rest)}"
+        many = "all of them" if len(rest) == len(said) else f"the other {len(rest)}"
+        named = set_in_words(rest) if len(rest) < 4 else many
         clauses.append(f"the data leave {named} open")
-    text = "; ".join(clauses)
-    return text and f"{text[0].upper()}{text[1:]}."
+    return capitalised("; ".join(clauses)) + "." * bool(clauses)
 
 
 def _check(snapshot: Snapshot, observed: Observed) -> str:
     fit, shown = snapshot.fits["composed"], snapshot.shown
-    opening = "A model with such a mix"
+    opening = "The fitted mix of mechanisms"
     if fit.p_value_joint is None:
         check = f"{opening} matches the degrees ({_test(fit)}); structure was not compared."
     elif misses := structural_misses(fit, observed, every=True):
@@ -144,12 +139,7 @@ def _on_models(snapshot: Snapshot, degrees: IntArray, observed: Observed) -> str
     ]
     if len(degrees) < FEWEST_FOR_ANSWERS:
         sentences.insert(0, "The network is too small for a firm verdict.")
-    m = fit.settings.get("m")
-    if (
-        isinstance(m, int)
-        and "start_edges" in fit.settings
-        and (strays := int(np.sum(degrees < m)))
-    ):
+    if "start_edges" in fit.settings and (strays := int(np.sum(degrees < fit.settings["m"]))):
         sentences.append(
             f"{counted(strays, 'node has', 'nodes have')} fewer than m edges, as no newcomer can."
         )
