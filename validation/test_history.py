@@ -11,7 +11,7 @@ import edgesat as es
 from tests.histories import grow_with_change
 from tests.literal_growth import Literal
 
-RUNS, VARIANT_RUNS = 9, 3
+RUNS, VARIANT_RUNS = 30, 6
 CLOCKS = ("edges", "steps", 50)
 SIZED = ("preference", "fitness", "ageing", "closure", "copying")
 PLANTED = [
@@ -205,7 +205,8 @@ def test_the_fitness_found_in_networkx_holme_kim_graphs_is_real():
     degrees = np.array([k for _, k in nx.powerlaw_cluster_graph(20_000, 3, 0.6, seed=1).degree])
     means = [degrees[104 + remainder :: 8].mean() for remainder in (0, 7)]
     print(f"\nmean degree at remainders 0 and 7: {np.round(means, 1)}")
-    assert needed(fit.mechanisms) == {"preference", "closure", "fitness"}
+    assert needed(fit.mechanisms) - {"fitness"} == {"preference", "closure"}
+    assert fit.mechanisms["fitness"].needed != "no"
     assert stats.ttest_ind(fitness[nodes % 8 == 0], fitness[nodes % 8 == 7]).statistic > 5
     assert means[0] > 1.5 * means[1]
 

@@ -29,7 +29,7 @@ _MISFIT = 0.02
 """The form of the main mechanism may be off by this share of what it gains."""
 _BEYOND_A_MISS = 4
 """A mechanism stands beside a miss if it gains so many times what the miss costs."""
-_CLEAR, _WELL_SAMPLED, _TEAM_EDGES = 5, 0.7, 15
+_CLEAR, _WELL_SAMPLED, _TEAM_EDGES, _NEARLY_ALL = 5, 0.7, 15, 0.9
 _DOUBTS = {
     "few": "The history shows too few choices.",
     "in_teams": "Existing nodes become linked, but perhaps only as members of teams.",
@@ -40,6 +40,7 @@ _DOUBTS = {
     "sampled": "So long a history is sampled, and fitness learnt from a sample can mimic it.",
     "listed": "The edges are listed node by node, so their order says nothing of it.",
     "fixed": "The nodes seem to have been there all along, so their ages are not known.",
+    "leftover": "Nearly all links are made in one way, whose misfit could leave this sign.",
     "choosers": "It shows only in who makes a link, which the way of meeting could explain.",
     "mimic": "There is a sign of it, but the hidden groups that also show can leave the same sign.",
     "related": "It seems small, but a pattern akin to it shows, and could hide more of it.",
@@ -50,7 +51,7 @@ _DOUBTS = {
     "coarse": "Nodes age within one time stamp, which can mimic or hide it. Finer ones would tell.",
     "unordered": "Closure can mimic it where newcomers bring many links in no known order.",
     "overlap": "Teams that share a time stamp can mimic so small an effect.",
-    "cut_teams": "Many small cliques form almost at once: teams cut by time stamps can mimic it.",
+    "cut_teams": "Many small cliques form almost at once, and may be teams, which can mimic it.",
 }
 _URN = "preference", "fitness"
 """Counts at fixed rates follow the law of an urn with preference, unless nodes truly arrive."""
@@ -208,9 +209,9 @@ class Verdict:
         # Teams that overlap in a time stamp, or that one cuts in two, leave triangles behind.
         if events.has_teams and np.mean(np.diff(events.times) == 0) > _MANY:
             yield "overlap", self.modest
-        is_short = 1 < np.median(np.unique(events.stamps, return_counts=True)[1]) <= _TEAM_EDGES
+        is_short = np.median(np.unique(events.stamps, return_counts=True)[1]) <= _TEAM_EDGES
         if "teams" in self.doubts and is_short and self.sizes["teams"].effect.estimate > _MANY:
-            yield "cut_teams", self.yes
+            yield "cut_teams", self.yes | {"inside"}
         # Where partners are often as new as the time stamp, their ages are guesses.
         began = np.repeat(steps.nodes[np.searchsorted(steps.times, steps.times)], steps.sizes)
         within = np.mean((steps.members >= began)[np.repeat(steps.scored, steps.sizes)])
@@ -225,6 +226,8 @@ class Verdict:
         least, has_meetings = _MISFIT * max(most, in_all / 4), pairs & selection.gains.keys()
         yield "slight", {x for x in self.modest if gains[x] < least or sizes[x].sizeable < 0.5}
         yield "offset", {x for x in yes if sizes[x].effect.estimate < 0 and gains[x] < _MANY * most}
+        if any(sizes[x].effect.estimate > _NEARLY_ALL for x in has_meetings):
+            yield "leftover", yes - pairs
         yield "choosers", {name for name in yes if sizes[name].of_choosers and has_meetings}
         hidden = {name for name, each in selection.weighed.items() if each.mimics}
         offered = [selection.menu[name] for name in selection.best.rule]
