@@ -1,5 +1,7 @@
 """Published findings on networks whose nodes have attributes, and larger ones from one command."""
 
+import math
+import re
 import time
 
 import pytest
@@ -53,7 +55,10 @@ def test_sampson():
     import polars as pl
 
     last = pl.read_csv(FOLDER / "sampson_edges.csv").filter(pl.col("wave") == 3).drop("wave")
-    assert is_shown(fitted("sampson", last, directed=True).mechanisms["reciprocity"])
+    answer = fitted("sampson", last, directed=True).mechanisms["reciprocity"]
+    low, high = map(float, re.search(r"as likely \((\S+) to (\S+)\)", answer.reason).groups())
+    assert 1 < low < math.exp(2.31) < high
+    assert is_shown(answer)
 
 
 @pytest.mark.parametrize("name", ["scimet", "hepth"])

@@ -19,3 +19,10 @@ def test_a_batch_holds_the_networks_grown_one_by_one(family, size):
     assert np.array_equal(batch.bounds, singly.bounds)
     assert np.array_equal(batch.ends, singly.ends)
     assert np.array_equal(batch.effects["lost_share"], singly.effects["lost_share"])
+
+
+def test_a_network_that_just_fills_a_batchs_first_array_leaves_the_next_one_whole():
+    """With m = 9, 45 nodes have 360 edges: all the room that two networks get at first."""
+    settings = {"m": np.full(2, 9.0), "a": np.ones(2)}
+    batch = ATTACHMENT.grow(settings, 45, np.arange(2, dtype=np.uint64))
+    assert batch.bounds.tolist() == [0, 720, 1440]

@@ -180,12 +180,14 @@ def grow_extended(
     table, tickets, powers = space
     for row in range(len(rules)):
         now = states[row]
-        if now.nodes == 0 and len(ends) >= 2:  # It has no start, and so begins with one edge.
+        if now.nodes == 0:  # It has no start, and so begins with one edge.
+            if len(ends) < 2:
+                return
             for index in range(len(links) if rules[row].p < 1 else 0):
                 links[index] = 0
             ends[0], ends[1], now.nodes, now.length = 1, 0, 2, 2
             link(links, side, ends[0], ends[1])
-        if now.nodes and not now.listed:
+        if not now.listed:
             _begin(now, ends, rules[row], table, powers)
             now.listed = _deal(tickets, table, now.nodes, powers)
         _grow(now, ends, links, side, rules[row], space)

@@ -22,7 +22,7 @@ _LARGEST_LOG, _SETTLED, _MOST_STEPS, _FIRST_NODES = 12.0, 0.05, 12, 5
 
 
 def _in_words(spread: float) -> str:
-    return f"attractiveness varies {number(math.exp(spread), 2)}-fold (one standard deviation)"
+    return f"nodes typically differ {number(math.exp(spread), 2)}-fold in attractiveness"
 
 
 @lean_kernel

@@ -35,7 +35,7 @@ def effect_in_figures(name: str, answer: MechanismAnswer) -> str:
     ends = f"{write(effect.low)} to {write(effect.high)}"
     if answer.needed != "no":
         return f"{write(effect.estimate)} ({ends})" if effect.determined else ends
-    bound = f"at most {write(effect.high)}" if effect.low == 0 else ends
+    bound = f"at most {write(effect.high).removeprefix('<')}" if effect.low == 0 else ends
     return f"if any, {bound}" if max(-effect.low, effect.high) > size.small else bound
 
 

@@ -180,10 +180,11 @@ class Effects:
 def clearest(found: Sequence[Sociality]) -> Sociality:
     """Of one attribute's contrasts, the surest `yes`. The answer is `no` only if each is."""
 
-    def clarity(each: Sociality) -> tuple[int, float]:
-        size = each.effect
+    def clarity(each: Sociality) -> tuple[int, bool, float]:
+        # Codes such as 1, 2 and 3 may have no order, so a trend over them leads only if it shows.
+        size, is_apt = each.effect, each.needed == "yes" or each.category is not None
         ratio = abs(size.estimate) / (size.high - size.low + 1e-9) if size else 0
-        return ("no", "unknown", "yes").index(each.needed), ratio
+        return ("no", "unknown", "yes").index(each.needed), is_apt, ratio
 
     too_few = Sociality(needed="unknown", reason=_TOO_FEW, effect=None)
     return max(found, key=clarity, default=too_few)
