@@ -5,7 +5,7 @@ import pytest
 
 from edgesat.answers import Evidence, MechanismAnswer, decide, odds_between
 from edgesat.mechanisms.catalogue import catalogue
-from edgesat.report.mechanisms import saturation_answer
+from edgesat.report.wording import saturation_answer
 from edgesat.support.estimate import Estimate
 
 NAMES = ["preference", "fitness", "closure"]

@@ -68,7 +68,6 @@ class Evidence:
     # Those that get no `no` however improbable they are, as the data leave their size open.
     unbounded: Collection[str] = ()
     remedy: str = ""  # A sentence on what would decide an open question.
-    sure: float = SURE
 
     @property
     def names(self) -> list[str]:
@@ -125,12 +124,12 @@ def _answer(
     chance, effect = evidence.chance(name), evidence.effects.get(name)
     group = next((names for names in either if name in names), ())
     needed: Answer = "unknown"
-    if 1 - evidence.sizeable[name] >= evidence.sure and name not in evidence.unbounded:
+    if 1 - evidence.sizeable[name] >= SURE and name not in evidence.unbounded:
         needed, ground = "no", "negligible"
         # Unlike a likelihood, a posterior can be sure from its prior alone.
         if name in evidence.probability and effect and max(-effect.low, effect.high) > size.small:
             ground = "improbable"
-    elif chance >= evidence.sure:
+    elif chance >= SURE:
         needed, ground = "yes", "needed"
     else:
         ground = "either" if group else "likely" if chance > 1 / 2 else "open"
@@ -142,21 +141,18 @@ def _answer(
         group=listed(phrases[each] for each in group),
         remedy=evidence.remedy,
     )
-    return MechanismAnswer(
-        needed=needed,
-        reason=reason.strip(),
-        effect=effect,
-        probability=evidence.probability.get(name),
-    )
+    given = evidence.probability.get(name)
+    return MechanismAnswer(needed=needed, reason=reason.strip(), effect=effect, probability=given)
 
 
 def probability(chance: float) -> str:
-    """Write a chance, and never as a certainty.
+    """Write a chance, never as a certainty, and without rounding it up to that of a `yes`.
 
-    >>> probability(0.9993), probability(0.42), probability(0.0)
-    ('over 99%', '42%', 'under 1%')
+    >>> probability(0.9993), probability(0.948), probability(0.0)
+    ('over 99%', '94%', 'under 1%')
     """
-    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else percent(chance)
+    written = percent(chance if chance >= SURE else min(chance, SURE - 0.01))
+    return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else written
 
 
 def _either(evidence: Evidence, doubts: Mapping[str, str]) -> tuple[tuple[str, ...], ...]:
@@ -166,13 +162,13 @@ def _either(evidence: Evidence, doubts: Mapping[str, str]) -> tuple[tuple[str, .
         for name in evidence.names
         if name not in doubts
         and evidence.chance(name) < _NEARLY_SURE
-        and evidence.sizeable[name] > 1 - evidence.sure
+        and evidence.sizeable[name] > 1 - SURE
     ]
     found: list[tuple[str, ...]] = []
     for size in range(2, _LARGEST_GROUP + 1):
         for group in sorted(combinations(members, size), key=evidence.chance_of_any, reverse=True):
             is_new = not any(set(group) & set(earlier) for earlier in found)
-            if is_new and evidence.chance_of_any(group) >= evidence.sure:
+            if is_new and evidence.chance_of_any(group) >= SURE:
                 found.append(group)
     return tuple(found)
 

@@ -185,3 +185,10 @@ def test_the_manual_runs():
     _, names = run_page("docs/history.md")
     assert needed(names["history"].mechanisms) == {"preference", "inside", "closure"}
     assert names["ahead"].back_test.hubs_covered > 0.7
+
+
+def test_a_change_is_found_where_a_bend_in_the_rule_would_blur_it():
+    network = Literal([99, 1, 4], preference=0, later={"preference": 1}).network("steps")
+    (point,) = es.fit_history(network).change_points
+    assert point.edge == pytest.approx(1000, abs=100)
+    assert point.changed["preference"].before == pytest.approx(0, abs=0.3)

@@ -49,7 +49,7 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
     catalogue.cache_clear()
     phrases = {name: each.phrase for name, each in catalogue().items()}
-    monkeypatch.setattr("edgesat.report.mechanisms.PHRASES", phrases, raising=False)
+    monkeypatch.setattr("edgesat.report.wording.PHRASES", phrases, raising=False)
     yield
     catalogue.cache_clear()
 

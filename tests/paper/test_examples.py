@@ -5,9 +5,8 @@ import pytest
 from edgesat.errors import InputError
 from edgesat.io.reader import read
 from edgesat.paper.claims import model_fits_a_small_network
-from edgesat.paper.examples import fly_example
 from edgesat.paper.figures import fig5
-from edgesat.paper.study import Study
+from edgesat.paper.study import Study, fly_example
 from edgesat.support.parallel import Runner
 
 

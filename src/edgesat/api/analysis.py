@@ -22,10 +22,10 @@ from edgesat.mechanisms.catalogue import catalogue
 from edgesat.models.catalogue import families_without, mechanisms_named
 from edgesat.models.family import Family
 from edgesat.network import Data, Degrees, Network, Values
-from edgesat.report.mechanisms import saturation_answer
 from edgesat.report.shape.text import shape_sentence
 from edgesat.report.snapshot.cautions import find_cautions, why_not_judged
 from edgesat.report.snapshot.verdict import write_verdict
+from edgesat.report.wording import saturation_answer
 from edgesat.snapshot.attributes.effects import Effects
 from edgesat.snapshot.snapshot import MOST_EDGES, Snapshot, fit_snapshot
 from edgesat.snapshot.target import Target
@@ -36,7 +36,6 @@ from edgesat.support.seeds import derive_seed
 def analyse(
     data: Data,
     families: Sequence[Family],
-    *,
     replicates: int | None,
     seed: int,
     runner: Runner,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from typing import Unpack
+from typing import Any, Unpack
 
 from edgesat.api.analysis import analyse
 from edgesat.api.attributes import name_attributes
@@ -85,17 +85,10 @@ def fit(
     """
     families, seed = choose_families(models), resolve_seed(rng)
     replicates, found = check_replicates(replicates), as_data(data, **reading)
+    asked: dict[str, Any] = {"without": without, "all_events": all_events}
+    asked["named"] = name_attributes(attributes, position, born)
     with running(workers, executor, progress) as runner:
-        findings = analyse(
-            found,
-            families,
-            replicates=replicates,
-            seed=seed,
-            runner=runner,
-            without=without,
-            all_events=all_events,
-            named=name_attributes(attributes, position, born),
-        )
+        findings = analyse(found, families, replicates, seed, runner, **asked)
     return FitResult(findings, tuple(families), found if findings.attributes else None)
 
 

@@ -94,10 +94,7 @@ class FitResult(Document):
         for name, found in self.attributes.items():
             yield name, " ".join(sentences(name, found))
         for name, fit in self.models.items():
-            yield (
-                f"{name} model",
-                f"{outcome(self.findings, name)}, p-value {fit.written_p_value}",
-            )
+            yield f"{name} model", f"{outcome(self.findings, name)}, p-value {fit.written_p_value}"
 
     def __str__(self) -> str:
         return self.summary()
@@ -142,8 +139,7 @@ class FitResult(Document):
         """Grow `count` surrogate networks of the data's size from a fitted model.
 
         `model` is by default the simplest that fits and agrees with the answers, or else the
-        closest. Surrogates of a rejected model
-        show what that model makes, not what the data are like; their ``origin.notes`` say so.
+        closest. Those of a rejected model are not like the data, as their ``origin.notes`` say.
         Where a history gave the answers, they follow its rule unless a `model` is named.
         Where attributes were named, they are instead the same nodes, with their names, attributes
         and degrees, relinked with as much homophily and as many triangles.

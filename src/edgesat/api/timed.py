@@ -10,8 +10,8 @@ from edgesat.history.result import HistoryFit
 from edgesat.measure.sketch import sketch
 from edgesat.mechanisms.attribute import Attribute
 from edgesat.network import Network
-from edgesat.report.mechanisms import REAL_SHARE
 from edgesat.report.sequence import summarise_repeats, summarise_sequence
+from edgesat.report.wording import REAL_SHARE
 from edgesat.sequences.repeats import compare_repeats
 from edgesat.sequences.shuffles import shuffle_sequence
 from edgesat.support.parallel import Runner

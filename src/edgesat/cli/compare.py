@@ -64,20 +64,10 @@ def compare(
     outputs.check(wanted, [*sources, *map(str, chain(*within))], force)
 
     cut: Any = int(length) if length and length.isdecimal() else length
+    design: dict[str, Any] = {"group": group, "unit": unit, "animal": animal, "paired": paired}
+    design |= {"length": cut, "attributes": attributes, "position": position, "born": born}
     with options.open_runner(workers, scheduler) as runner:
-        result = es.compare_groups(
-            sources[0] if is_table else sources,
-            group=group,
-            unit=unit,
-            animal=animal,
-            paired=paired,
-            length=cut,
-            attributes=attributes,
-            position=position,
-            born=born,
-            rng=seed,
-            **vars(runner),
-            **reading,
-        )
+        groups = sources[0] if is_table else sources
+        result = es.compare_groups(groups, rng=seed, **design, **vars(runner), **reading)
     with outputs.then_print(result.to_json() if json else result.summary()):
         outputs.write(wanted, result, force)

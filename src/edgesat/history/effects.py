@@ -20,7 +20,7 @@ from edgesat.support.estimate import LEVEL, Estimate
 Z = float(special.ndtri(1 - LEVEL / 2))
 _VAGUE = 8
 """An interval that is wider than so many small sizes determines nothing."""
-_CHOICES_PER_KNOT, _MOST_KNOTS = 10, 9
+_FEWEST_CHOOSERS, _CHOICES_PER_KNOT, _MOST_KNOTS = 10, 10, 9
 
 
 class Size(NamedTuple):
@@ -45,7 +45,8 @@ def size_of(mechanism: Mechanism, fit: Fit) -> Size:
         _size(*_in_usual_units(owned, usual, roles, fit), small, -np.inf if usual.low < 0 else 0)
         for roles in (OF_PAIRS, (CHOOSER,))
     )
-    is_larger = choosers.sizeable > 0.5 > partners.sizeable
+    is_seen = fit.pick_weights @ (fit.likelihood.table.roles == CHOOSER) >= _FEWEST_CHOOSERS
+    is_larger = is_seen and choosers.sizeable > 0.5 > partners.sizeable
     return choosers._replace(of_choosers=True) if is_larger else partners
 
 

@@ -124,48 +124,11 @@ class HeldOut:
 
 @dataclass(frozen=True, kw_only=True)
 class HistoryFit(Shown):
-    """What the order of edges shows.
+    """What the order of edges shows. The manual's page on histories explains every field.
 
-    Attributes
-    ----------
-    mechanisms : dict of MechanismAnswer
-        From all choices; `newcomer_mechanisms` and `inside_mechanisms` are from one kind alone.
-    either, explanations : tuple
-        Groups of mechanisms of which at least one is needed, and the set that is probably at work.
-    order : str or None
-        What the order of edges shows: ``growth``, or a ``fixed`` population whose nodes only come
-        into view, or a network that was ``listed`` node by node.
-    lost_share : float or None
-        The share of steps that saturation would cost, were both ends drawn by degree.
-    attachment_exponent : Estimate or None
-        The a of k**a with nothing else on, as other tools report it. Fitness and closure
-        raise it, so it is no evidence of preference.
-    kernel, adjusted_kernel : Kernel or None
-        A(k) with no form assumed: alone, and beside the other mechanisms where any is on.
-    trends : tuple of str
-        What changes gradually, named as in a `ChangePoint`.
-    drift_p_value, drifts
-        The test of one rule against any change point or trend; None with too few events.
-    check : HeldOut or None
-        None with too few later choices.
-    p, m : Estimate or None
-        The paper's, with 95% profile-likelihood intervals. None if no newcomer follows the start.
-    newcomers, inside_edges, start_edges, tied_edges : int
-        The steps behind p; the first edges, which are given; and those that share a time stamp.
-    short_arrivals, detached_edges : int
-        What the paper's rule cannot make: newcomers with under m edges, which count as newcomers,
-        and edges between unseen nodes, which count as no step.
-    descriptive : bool
-        Whether the paper's rule fails for these data. p then describes the mix of arrivals
-        and inside edges, and is not the parameter of a mechanism.
-    edges : dict
-        What became of each edge. The counts add up to the network's edges.
-    choices : int
-        The choices of a partner that the likelihood scores.
-    rule : dict
-        The fitted coefficients of the best set of mechanisms, in the units of `scales`.
-    growth : Growth or None
-        What it takes to grow surrogates. None with too few choices.
+    `summary` is the verdict, and `mechanisms` has each answer with its effect. `check` tries the
+    rule on later edges. `p` and `m` are the paper's; if they are `descriptive`, its rule fails for
+    these data, and p only describes the mix of arrivals and inside edges.
     """
 
     p: Estimate | None = None
@@ -184,7 +147,7 @@ class HistoryFit(Shown):
     either: tuple[tuple[str, ...], ...] = ()
     explanations: tuple[tuple[str, ...], ...] = ()
     order: str | None = None
-    lost_share: float | None = None
+    lost_share: float | None = None  # The steps that saturation would cost, by the paper's rule.
     attachment_exponent: Estimate | None = None
     kernel: Kernel | None = None
     adjusted_kernel: Kernel | None = None
@@ -198,11 +161,11 @@ class HistoryFit(Shown):
     edges: dict[str, int] = field(default_factory=dict)
     choices: int = 0
     rule: dict[str, float] = field(default_factory=dict)
-    scales: Scales | None = None
+    scales: Scales | None = None  # The units of `rule`.
     directed: bool = False
     all_events: bool = False
     attributes: dict[str, MechanismAnswer] = field(default_factory=dict)
-    growth: Growth | None = field(default=None, repr=False)
+    growth: Growth | None = field(default=None, repr=False)  # What surrogates need.
 
     def fitness_table(self) -> pl.DataFrame:
         """A row for each node: its name, degree, and fitness with a 95% interval."""

@@ -226,7 +226,8 @@ class Verdict:
         least, has_meetings = _MISFIT * max(most, in_all / 4), pairs & selection.gains.keys()
         yield "slight", {x for x in self.modest if gains[x] < least or sizes[x].sizeable < 0.5}
         yield "offset", {x for x in yes if sizes[x].effect.estimate < 0 and gains[x] < _MANY * most}
-        if any(sizes[x].effect.estimate > _NEARLY_ALL for x in has_meetings):
+        shares = (x for x in has_meetings if selection.weighed[x].effect.is_share)
+        if any(sizes[x].effect.estimate > _NEARLY_ALL for x in shares):
             yield "leftover", yes - pairs
         yield "choosers", {name for name in yes if sizes[name].of_choosers and has_meetings}
         hidden = {name for name, each in selection.weighed.items() if each.mimics}

@@ -18,21 +18,9 @@ Piece = TypeVar("Piece")
 class Checkpoint:
     """Stores pieces by key, apart from those of any other settings, seed or version.
 
-    Settings, keys and pieces are anything that msgspec can write as JSON.
-
-    Parameters
-    ----------
-    folder : path or None
-        Made if need be. With None, nothing is stored.
-    settings : mapping
-        Everything but the seed and the key that a piece depends on.
-    rng : int, SeedSequence or Generator, optional
-        Without it a seed is drawn and stored, so that a resumed job goes on with the same one.
-
-    Attributes
-    ----------
-    seed : int
-        The seed that the job must use.
+    Settings, keys and pieces are anything that msgspec can write as JSON. Without a `folder`,
+    nothing is stored. The job must use `seed`: without `rng` one is drawn and stored, so that a
+    resumed job goes on with the same one.
     """
 
     def __init__(

@@ -14,9 +14,8 @@ from matplotlib.typing import ColorType
 from edgesat.measure.hump import DOMAIN_THRESHOLDS
 from edgesat.measure.log_bins import Sample
 from edgesat.network import FloatArray, Network
-from edgesat.paper.examples import Example
 from edgesat.paper.phase_diagram import draw_phase_diagrams
-from edgesat.paper.study import MS, NODES, PS, TIMES, M, P, Study, p_label
+from edgesat.paper.study import MS, NODES, PS, TIMES, Example, M, P, Study, p_label
 from edgesat.paper.sweep import DEFAULT_M, DEFAULT_P, sweep
 from edgesat.paper.theory.closure import solve_closure
 from edgesat.paper.theory.continuity import distribution_gap

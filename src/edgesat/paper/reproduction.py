@@ -13,9 +13,8 @@ import msgspec
 from edgesat.io.output import UNASKED, PathLike, check_output, make_folder, write_each, write_result
 from edgesat.paper.claim import Claim
 from edgesat.paper.claims import CLAIMS
-from edgesat.paper.examples import fly_example, yeast_example
 from edgesat.paper.figures import FIGURES, Plate
-from edgesat.paper.study import Study
+from edgesat.paper.study import Study, fly_example, yeast_example
 from edgesat.report.html import embed, render
 from edgesat.support.display import Shown
 from edgesat.support.parallel import Runner

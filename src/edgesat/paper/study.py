@@ -1,14 +1,18 @@
-"""The simulations and fits behind the figures and claims, each run once and on first use."""
+"""The data, simulations and fits behind the figures and claims, each made on first use."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import networkx
+import numpy as np
+
 from edgesat.api.shape import ensemble_hump, fit_superposition
 from edgesat.engine.ensemble import Ensemble, run_ensemble
+from edgesat.errors import InputError
+from edgesat.io.convert import as_data, example
 from edgesat.measure.hump import Hump
 from edgesat.models.saturation import Saturation
-from edgesat.network import FloatArray, IntArray, Values
-from edgesat.paper.examples import Example, fly_example, yeast_example
+from edgesat.network import Data, FloatArray, IntArray, Values
 from edgesat.paper.oscillators import Oscillators, simulate_oscillators
 from edgesat.paper.theory.broken_power_law import BrokenPowerLaw, fit_broken_power_law
 from edgesat.paper.theory.continuity import solve_continuity
@@ -28,6 +32,7 @@ PS = (1.0, *SMALL_PS)
 MS = (2, 3, 5, 10)
 TIMES = (25, 50, 100, 250, 500, 1000, 2000)
 JOINED = (21, 41, 81, 161, 321)
+_FEWEST_LINKED = 5
 
 
 def p_label(p: float) -> str:
@@ -37,6 +42,38 @@ def p_label(p: float) -> str:
     ('p = 1', 'p = 1/24')
     """
     return "p = 1" if p == 1 else f"p = 1/{round(1 / p)}"
+
+
+@dataclass(frozen=True)
+class Example:
+    """The data of a panel, and what figures and claims call them."""
+
+    data: Data
+    title: str
+    is_stand_in: bool = False
+
+
+def fly_example(fly: object = None) -> Example:
+    """Take the user's network for Figs 4f and 5, or say why it will not do."""
+    if fly is None:
+        title = "STAND-IN: Zachary's karate club, not the fly network"
+        return Example(example("karate"), title, is_stand_in=True)
+    data = as_data(fly)
+    if isinstance(data, Values):
+        raise InputError("the fly panels need a network or its degrees, got other values")
+    if (count := np.count_nonzero(data.degrees)) < _FEWEST_LINKED:
+        raise InputError(f"the fly panels need at least {_FEWEST_LINKED} linked nodes, got {count}")
+    return Example(data, f"Your data: {data.origin.source}")
+
+
+def yeast_example(yeast: object = None) -> Example:
+    """Take the user's family sizes for Fig. 2b."""
+    if yeast is None:
+        counts = [weight for *_, weight in networkx.les_miserables_graph().edges(data="weight")]
+        title = "STAND-IN: Les Misérables co-appearances, not yeast"
+        return Example(Values(values=np.array(counts, dtype=float)), title, is_stand_in=True)
+    data = yeast if isinstance(yeast, Data) else as_data(yeast, format="values")
+    return Example(data, f"Your data: {data.origin.source}")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -100,19 +100,10 @@ class Layout:
         headings, sides, cells = self._overview(rows)
         fits = [(row.name, row.findings) for row in rows if row.findings]
         figure = draw_fits(fits) if fits else None
-        return render(
-            "comparison.html",
-            layout=self,
-            rows=rows,
-            headings=headings,
-            sides=sides,
-            cells=cells,
-            mechanisms=catalogue().values() if "Needed" in headings else (),
-            image=figure and embed(figure),
-            panels=len(figure.axes) if figure else 0,
-            seed=seed,
-            wording=wording,
-        )
+        drawn = {"image": figure and embed(figure), "panels": len(figure.axes) if figure else 0}
+        table = {"rows": rows, "headings": headings, "sides": sides, "cells": cells}
+        named = {"mechanisms": catalogue().values() if "Needed" in headings else (), "seed": seed}
+        return render("comparison.html", layout=self, wording=wording, **table, **drawn, **named)
 
     def _overview(self, rows: Sequence[Row]) -> tuple[list[str], str, list[list[str]]]:
         """The headings, the side to which each column is set, and the cells."""
@@ -202,9 +193,8 @@ def _record(findings: Findings) -> dict[str, object]:
             record[f"{name}_probability"] = answer.probability
             record |= estimate_cells(f"{name}_effect", answer.effect)
     for name, answer in _of_attributes(findings).items():
-        record |= {f"{name}_needed": answer.needed} | estimate_cells(
-            f"{name}_effect", answer.effect
-        )
+        record[f"{name}_needed"] = answer.needed
+        record |= estimate_cells(f"{name}_effect", answer.effect)
     for name, answer in findings.history.mechanisms.items() if findings.history else ():
         record[f"{name}_by_time"] = answer.needed
     if (shown := findings.best_model or findings.closest_model) is None:

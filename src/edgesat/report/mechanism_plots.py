@@ -10,9 +10,8 @@ from edgesat.findings import Findings
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.mechanisms.mechanism import Mechanism
 from edgesat.report.degree_plots import HasFindings, findings_of
-from edgesat.report.mechanisms import effect_in_figures, effect_in_words
 from edgesat.report.style import DATA, MODEL, MUTED, axes_or_new
-from edgesat.report.wording import ANSWERS
+from edgesat.report.wording import ANSWERS, effect_in_figures, effect_in_words
 
 INCHES = (4.8, 4.0)
 _ORDER = ("yes", "unknown", "no")
@@ -66,12 +65,7 @@ def plot_mechanisms(result: Findings | HasFindings, ax: Axes | None = None) -> A
     Shares of links run from none to all. Other effects have a scale each. Grey marks the sizes
     that count as negligible. Where nothing fits, hollow points describe the closest set of
     mechanisms, and there are no intervals.
-
-    Parameters
-    ----------
-    result : FitResult or Findings
-        A fit that includes the composed model, as the default does.
-    ax : Axes, optional
+    `result` is a fit that includes the composed model, as the default does.
     """
     findings = findings_of(result)
     if not (rows := effects(findings)):

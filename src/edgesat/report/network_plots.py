@@ -26,13 +26,7 @@ def plot_networks(
 
     Nodes with more links are drawn larger. Of a large network only the neighbourhood of one
     typical node is drawn. The titles say so, and say where the model is rejected.
-
-    Parameters
-    ----------
-    result : FitResult, Findings or dict
-        The fit of a network with edges. Or any networks that `as_network` takes, by title.
-    ax : Axes, optional
-        Best with a square of room for each network.
+    `result` is the fit of a network with edges, or a dict of any networks by their titles.
     """
     if isinstance(result, Mapping):
         names, colours = list(map(str, result)), [DATA] * len(result)

@@ -12,11 +12,11 @@ from edgesat.report.evidence_plots import plot_saturation, plot_structure
 from edgesat.report.history import text as history
 from edgesat.report.history.plots import history_images
 from edgesat.report.html import embed_plot, render
-from edgesat.report.mechanisms import set_in_words
 from edgesat.report.sequence import sequence_images
 from edgesat.report.shape.plots import plot_hump, plot_superposition, plot_tail
 from edgesat.report.snapshot import statistic_plots
 from edgesat.report.style import DATA, MODEL, new_figure
+from edgesat.report.wording import set_in_words
 
 
 def render_report(findings: Findings) -> str:

@@ -10,7 +10,7 @@ from edgesat.mechanisms.catalogue import catalogue
 from edgesat.report import wording
 from edgesat.report.attributes.text import paragraph, reading, sentences, unused
 from edgesat.report.history.text import terminal_lines
-from edgesat.report.mechanisms import effect_in_figures
+from edgesat.report.wording import effect_in_figures
 from edgesat.support.keywords import spell
 from edgesat.support.text import counted, interval, number, p_value, printable
 

@@ -36,9 +36,7 @@ def plot_kernel(history: object, ax: Axes | None = None) -> Axes:
     shown: list[float] = []
     for kernel, color, label in curves:
         if kernel:
-            ax.fill_between(
-                kernel.degrees, kernel.low, kernel.high, color=color, alpha=0.18, linewidth=0
-            )
+            ax.fill_between(kernel.degrees, kernel.low, kernel.high, color=color, alpha=0.18, lw=0)
             ax.plot(kernel.degrees, kernel.estimate, "o-", color=color, markersize=4, label=label)
             shown += kernel.estimate
     ends = np.array(alone.degrees)[[0, -1]]
@@ -68,9 +66,7 @@ def plot_history(history: object, ax: Axes | None = None) -> Axes:
     else:
         ax.set_xticks([])
     for index, point in enumerate(history.change_points):
-        ax.axvline(
-            point.edge, color=ACCENT, linestyle="--", label=None if index else "change point"
-        )
+        ax.axvline(point.edge, color=ACCENT, ls="--", label=None if index else "change point")
     ax.set(xlabel="edges formed", ylabel="p (descriptive)" if history.descriptive else "p")
     ax.set_xlim(left=0)
     ax.set_ylim(0, min(1.3 * ax.get_ylim()[1], 1.02))

@@ -87,6 +87,7 @@ def superposition_summary(fit: Superposition) -> str:
         return f"The {fit.n:,} usable {fit.quantity}s are too few, or too alike, for prototypes."
     size = fit.n_prototypes
     subject = "One prototype" if size == 1 else f"A sum of {size} prototypes"
+    subject += " of the edge-saturation model"
     evidence = f"KS distance {fit.ks:.3f}, p-value {p_value(fit.p_value)}"
     if fit.prototypes:
         parts = parameters_label(*fit.prototypes)

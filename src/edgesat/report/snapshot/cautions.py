@@ -51,7 +51,7 @@ def find_cautions(data: Description, degrees: IntArray, *, is_large: bool) -> tu
         return ()
     if FEWEST_NODES <= n < FEWEST_FOR_ANSWERS:
         cautions.append(
-            f"With only {n} linked nodes the network is too small to judge a mechanism: "
+            f"With only {n} linked nodes the finished network is too small to judge a mechanism: "
             "the tests are weak, and a model that is not rejected may still be wrong."
         )
     if data.kind == "degrees":

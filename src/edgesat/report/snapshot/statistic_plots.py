@@ -63,14 +63,7 @@ def plot_statistics(
 
     The ranges are simultaneous: 95% of the model's networks lie within all of them at once.
     Each row has its own scale, which shrinks beyond the range.
-
-    Parameters
-    ----------
-    result : FitResult or Findings
-        The fit of a network with edges.
-    model : str, optional
-        By default the best model, or the closest if all are rejected.
-    ax : Axes, optional
+    `result` is the fit of a network with edges, and `model` is as in `plot_survival`.
     """
     findings = findings_of(result)
     fit, label = chosen_fit(findings, model)

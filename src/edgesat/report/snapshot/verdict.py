@@ -9,7 +9,7 @@ from edgesat.answers import Answers, probability
 from edgesat.measure.statistics import DEGREE_COUNT, STATISTICS
 from edgesat.mechanisms.catalogue import catalogue
 from edgesat.network import IntArray
-from edgesat.report.mechanisms import effect_in_words, set_in_words
+from edgesat.report.wording import effect_in_words, set_in_words
 from edgesat.snapshot.mechanisms import FEWEST_FOR_ANSWERS
 from edgesat.snapshot.model_fit import Miss, ModelFit
 from edgesat.snapshot.snapshot import Snapshot
@@ -86,10 +86,8 @@ def _rest(answers: Answers, without: Sequence[str]) -> str:
     grouped = {name for group in answers.either for name in group}
     open_ = [name for name in said if said[name].needed == "unknown" and name not in grouped]
     likely = [name for names in answers.explanations for name in names if name in open_]
-    clauses = [
-        f"the evidence favours {set_in_words([name])} ({probability(said[name].probability or 0)})"
-        for name in likely
-    ]
+    chances = (f"{set_in_words([x])} ({probability(said[x].probability or 0)})" for x in likely)
+    clauses = [f"the evidence favours {listed(chances)}"] if likely else []
     if ruled_out := [name for name, each in said.items() if each.needed == "no"]:
         clauses.append(f"a sizeable effect of {set_in_words(ruled_out, 'or')} is improbable")
     if rest := [name for name in open_ if name not in likely]:
