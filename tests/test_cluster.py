@@ -101,7 +101,7 @@ def test_a_worker_killed_in_mid_task_changes_nothing(address, client, tmp_path):
         client.wait_for_workers(2, timeout=PATIENCE)
         remote = fit_many(networks, **QUICK, rng=2, executor=executor, progress=kill_when_busy)
     assert lost
-    assert remote == fit_many(networks, **QUICK, rng=2)
+    assert remote.to_dict() == fit_many(networks, **QUICK, rng=2).to_dict()
 
 
 def test_a_worker_with_another_version_is_refused(address, monkeypatch):

@@ -12,7 +12,7 @@ RULES = [
     {"preference": 1, "closure": 0.5, "inside": 0.6},
     {"preference": 1, "ageing": 4, "teams": 0.4},
 ]
-RUNS = 5
+RUNS = 20
 
 
 def test_bands_hold_what_happened_and_links_form_as_often_as_foretold():

@@ -209,9 +209,11 @@ class Verdict:
         # Teams that overlap in a time stamp, or that one cuts in two, leave triangles behind.
         if events.has_teams and np.mean(np.diff(events.times) == 0) > _MANY:
             yield "overlap", self.modest
-        is_short = np.median(np.unique(events.stamps, return_counts=True)[1]) <= _TEAM_EDGES
-        if "teams" in self.doubts and is_short and self.sizes["teams"].effect.estimate > _MANY:
-            yield "cut_teams", self.yes | {"inside"}
+        if "teams" in self.doubts:
+            in_stamp = np.median(np.unique(events.stamps, return_counts=True)[1])
+            cliques, inside = self.sizes["teams"].effect, self.sizes["inside"].effect
+            if in_stamp <= _TEAM_EDGES and cliques.estimate > (_MANY if in_stamp > 1 else 1 / 2):
+                yield "cut_teams", self.yes | ({"inside"} if inside.low < cliques.high else set())
         # Where partners are often as new as the time stamp, their ages are guesses.
         began = np.repeat(steps.nodes[np.searchsorted(steps.times, steps.times)], steps.sizes)
         within = np.mean((steps.members >= began)[np.repeat(steps.scored, steps.sizes)])
