@@ -196,13 +196,10 @@ def forecast(
     network, chosen = read_named(as_network(data, **reading), named)
     network = _ordered(network, {})
     if is_listed(network):
-        raise InputError(
-            "this order shows no growth to continue: the edges are listed node by node"
-        )
+        raise InputError("this order shows no growth to continue: edges are listed node by node")
     with running(workers, executor, progress) as runner, serial_blas():
-        outlook, tests = look_ahead(
-            network, mechanisms_with(chosen), count, replicates, seed, runner
-        )
+        offered = mechanisms_with(chosen)
+        outlook, tests = look_ahead(network, offered, count, replicates, seed, runner)
     if outlook is None:
         raise _too_short(network)
     return Forecast(
@@ -234,9 +231,7 @@ def _why_unusable(network: Network) -> str | None:
 
 
 def _too_short(network: Network) -> InputError:
-    stamps = (
-        "" if network.times is None else f" at {counted(len(set(network.times.tolist())), 'time')}"
-    )
+    stamps = "" if network.times is None else f" at {counted(len({*network.times}), 'time')}"
     return InputError(
         f"the {counted(network.n_edges, 'edge')}{stamps} show too little growth: it takes "
         f"{FEWEST_CHOICES} choices of a partner after the start, in time stamps that do not more "

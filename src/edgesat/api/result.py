@@ -154,10 +154,8 @@ class FitResult(Document):
                     "network again, or name a model for surrogates without attributes"
                 )
             options: Named = self.findings.provenance.options
-            chosen, closes = (
-                read_named(self.data, options)[1],
-                "closure" not in options.get("without", ()),
-            )
+            chosen = read_named(self.data, options)[1]
+            closes = "closure" not in options.get("without", ())
             return [relinked(self.data, chosen, closes, seed, index) for index in range(count)]
         if model is None and history and history.growth:
             from edgesat.history.growth import grow_surrogate

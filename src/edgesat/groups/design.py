@@ -26,17 +26,10 @@ _MOST_VARIANCE_LOST = 3
 class Design:
     """The rows of a comparison: one for each animal in each of its groups.
 
-    Attributes
-    ----------
-    rows : ndarray
-        Each unit's row. An animal's trials in one group share a row, and are averaged.
-    groups, blocks : ndarray
-        Each row's group and block. An animal in several groups is a block, and all other
-        animals are block 0. Rows are exchanged only within blocks.
-    members : dict
-        The positions of each group's units.
-    indicators, contrasts : ndarray
-        A centred column for each group; and for each of the `pairs`, the second less the first.
+    `rows` has each unit's row, so that an animal's trials in one group are averaged, and `members`
+    each group's units. Each row has one of the `groups` and `blocks`, and is exchanged only within
+    its block: an animal in several groups is one, and all other animals are block 0. `indicators`
+    has a centred column for each group, and `contrasts` the difference for each of the `pairs`.
     """
 
     def __init__(self, cells: Sequence[Cell], paired_animals: Sequence[object] = ()) -> None:

@@ -18,6 +18,7 @@ from edgesat.network import FloatArray, IntArray, Network
 from edgesat.support.estimate import LEVEL, Estimate
 
 Z = float(special.ndtri(1 - LEVEL / 2))
+_VAST_SPREAD = 3
 _VAGUE = 8
 """An interval that is wider than so many small sizes determines nothing."""
 _FEWEST_CHOOSERS, _CHOICES_PER_KNOT, _MOST_KNOTS = 10, 10, 9
@@ -38,6 +39,8 @@ def size_of(mechanism: Mechanism, fit: Fit) -> Size:
         if square > 4 * error:
             return _size(square**0.5, error / (2 * square**0.5), small, 0)
         ends = np.sqrt(np.maximum(square + Z * error * np.array([0, -1, 1]), 0))
+        if square > _VAST_SPREAD**2:  # Its error is then in proportion to itself.
+            ends = np.sqrt(square * np.exp(Z * min(error / square, 3) * np.array([0, -1, 1])))
         return Size(_estimate(ends, small), _size(square, error, small**2, 0).sizeable, small)
     if mechanism.effect.is_share:
         return _size(*_share(owned, fit), small, 0, 1)

@@ -160,12 +160,8 @@ def place_nodes(g: Graph) -> None:
             g.cells[cell + 1] += g.cells[cell]
         for node in range(n):
             cell = _cell(g, node) + 1
-            slot = g.cells[cell]
-            g.slots[slot], g.places[slot, 0], g.places[slot, 1] = (
-                node,
-                entry(g, node).x,
-                entry(g, node).y,
-            )
+            slot, place = g.cells[cell], entry(g, node)
+            g.slots[slot], g.places[slot, 0], g.places[slot, 1] = node, place.x, place.y
             g.cells[cell] += 1
         return
     for node in range(n):

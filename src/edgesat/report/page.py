@@ -1,13 +1,14 @@
 """A fit's result as one self-contained HTML page, or as one figure."""
 
 from collections.abc import Callable
+from itertools import zip_longest
 
 from matplotlib.figure import Figure
 
 from edgesat.findings import Findings
 from edgesat.report import degree_plots, mechanism_plots, network_plots, wording
 from edgesat.report.attributes import text as attribute_words
-from edgesat.report.attributes.plots import attribute_images
+from edgesat.report.attributes.plots import attribute_images, plot_mixing
 from edgesat.report.evidence_plots import plot_saturation, plot_structure
 from edgesat.report.history import text as history
 from edgesat.report.history.plots import history_images
@@ -15,7 +16,7 @@ from edgesat.report.html import embed_plot, render
 from edgesat.report.sequence import sequence_images
 from edgesat.report.shape.plots import plot_hump, plot_superposition, plot_tail
 from edgesat.report.snapshot import statistic_plots
-from edgesat.report.style import DATA, MODEL, new_figure
+from edgesat.report.style import DATA, MODEL, literal, new_figure
 from edgesat.report.wording import set_in_words
 
 
@@ -39,16 +40,19 @@ def render_report(findings: Findings) -> str:
 
 
 def draw_fit(findings: Findings) -> Figure:
-    """The figure of ``--plot``."""
-    plots: list[Callable[..., object]] = [
-        degree_plots.plot_survival,
-        degree_plots.plot_distribution,
-    ]
+    """The figure of ``--plot``: the degrees, the mechanisms, and each named attribute's mixing."""
+    plots: list[Callable[..., object]] = [degree_plots.plot_survival]
+    mixed = {name: each for name, each in findings.attributes.items() if each.mixing}
+    plots += [] if mixed else [degree_plots.plot_distribution]
     if findings.mechanisms and not findings.only_describes:
         plots.append(mechanism_plots.plot_mechanisms)
-    figure = new_figure(1, len(plots), panel=mechanism_plots.INCHES)
-    for plot, ax in zip(plots, figure.axes, strict=True):
-        plot(findings, ax=ax)
+    columns = min(count := len(plots) + len(mixed), 3)
+    figure = new_figure(-(-count // columns), columns, panel=mechanism_plots.INCHES)
+    for (name, each), ax in zip(mixed.items(), figure.axes, strict=False):
+        plot_mixing(each, ax)
+        ax.set_title(literal(name), fontsize="medium")
+    for plot, ax in zip_longest(plots, figure.axes[len(mixed) :]):
+        plot(findings, ax=ax) if plot else ax.remove()
     return figure
 
 

@@ -131,9 +131,8 @@ class Reading:
         """Draw sets by their chances, and then each unknown in turn: off, or in one of `BINS`."""
         rng = np.random.default_rng(0)  # Intervals, like answers, depend on no seed.
         sets = SETS[rng.choice(len(SETS), count, p=self.chances)]
-        points = Points(
-            rng.normal(size=(count, len(space.names))), np.zeros((count, len(space.names)), bool)
-        )
+        shape = count, len(space.names)
+        points = Points(rng.normal(size=shape), np.zeros(shape, bool))
         state, weights = self._given("unknown", sets), self.weights
         for at, (name, unknown) in enumerate(space.unknowns.items()):
             hidden = _silu(_layer(weights, "middle", _silu(state))) + _silu(state)

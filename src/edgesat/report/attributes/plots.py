@@ -16,7 +16,7 @@ def attribute_images(findings: Findings) -> dict[str, str]:
     images = {}
     for at, each in enumerate(findings.attributes.values()):
         if each.mixing:
-            images[f"mixing_{at}"] = embed_plot(_plot_mixing, each)
+            images[f"mixing_{at}"] = embed_plot(plot_mixing, each)
         if each.classes and findings.sketches[0].whole:
             images[f"coloured_{at}"] = embed_plot(_draw_coloured, findings.sketches[0], each)
     return images
@@ -27,7 +27,7 @@ def _draw_coloured(drawn: Sketch, found: AttributeAnswers, ax: Axes) -> None:
     ax.collections[-1].set_facecolor([(*SERIES, MUTED)[each] for each in found.classes])
 
 
-def _plot_mixing(found: AttributeAnswers, ax: Axes) -> None:
+def plot_mixing(found: AttributeAnswers, ax: Axes) -> None:
     rows, at = found.mixing, range(len(found.mixing))
     low, high = ([getattr(row.predicted, end) for row in rows] for end in ("low", "high"))
     ax.hlines(at, low, high, color=BAND, linewidth=12, label="predicted")

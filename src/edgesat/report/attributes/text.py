@@ -19,11 +19,14 @@ def paragraph(findings: Findings) -> str:
     beside = ["each node's popularity", *["the other attributes"] * (len(findings.attributes) > 1)]
     if "closure" not in str(findings.provenance.options.get("without")):
         beside.insert(1, "friends of friends")
+    blanks = [(name, found.blanks) for name, found in findings.attributes.items()]
     parts = [
         *(effect for _, needed, effect, _ in every if needed == "yes"),
         ruled_out and f"there is no sizeable {listed(ruled_out, 'or')}",
         undecided and f"the data leave {listed(undecided)} open",
-        every and f"likeness is weighed beyond {listed(beside)}; brackets hold 95% intervals",
+        listed(f"{name} is blank for {counted(count, 'node')}" for name, count in blanks if count),
+        every and f"likeness is weighed beyond {listed(beside)}",
+        every and "brackets hold 95% intervals, and an effect is named only at a p-value of 0.01",
     ]
     said = [f"{capitalised(str(part))}." for part in parts if part]
     if (answer := findings.mechanisms.get("reciprocity")) and not findings.by_time:
