@@ -3,6 +3,7 @@
 # A case to a line reads better than a wrapped one.
 # ruff: noqa: E501
 
+import io
 import json
 
 import numpy as np
@@ -189,3 +190,13 @@ def test_the_index_of_a_filtered_frame_is_no_data(tmp_path, columns):
     frame.to_csv(tmp_path / "f.csv")
     for data in (frame, *tmp_path.iterdir()):
         assert spelled(as_data(data)) == "0-1 0-2 0-3 1-2 2-3"
+
+
+@pytest.mark.parametrize("n_nodes", [100, 1000])
+def test_a_last_id_of_nines_is_no_code(n_nodes):
+    rows = [f"{node - step},{node}" for node in range(2, n_nodes) for step in (1, 2)]
+    assert as_data(io.StringIO("\n".join(["from,to", *rows]))).n_nodes == n_nodes
+    with pytest.raises(InputError, match="may stand for no partner"):
+        as_data(
+            io.StringIO("\n".join(["from,to", *rows[:-6], *[f"{x},{n_nodes - 1}" for x in "12"]]))
+        )

@@ -1,12 +1,13 @@
 """From a file or an object in memory to data: find the format, and hand it to its reader."""
 
+import gc
 import hashlib
 import io
 import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import IO, Any, Unpack
@@ -194,7 +195,11 @@ def _parse(content: bytes, name: str, sheet: str | None, request: Request) -> tu
         require_memory((8 if format == "mtx" else 30) * len(text), "its content", InputError)
         timed = format in ("gml", "json", "graphml", "gexf")
         request.refuse(f"{format} input", "columns", "split", *["time"] * (not timed))
-        return _READERS[format](text, request), notes
+        with ExitStack() as stack:
+            # Parsers make millions of objects and no cycles; collecting would triple their time.
+            stack.callback(gc.enable if gc.isenabled() else gc.disable)
+            gc.disable()
+            return _READERS[format](text, request), notes
     found = rows.split_rows(text, SEPARATORS.get(format), request)
     return replace(found, layout=format if format == "adjlist" else None), notes
 

@@ -16,6 +16,7 @@ from edgesat.io.tables.table import frame_table
 
 Attributes = Mapping[str, Sequence[Any]]
 
+_COUNTER = re.compile(r"n?\d+")
 _SIDES = {"0": True, "0.0": True, "false": True, "1": False, "1.0": False, "true": False}
 
 
@@ -48,7 +49,7 @@ def graph_records(
     request.refuse("a graph", "columns", "split")
     ids, ends = nodes[""], _number_ends(nodes[""], edges[""])
     # Where ids only count, as igraph's do, or the format has labels, a label is the name.
-    counting = reading in ("GML", "GEXF") or all(re.fullmatch(r"n?\d+", str(x)) for x in ids)
+    counting = reading in ("GML", "GEXF") or all(map(_COUNTER.fullmatch, map(str, ids)))
     labels = fields.pop("labels", ["label", "name"] * counting + [""])
     named = ((key, distinct_names(nodes[key])) for key in labels if key in nodes)
     label, names = next((each for each in named if each[1]), ("", None))

@@ -91,9 +91,9 @@ def number(word: str, line: int) -> float:
 
 def node_number(word: str, line: int, n_nodes: int) -> int:
     """The number from 0 of a node that a file counts from 1."""
-    if not (word.isascii() and word.isdigit() and len(word) < 30 and 1 <= int(word) <= n_nodes):
-        raise InputError(f"line {line} has vertex {word[:40]}, but they run from 1 to {n_nodes}")
-    return int(word) - 1
+    if word.isdecimal() and len(word) < 30 and 0 <= (node := int(word) - 1) < n_nodes:
+        return node
+    raise InputError(f"line {line} has vertex {word[:40]}, but they run from 1 to {n_nodes}")
 
 
 def read_links(rows: list[Row], node: Callable[[str, int, int], int], lists: bool) -> np.ndarray:

@@ -66,7 +66,9 @@ def _links(section: _Section, n_nodes: int, first_mode: int) -> np.ndarray:
         what = "a second network" if kind == "vertices" else f"an unknown section, *{kind}"
         raise InputError(f"line {start} begins {what}; remove it")
     sign = "-" * kind.endswith("list")  # In a list, a negative number is a dotted link.
-    words = [(i, _DECORATION.sub("", x).replace(sign, "").split()) for i, x in rows]
+    if re.search(r"[:A-Za-z\[]", " ".join(row for _, row in rows)):
+        rows = [(line, _DECORATION.sub("", row)) for line, row in rows]
+    words = [(line, row.replace(sign, "").split()) for line, row in rows]
     for line in (line for line, row in words if len(row) < (1 if sign else 2)):
         raise InputError(f"line {line} has only one end of a link")
     return read_links(words, lambda word, line, _: node_number(word, line, n_nodes), bool(sign))

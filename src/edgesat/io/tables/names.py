@@ -94,9 +94,10 @@ def _require_no_codes(
     """Stop at what may stand for no partner: an odd name that is only ever one, or is the hub."""
     words = names.str.to_lowercase().is_in(_NO_ANSWERS) & ~names.is_in(["Nan", "Na"])
     codes, negative = [], names.filter(names.str.starts_with("-"))
-    ids, survey = names.filter(~names.str.contains(_CODE)), request.format == "adjlist"
-    for node in (words | names.str.contains(_CODE)).arg_true()[:100]:
-        name, uses = names[node], np.bincount(ends.ravel())
+    coded, uses = names.str.contains(_CODE), np.bincount(ends.ravel("K"))
+    ids, survey = names.filter(~coded), request.format == "adjlist"
+    for node in (words | coded).arg_true()[:100]:
+        name = names[node]
         if words[node]:  # Among ZA and US, one NA is a country.
             alike = uses[node] == 1 and names.str.contains(f"^[A-Z]{{{len(name)}}}$").sum() > 1
             alike |= uses[node] == 1 and names.filter(~words).is_empty()
@@ -106,7 +107,9 @@ def _require_no_codes(
             codes += [name] * negative.str.contains(r"^-(1|9+[78]?|77+|88+)$").all()
         elif partners_only[node] and (survey or (name.endswith("99") and uses[node] > 1)):
             gaps = ids.cast(pl.Float64, strict=False) - int(name)
-            codes += [name] * ((gaps < -1).all() or (name == "0" and (gaps > 0).all()))
+            below = names.is_in([str(int(name) - 1), str(int(name) - 2)])  # 97 and 98 may be ids.
+            apart = gaps < -1 - (0 if survey else below.sum())
+            codes += [name] * (apart.all() or (name == "0" and (gaps > 0).all()))
     if codes:
         yes, no = spell("missing", ",".join(codes)), spell("missing", NOTHING)
         raise InputError(f"{codes[0]!r} may stand for no partner; give {yes} if so, or {no} if not")
