@@ -16,13 +16,17 @@ nav:
       - Is it a power law?: evidence.md
       - Is there a hump?: hump.md
       - Did the rule change?: history.md
-      - Does the order of symbols matter?: sequences.md
+      - Does the order of acts matter?: sequences.md
       - Do my groups differ?: groups.md
       - Does my own model fit?: custom.md
   - Gallery: gallery.md
   - Methods:
       - How a fit works: methods.md
       - The trained posterior: training.md
+      - Statistics of degrees: methods-degrees.md
+      - Statistics of histories: methods-histories.md
+      - Statistics of attributes: methods-attributes.md
+      - Statistics of groups and sequences: methods-groups.md
       - The models: model.md
       - Real networks: corpus.md
       - The paper: paper.md
@@ -74,6 +78,7 @@ plugins:
             extensions: [docs/parameters.py]
             filters: ["!^_"]
             heading_level: 3
+            inherited_members: true
             members_order: source
             merge_init_into_class: true
             separate_signature: true

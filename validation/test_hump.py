@@ -167,7 +167,8 @@ def test_stored_maps_are_sweeps_of_this_model(size, tmp_path):
     (tmp_path / f"{size}.json").write_bytes(msgspec.json.encode(fresh) + b"\n")
     for old, new in zip(stored.cells, fresh.cells, strict=True):
         assert old.hump.exponent == pytest.approx(new.hump.exponent, abs=0.1)
-        assert old.hump.humpiness == pytest.approx(new.hump.humpiness, rel=0.2, abs=0.5)
+        humps = [cell.hump.humpiness or 0 for cell in (old, new)]  # None, with no power law.
+        assert humps[0] == pytest.approx(humps[1], rel=0.2, abs=0.5)
 
 
 def real_networks(part):

@@ -337,8 +337,11 @@ def test_from_two_files_to_json_report_table_and_surrogates(tmp_path, monkeypatc
 
 def test_the_page_runs_and_finds_what_it_planted(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    _, names = run_page("docs/attributes.md")
-    assert names["low"] < 3 < names["high"]
+    text, names = run_page("docs/attributes.md")
+    effect = names["result"].attributes["sex"].homophily.effect
+    assert effect.low < np.log(3) < effect.high
+    quoted = " ".join(line[2:] for line in text.splitlines() if line.startswith("> "))
+    assert quoted in " ".join(str(names["result"]).split())
     assert names["result"].attributes["age"].needed != "yes"
     assert min(names["null"]) < names["observed"] < max(names["null"])
 
