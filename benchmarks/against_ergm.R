@@ -1,4 +1,4 @@
-# ergm's time on the network that docs/attributes.md compares: Rscript benchmarks/against_ergm.R
+# ergm's time on the network that docs/performance.md compares: Rscript benchmarks/against_ergm.R
 suppressMessages(library(ergm))
 data(faux.mesa.high)
 set.seed(1)
