@@ -200,3 +200,16 @@ def test_a_last_id_of_nines_is_no_code(n_nodes):
         as_data(
             io.StringIO("\n".join(["from,to", *rows[:-6], *[f"{x},{n_nodes - 1}" for x in "12"]]))
         )
+
+
+@pytest.mark.parametrize(
+    ("names", "row"),
+    [
+        (["Lee, Kim", "Kim, Ray", "Ray, Ann"], '"{}","{}"'),
+        (["sp|P1|A", "sp|P2|B", "sp|P3|C"], "{} {}"),
+        (["sp|P1|A", "sp|P2|B", "sp|P3|C"], "{},{}"),
+    ],
+)
+def test_marks_that_every_name_has_are_part_of_it(names, row):
+    network = as_data(io.StringIO(f"{row.format(*names[:2])}\n{row.format(*names[1:])}\n"))
+    assert (list(network.names), network.n_edges) == (names, 2)

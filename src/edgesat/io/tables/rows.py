@@ -130,6 +130,9 @@ def _find_separator(sample: list[str], request: Request) -> str:
     if _is_one_column(sample, request):
         return "\t"
     sample = [re.sub(f"{_ATTRIBUTES}|{_REMARK}", "", re.sub(_QUOTED, "q", x)) for x in sample]
+    words = [re.split(r"[\s,]+", line) for line in sample if re.match(r"[^\s,|]+\|[^\s,|]", line)]
+    if {row[0] for row in words} & {word for row in words for word in row[1:]}:
+        sample = [line.replace("|", "q") for line in sample]  # Ids such as sp|P04637 recur whole.
     sample = [line for line in sample if re.search(r"[\s,;|]", line)]
     if not re.search(r"[\t;,|]", joined := "\n".join(sample)):
         return " "
