@@ -294,6 +294,17 @@ def test_a_history_gives_the_answers_and_the_forecast_uses_them():
     assert "homophily by x" in ahead.summary
 
 
+def test_a_history_of_matings_gets_a_bounded_effect():
+    rng = np.random.default_rng(1)
+    edges = [(i, j) for i in range(6, 120) for j in rng.choice(range(1 - i % 2, i, 2), 2, False)]
+    sex = np.array(["F", "M"] * 60)
+    plain = es.Network(n_nodes=120, edges=edges, attributes={"sex": sex})
+    network = replace(plain, ordered=True, times=np.arange(len(edges)))
+    found = es.fit(network, attributes="sex", **QUICK).attributes["sex"]
+    assert found.needed == "yes"
+    assert -12 < found.effect.low < found.effect.high < -2
+
+
 def test_births_make_a_history_of_citations_and_a_number_of_anything_else():
     edges = np.array(nx.barabasi_albert_graph(120, 3, seed=1).edges, np.int32)
     arcs = np.random.default_rng(1).permutation(np.sort(edges)[:, ::-1])

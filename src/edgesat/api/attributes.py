@@ -33,6 +33,7 @@ Named = Mapping[str, Any]
 MOST_EDGES = 1_000_000
 _ONE_WAY = 0.95
 """Links are citations if this share of those between different births runs one way in time."""
+_VAST = 12  # In logs: wider than the snapshot's prior.
 _BY_ATTRIBUTES = "It does not show clearly beyond the groups that the named attributes make."
 _AS_CITATIONS = "Links run from later nodes to earlier ones, so they are dated as citations."
 _AS_NUMBER = "Births do not date the links. If these are citations, give {}."
@@ -124,16 +125,22 @@ def _by_history(found: AttributeAnswers, each: Attribute, history: HistoryFit) -
     alike, size = history.attributes[homophily(each).name], found.effect
     # Where the order changes nothing, a flaw in the history's rule does not bear on the answer.
     agrees = size and alike.effect and size.low <= alike.effect.estimate <= size.high
-    if alike.needed != "unknown" or not agrees:
+    if _is_bounded(alike) and (alike.needed != "unknown" or not agrees):
         found = replace(found, **vars(alike), homophily=alike, from_history=True)
     sociable = [
         Sociality(**vars(history.attributes[x.name]), category=key, from_history=True)
         for key, x in socialities(each).items()
     ]
     # In a fixed population the history takes part of a fixed rate for preference.
-    if sociable and history.order == "growth":
-        return replace(found, sociality=clearest(sociable), sending=None, receiving=None)
+    if sociable and history.order == "growth" and _is_bounded(best := clearest(sociable)):
+        return replace(found, sociality=best, sending=None, receiving=None)
     return found
+
+
+def _is_bounded(answer: MechanismAnswer) -> bool:
+    """Where every link is of one kind, as in mating, a history's likelihood has no peak."""
+    low, high = (answer.effect.low, answer.effect.high) if answer.effect else (1, 1)
+    return high - low < _VAST and (answer.needed != "yes" or low * high > 0)
 
 
 def mechanisms_with(attributes: Sequence[Attribute]) -> list[Mechanism]:
