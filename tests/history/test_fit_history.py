@@ -192,3 +192,11 @@ def test_a_change_is_found_where_a_bend_in_the_rule_would_blur_it():
     (point,) = es.fit_history(network).change_points
     assert point.edge == pytest.approx(1000, abs=100)
     assert point.changed["preference"].before == pytest.approx(0, abs=0.3)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_partners_that_were_sorted_are_read_in_no_order(sign):
+    graph = nx.powerlaw_cluster_graph(300, 3, 0.7, seed=0)
+    edges = sorted(graph.edges, key=lambda edge: (max(edge), sign * min(edge)))
+    history = es.fit_history(es.Network(n_nodes=300, edges=edges, ordered=True))
+    assert needed(history.mechanisms) == {"preference", "closure"}

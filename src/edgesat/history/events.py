@@ -22,6 +22,8 @@ _START_SHARE, _START_RANGE = 0.05, (10, 100)
 STRAY_SHARE = 0.005
 LEFT_BY_TEAMS = 0.1
 """So large a share of inside edges may be what teams that overlap, or were mostly linked, leave."""
+_SORTED = 0.6
+"""Partners that come by age four times in five were sorted, which hides the order of choice."""
 _SWEEPS = 12
 
 
@@ -54,10 +56,14 @@ def read_events(network: Network, *, blind: bool = False) -> Steps:
         use[(use == Use.NEWCOMERS) & (edges[:, 1] > edges[:, 0])] = Use.FOUNDING
         use[(use == Use.INSIDE) & is_own] = Use.NEWCOMERS
     stamps = np.arange(1.0, len(order) + 1) if network.times is None else network.times
-    shuffle = np.lexsort((lots(edges), stamps[order], np.repeat(before, counts)))
+    first, arriving = np.repeat(before, counts), np.repeat(use == Use.NEWCOMERS, counts)
+    rises = np.sign(np.diff(edges.min(axis=1)))[(np.diff(first) == 0) & arriving[1:]]
+    is_sorted = abs(rises.sum()) > _SORTED * len(rises) and not blind
+    own = stamps[np.where(arriving & is_sorted, order[first], order)]
+    shuffle = np.lexsort((lots(edges), own, first))
     return Steps(
         contacts=edges[shuffle],
-        stamps=stamps[order[shuffle]],
+        stamps=own[shuffle],
         counts=counts,
         times=stamps[bounds[home[order[before]]]],
         use=use,
