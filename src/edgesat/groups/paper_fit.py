@@ -61,13 +61,11 @@ def _choose_m(scores: FloatArray, members: np.ndarray) -> int:
 
 
 def _group_p(animals: FloatArray, targets: Sequence[Target], m: int) -> Estimate:
-    """The animals' geometric mean: a plain one overstates p in small networks.
-
-    With one animal, or all alike, only the model says how far p could be.
-    """
+    """The animals' geometric mean: a plain one overstates p in small networks."""
     log, one = mean_of(np.log(animals)), targets[0]
     ends, determined = np.array([log.low, log.high]), log.determined
     if log.low == log.high or all(each.size == one.size for each in targets):
+        # With one animal, or all alike, only the model says how far p could be.
         own = match_p(one.n, one.edges, min(m, one.n - 1), seed=one.seed, runner=one.runner)
         reach = np.log(np.array([own.low, own.high]) / own.estimate) / len(animals) ** 0.5
         ends, determined = log.estimate + reach, len(animals) > 1 or own.determined

@@ -118,15 +118,14 @@ def _require_no_codes(
 def _require_no_lists(names: pl.Series, partners_only: np.ndarray, request: Request) -> None:
     """Cells list names where their parts are names too, or recur in other places of a cell."""
     joined = names.filter(names.str.contains(r"[;|,/\s]")).head(_SAMPLE)
-    sampled = min(len(names), _SAMPLE)
     for separator in (";", "|", "\n", ",", " and ", " & ", "/", " ") if len(joined) else ():
         if (lists := joined.filter(joined.str.contains(separator, literal=True))).is_empty():
             continue
         cells = [[x.strip(" []{}'\".") for x in cell.split(separator)] for cell in lists]
         first, later = {parts[0] for parts in cells}, {x for parts in cells for x in parts[1:]}
         whole = set(names.filter(names.is_in([*first, *later])))
-        surnames = separator == "," and 10 * sum(len(x) == 2 for x in cells) > 9 * sampled
-        plain = request.split or separator in " /" or "(" in lists[0] or surnames
+        in_two = sum(len(x) == 2 for x in cells) > 0.9 * min(len(names), _SAMPLE)
+        plain = request.split or separator in " /" + "," * in_two or "(" in lists[0]
         # One name may well hold a comma or a space, as "Lee, Ann" and "(0, 1)" do.
         moving, least = set() if plain else first & later, request.split or separator in ", /\n"
         listing = [bool(moving & {*x}) or len(whole & {*x}) > bool(least) for x in cells]

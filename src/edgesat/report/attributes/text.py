@@ -79,12 +79,9 @@ def _sociable(name: str, found: Sociality, effect: Estimate, verb: str, step: st
 
 
 def _times(log: Estimate, what: str, scale: float = 1) -> str:
-    value, low, high = (_factor(math.exp(scale * x)) for x in (log.estimate, log.low, log.high))
+    factors = (math.exp(scale * x) for x in (log.estimate, log.low, log.high))
+    value, low, high = (f"{x:.2f}" if 0.9 < x < 1.1 else number(x, 2) for x in factors)
     return f"{value} times {what} ({low} to {high})"
-
-
-def _factor(value: float) -> str:
-    return f"{value:.2f}" if 0.9 < value < 1.1 else number(value, 2)
 
 
 def unused(findings: Findings) -> str:
