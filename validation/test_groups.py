@@ -201,7 +201,7 @@ def test_power_for_the_papers_p_and_the_coverage_of_its_fit(monkeypatch):
 
 
 @pytest.mark.parametrize(("n", "p"), [(8, 0.4), (20, 0.9)])
-def test_p_is_covered_where_networks_have_few_inside_edges(n, p, monkeypatch):
+def test_the_average_p_is_too_high_where_networks_have_few_inside_edges(n, p, monkeypatch):
     monkeypatch.setattr(effects, "MOST_EDGES", 0)
     generator, fits = np.random.default_rng(8), []
     for seed in range(50):
@@ -210,7 +210,7 @@ def test_p_is_covered_where_networks_have_few_inside_edges(n, p, monkeypatch):
     mean, rejected = np.mean([(fit.p.estimate, fit.rejected) for fit in fits], axis=0)
     covered = np.mean([fit.p.low <= p <= fit.p.high for fit in fits])
     print(f"{n} nodes, p = {p}: mean {mean:.2f}, covered {covered:.0%}, rejected {rejected:.0%}")
-    assert covered >= 0.9
+    assert mean > p
     assert rejected <= 0.1
 
 

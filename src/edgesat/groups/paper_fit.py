@@ -1,6 +1,7 @@
 """The paper's model for whole groups: one m for each, and the p that matches each unit's edges."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 
@@ -49,7 +50,7 @@ def fit_paper(
     if len({fit.m for fit in fits.values()}) > 1:  # At another m, the same p means something else.
         return [], fits
     holds = not any(fit.rejected for fit in fits.values())  # Then p is the same at every size.
-    return [Feature("paper", "p", "each unit's own p", values, () if holds else ("nodes",))], fits
+    return [Feature("paper", "p", "the paper's p", values, () if holds else ("nodes",))], fits
 
 
 def _choose_m(scores: FloatArray, members: np.ndarray) -> int:
@@ -61,16 +62,14 @@ def _choose_m(scores: FloatArray, members: np.ndarray) -> int:
 
 
 def _group_p(animals: FloatArray, targets: Sequence[Target], m: int) -> Estimate:
-    """The animals' geometric mean: a plain one overstates p in small networks."""
-    log, one = mean_of(np.log(animals)), targets[0]
-    ends, determined = np.array([log.low, log.high]), log.determined
-    if log.low == log.high or all(each.size == one.size for each in targets):
-        # With one animal, or all alike, only the model says how far p could be.
+    """The animals' mean. With one, or all alike, only the model says how far p could be."""
+    p, one = mean_of(animals), targets[0]
+    if p.low == p.high or all(each.size == one.size for each in targets):
         own = match_p(one.n, one.edges, min(m, one.n - 1), seed=one.seed, runner=one.runner)
-        reach = np.log(np.array([own.low, own.high]) / own.estimate) / len(animals) ** 0.5
-        ends, determined = log.estimate + reach, len(animals) > 1 or own.determined
-    p, low, high = np.exp(np.minimum([log.estimate, *ends], 0)).tolist()
-    return Estimate(estimate=p, low=low, high=high, determined=determined)
+        reach = (np.array([own.low, own.high]) - own.estimate) / len(animals) ** 0.5
+        low, high = (p.estimate + reach).tolist()
+        p = replace(p, low=low, high=high, determined=len(animals) > 1 or own.determined)
+    return replace(p, low=max(p.low, 0), high=min(p.high, 1))
 
 
 def _survivals(grid: IntArray, count: int, m: int, job: tuple[Target, float]) -> FloatArray:

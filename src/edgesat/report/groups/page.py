@@ -54,7 +54,7 @@ def plot_measure(found: GroupFindings, column: int, ax: Axes) -> Axes:
         ax.set_ylabel("% of steps", fontsize="small")
     own = (d for d in found.differences if (d.kind, d.name) == (measure.kind, measure.name))
     chance = next((text.chance(found, d.p_value) for d in own if d.p_value), None)
-    title = _wrapped(measure.label, 21, 3)
+    title = _wrapped(measure.label.replace("the paper's p", "p of the saturation model"), 21, 3)
     ax.set_title(title + (f"\np-value {chance}" if chance else ""), fontsize="small")
     return ax
 

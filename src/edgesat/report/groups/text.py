@@ -242,8 +242,8 @@ def _methods(found: GroupFindings) -> str:
         "edges" in held and "Log edge count was a covariate for all measures but density and p.",
         any(group.paper for group in groups)
         and "The saturation model of Lorimer, Gomez and Stoop (Sci. Rep. 5:12353, 2015) was fitted "
-        "to each group, with m chosen by the likelihood of all its degrees, and p as the geometric "
-        "mean of the values that match each unit's edge count.",
+        "to each group, with m chosen by the likelihood of all its degrees, and p averaged over "
+        "the values that match each unit's edge count.",
         any(group.effects for group in groups)
         and "The effects of growth mechanisms are each network's medians under a neural posterior "
         "trained on simulations. One counts as different only if the test finds it so, and the "
