@@ -135,6 +135,6 @@ def test_the_choice_model_matches_statsmodels():
         theirs.bse,
         theirs.llf,
     )
-    assert np.all(np.abs([*ours.rule.values()] - theirs.params) < 0.2 * theirs.bse)
+    assert np.all(np.abs(ours.values[:2] - theirs.params) < 0.2 * theirs.bse)
     assert ours.logs.sum() == pytest.approx(theirs.llf, abs=0.03)
-    assert errors == pytest.approx(theirs.bse, rel=0.2)
+    assert errors[:2] == pytest.approx(theirs.bse, rel=0.2)
