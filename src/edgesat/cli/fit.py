@@ -85,11 +85,14 @@ def fit(
 
     from edgesat.cli.plugins import with_plugins
 
-    named = {"attributes": attributes, "position": position, "born": born}
     settings: dict[str, object] = {
         "models": with_plugins(models, plugin or []),
         "without": without,
-        **named,
+        "attributes": attributes,
+        "position": position,
+        "born": born,
+        "replicates": replicates,
+        "rng": seed,
+        "all_events": all_events,
     }
-    settings |= {"replicates": replicates, "rng": seed, "all_events": all_events}
     question.answer(settings, workers, scheduler)

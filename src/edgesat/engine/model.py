@@ -7,12 +7,12 @@ from functools import cache, lru_cache
 from typing import Any, Self
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from edgesat.engine import workspace
 from edgesat.engine.workspace import Growth, LinkStore, Workspace
 from edgesat.errors import ParameterError
+from edgesat.measure.description import count_components
 from edgesat.network import FloatArray, IntArray, Network
 from edgesat.support.checks import newcomer_probability, real_number, whole_number
 from edgesat.support.memory import require_memory
@@ -159,11 +159,7 @@ class FromStart(Model):
             raise ParameterError(f"a model's start must be a Network, from as_network, got {given}")
         if (nodes := self.start.n_nodes) < (fewest := max(self._founders - 1, 2)):
             raise ParameterError(f"the start graph needs at least {fewest} nodes, got {nodes}")
-        if (
-            parts := scipy.sparse.csgraph.connected_components(
-                self.start.to_scipy(), directed=False
-            )[0]
-        ) > 1:
+        if (parts := count_components(self.start)) > 1:
             raise ParameterError(f"the start graph must be connected, but has {parts} components")
 
     @property

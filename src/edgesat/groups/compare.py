@@ -21,6 +21,7 @@ from edgesat.measure.hump import Hump, measure_hump
 from edgesat.network import Degrees, FloatArray, Network
 from edgesat.snapshot.histograms import degree_grid
 from edgesat.snapshot.target import FEWEST_REPLICATES, Target
+from edgesat.support.jit import Array
 from edgesat.support.parallel import Runner
 from edgesat.support.seeds import derive_seed
 
@@ -34,7 +35,7 @@ def compare_units(
     design, (grid, survivals) = plan_design(units, paired), _survivals(units)
     data = [each.data for each in units]
     alike = homophily_features(data, **named) if any(named.values()) else []
-    found, papers, effects = _measure(units, design, seed, runner)
+    found, papers, effects = _measure(units, grid, survivals, design, seed, runner)
     found, whole_p_value = found + alike, None
     if control.clock == "transitions":
         found += features.sequence_features(units, design if control.longest else None)
@@ -80,7 +81,7 @@ def _survivals(units: Sequence[Unit]) -> tuple[np.ndarray, FloatArray]:
 
 
 def _measure(
-    units: list[Unit], design: Design, seed: int, runner: Runner
+    units: list[Unit], grid: Array, survivals: FloatArray, design: Design, seed: int, runner: Runner
 ) -> tuple[list[features.Feature], dict[str, PaperFit], Effects]:
     """Measure all that every unit's kind of data allows."""
     found = [features.hump_feature([each.data for each in units])]
@@ -92,7 +93,7 @@ def _measure(
     found += features.structure_features(units, np.array([each.statistics for each in targets]))
     if any(each.two_mode for each in networks):
         return found, {}, Effects()
-    p, papers = fit_paper(targets, *_survivals(units), design, runner)
+    p, papers = fit_paper(targets, grid, survivals, design, runner)
     effects = read_effects(targets, design, runner)
     return [*p, *found, *effects.features], papers, effects
 

@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 
 from edgesat.history.replay import Replay
-from edgesat.history.steps import Mask, Steps, Use, lots, oriented
+from edgesat.history.steps import SCRAMBLE, Mask, Steps, Use, lots, oriented
 from edgesat.history.teams import Groups, find_teams
 from edgesat.mechanisms.past import MOST_PARTNERS
 from edgesat.network import IntArray, Network
@@ -82,7 +82,7 @@ def priority_of(network: Network) -> IntArray:
     """Rank the nodes as if at random, yet alike in every run and for any order of rows."""
     names = names_of(network, np.arange(network.n_nodes))
     keys = np.array([zlib.crc32(name.encode(errors="replace")) for name in names], np.uint64)
-    return np.argsort(np.argsort(keys * np.uint64(0x9E3779B97F4A7C15), kind="stable"))
+    return np.argsort(np.argsort(keys * SCRAMBLE, kind="stable"))
 
 
 def names_of(network: Network, nodes: IntArray) -> list[str]:

@@ -29,7 +29,7 @@ UNSEEN, SET, LIST, PAIR, ARC, STEP, ARRIVAL, PICKED = range(8)
 nodes, of which either or the first chose; the next node of a walk; one node that met a newcomer,
 where either or that node chose."""
 
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -98,8 +98,8 @@ def oriented(pairs: EdgeArray, has_senders: bool) -> EdgeArray:
 
 def lots(pairs: EdgeArray) -> FloatArray:
     """A number from 0 to 1 for each pair, as if at random, which stands in for the rows' order."""
-    keys = arc_keys(pairs).astype(np.uint64) * _SCRAMBLE
-    return np.asarray((keys ^ keys >> np.uint64(29)) * _SCRAMBLE / 2.0**64)
+    keys = arc_keys(pairs).astype(np.uint64) * SCRAMBLE
+    return np.asarray((keys ^ keys >> np.uint64(29)) * SCRAMBLE / 2.0**64)
 
 
 def bare(events: Steps) -> Steps:

@@ -66,7 +66,7 @@ def describe(data: Data) -> Description:
         return replace(
             common,
             kind="network",
-            components=_count_components(data),
+            components=count_components(data),
             arcs=None if data.arcs is None else len(data.arcs),
             attributes={name: _count_values(values) for name, values in data.attributes.items()},
         )
@@ -109,7 +109,7 @@ def _count_values(values: np.ndarray) -> AttributeCounts:
     )
 
 
-def _count_components(network: Network) -> int:
+def count_components(network: Network) -> int:
     ones, shape = np.ones(network.n_edges, dtype=np.int8), (network.n_nodes, network.n_nodes)
     links = scipy.sparse.csr_array((ones, tuple(network.edges.T)), shape=shape)
     return int(scipy.sparse.csgraph.connected_components(links, directed=False)[0])

@@ -124,9 +124,10 @@ def _require_no_lists(names: pl.Series, partners_only: np.ndarray, request: Requ
         cells = [[x.strip(" []{}'\".") for x in cell.split(separator)] for cell in lists]
         first, later = {parts[0] for parts in cells}, {x for parts in cells for x in parts[1:]}
         whole = set(names.filter(names.is_in([*first, *later])))
-        in_two = sum(len(x) == 2 for x in cells) > 0.9 * min(len(names), _SAMPLE)
-        plain = request.split or separator in " /" + "," * in_two or "(" in lists[0]
         # One name may well hold a comma or a space, as "Lee, Ann" and "(0, 1)" do.
+        mostly_pairs = sum(len(parts) == 2 for parts in cells) > 0.9 * min(len(names), _SAMPLE)
+        surnames = separator == "," and mostly_pairs
+        plain = request.split or surnames or separator in " /" or "(" in lists[0]
         moving, least = set() if plain else first & later, request.split or separator in ", /\n"
         listing = [bool(moving & {*x}) or len(whole & {*x}) > bool(least) for x in cells]
         one_sided = separator in ";|" and partners_only[names.is_in(lists.implode())].all()

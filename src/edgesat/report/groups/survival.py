@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from edgesat.findings import Findings
+from edgesat.report.degree_plots import labelled_axes
 from edgesat.report.style import SERIES, Axes, Figure, literal, new_figure, plain_log_ticks
 
 _MARKERS = "os^Dv<P"
@@ -38,8 +39,7 @@ def draw_curves(ax: Axes, curves: Sequence[Curve], *, values: bool = False) -> A
             ax.fill_between(degrees, low, high, color=colour, alpha=0.2, linewidth=0)
     limits = (0.85 * least, 1.5 * most) if most else (0.85, 10)
     ax.set(xscale="log", yscale="log", xlim=limits, ylim=(0.5 * lowest, 1.3))
-    name, things, symbol = ("value", "values", "x") if values else ("degree", "nodes", "k")
-    ax.set(xlabel=f"{name} {symbol}", ylabel=f"share of {things} above {symbol}")
+    labelled_axes(ax, "value" if values else "degree", "share of {items} above {x}")
     plain_log_ticks(ax)
     # Given explicitly, since Matplotlib hides labels that start with an underscore.
     labels = [textwrap.fill(literal(label), 40, max_lines=2) for label, *_ in curves]
